@@ -11,4 +11,6 @@ env/bin/pip wheel --quiet --no-deps --wheel-dir wheels "$checkout"
 env/bin/pip install --quiet --constraint "$checkout/constraints.txt" wheels/counterhand-*.whl
 env/bin/counterhand demo --home home > demo.txt
 grep -q "Aurora Running Jacket" demo.txt
+grep -q "double_charge" demo.txt
+env/bin/counterhand mapping woocommerce | grep "wc_orders" > /dev/null
 echo "The wheel installs and its demo runs."

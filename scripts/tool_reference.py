@@ -15,20 +15,20 @@ from counterhand.demo.shop import build_demo
 from counterhand.gate.arguments import describe
 
 ROOT = Path(__file__).parent.parent
-SERVERS = ("storefront", "services")
+SERVERS = {"storefront": [], "services": [], "orders": ["--allow-sql"]}
 INTRODUCTION = """\
 # Tools
 
 `make reference` generates this page from the demo shop's running servers. [Serving](serving.md) has the
-rules that all tools share.
+rules that all tools share. `run_readonly_sql` is offered only with `--allow-sql`.
 """
 
 
 async def generate(home: Path) -> dict[Path, str]:
     files = {}
     page = [INTRODUCTION]
-    for server in SERVERS:
-        async with connected(server, home) as client:
+    for server, flags in SERVERS.items():
+        async with connected(server, home, *flags) as client:
             page += [
                 f"## {server}\n",
                 f"The server's instructions to the model:\n\n> {client.instructions}\n",
@@ -39,6 +39,9 @@ async def generate(home: Path) -> dict[Path, str]:
                     json.dumps(schema, indent=2) + "\n"
                 )
                 page += tool_section(tool)
+            for resource in (await client.list_resources()).resources:
+                if resource.description:
+                    page += [f"### Resource `{resource.uri}`\n", f"{resource.description}\n"]
             for template in (await client.list_resource_templates()).resource_templates:
                 page += [f"### Resource `{template.uri_template}`\n", f"{template.description}\n"]
             for prompt in (await client.list_prompts()).prompts:

@@ -7,7 +7,9 @@ from anyio.from_thread import start_blocking_portal
 from hypothesis import settings
 
 from counterhand.demo.shop import build_demo
+from tests import database_servers
 from tests.driving import Caller, Shop
+from tests.orders.driving import Books
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
@@ -16,7 +18,7 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _own_environment(monkeypatch, tmp_path):
     """Keep the developer's own shop and settings out of reach."""
-    for name in [name for name in os.environ if name.startswith("COUNTERHAND_")]:
+    for name in [name for name in os.environ if name.startswith(("COUNTERHAND_", "SHOP_DB_PATH"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("COUNTERHAND_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
@@ -32,6 +34,23 @@ def connect():
 @pytest.fixture
 def shop(tmp_path, connect):
     return Shop(tmp_path, connect)
+
+
+@pytest.fixture
+def books(tmp_path, connect):
+    return Books(tmp_path, connect)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with database_servers.postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def mariadb():
+    with database_servers.mariadb() as server:
+        yield server
 
 
 @pytest.fixture(scope="session")

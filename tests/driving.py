@@ -71,8 +71,11 @@ class Shop:
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 
-    def publish(self, source, *, currency="USD", inventory=(), settings=None, **options):
-        path = self.file(source) if isinstance(source, str | bytes) else source
+    def publish(self, source, **options):
+        """`source` is a path, or a file's content."""
+        return self.import_from(self.file(source) if isinstance(source, str | bytes) else source, **options)
+
+    def import_from(self, path, *, currency="USD", inventory=(), settings=None, **options):
         inventory = [
             self.file(f, f"stock{n}.csv") if isinstance(f, str) else f for n, f in enumerate(inventory)
         ]

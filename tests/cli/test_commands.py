@@ -91,7 +91,15 @@ def test_the_demo_keeps_to_a_home_of_its_own(shop, tmp_path):
     environment = os.environ | {"COUNTERHAND_SHOP__CURRENCY": "JPY", "HOME": str(tmp_path)}
     shown = run("demo", env=environment)
     assert shown.returncode == 0, shown.stderr
-    for text in ("Aurora Running Jacket", "129.00", "out_of_stock", "Leather jackets", "import products"):
+    for text in (
+        "Aurora Running Jacket",
+        "129.00",
+        "out_of_stock",
+        "Leather jackets",
+        "too much",
+        "[phone]",
+        "import products",
+    ):
         assert text in shown.stdout
     assert not shop.home.exists()
 
@@ -104,6 +112,7 @@ def test_the_demo_will_not_replace_a_real_shop(shop):
 
 def test_the_demos_secrets_are_not_in_its_snapshots(demo_home):
     stored = snapshot_bytes(demo_home)
+    assert b"@example.com" not in stored
     assert b"Aurora Running Jacket" in stored
     assert [
         s for s in (b"Borealis", b"55.47", b"ski-waxing", b"subcontractor", b"margin") if s in stored

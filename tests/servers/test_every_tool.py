@@ -8,10 +8,10 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from counterhand.core.settings import Settings
-from counterhand.servers import services, storefront
+from counterhand.servers import orders, services, storefront
 
 SCHEMAS = Path(__file__).parents[1] / "schemas"
-SERVERS = {"storefront": storefront, "services": services}
+SERVERS = {"storefront": storefront, "services": services, "orders": orders}
 
 
 @pytest.fixture(params=SERVERS)
@@ -24,8 +24,10 @@ def tools(name, connect, demo_home):
     return connect(SERVERS[name].create_server(demo_home, Settings())).tools()
 
 
-def test_schemas_are_as_recorded(name, tools):
+def test_schemas_are_as_recorded(name, connect, demo_home):
     """After a change that keeps old callers working, record it with `make reference`."""
+    options = {"allow_sql": True} if name == "orders" else {}
+    tools = connect(SERVERS[name].create_server(demo_home, Settings(), **options)).tools()
     recorded = {path.stem: json.loads(path.read_text()) for path in (SCHEMAS / name).glob("*.json")}
     assert {
         n: t.model_dump(mode="json", by_alias=True, exclude_none=True) for n, t in tools.items()
@@ -52,7 +54,12 @@ def test_input_schemas_are_plain(tools):
             assert not re.search("path|url|email|user|sql", name)
 
 
-def test_no_result_has_a_field_for_a_secret(tools):
+def test_no_result_has_a_field_for_a_secret(name, tools):
+    secrets = (
+        "customer|email|phone|address|tracking"
+        if name == "orders"
+        else "cost|quantity|stock|margin|internal|active"
+    )
     names = re.findall(r'"(\w+)":', json.dumps([tool.output_schema for tool in tools.values()]))
-    assert "catalog_revision" in names
-    assert [name for name in names if re.search("cost|quantity|stock|margin|internal|active", name)] == []
+    assert "snapshot_at" in names
+    assert [name for name in names if re.search(secrets, name)] == []

@@ -1,4 +1,4 @@
-"""Both servers as a host runs them: a subprocess, started in some other folder."""
+"""The servers as a host runs them: a subprocess, started in some other folder."""
 
 import json
 import subprocess
@@ -13,6 +13,7 @@ from tests.exports import product, shopify
 CALLS = {
     "storefront": ("search_products", {"query": "aurora"}, "JACKET-AURORA"),
     "services": ("search_services", {"query": "rental"}, "gear-rental"),
+    "orders": ("search_events", {"query": "declined"}, "payment_failed"),
 }
 
 
@@ -43,7 +44,7 @@ def test_clients_of_both_eras_get_answers(spawn, connect, demo_home, server, mod
     caller = connect(spawn(server, demo_home), mode=mode)
     assert caller.client.protocol_version == version
     assert wanted in json.dumps(caller.call(tool, **arguments))
-    assert "`query` is required" in caller.error(tool)
+    assert "`query` must be text" in caller.error(tool, query=[])
 
 
 @pytest.mark.parametrize("server", CALLS)
@@ -74,7 +75,7 @@ def test_stdout_carries_only_protocol_and_stderr_the_audit(elsewhere, demo_home,
     ]
     assert replies[0]["result"]["protocolVersion"] == version
     assert wanted in replies[1]["result"]["content"][0]["text"]
-    records = [json.loads(line) for line in log.splitlines()]
+    records = [json.loads(line) for line in log.splitlines() if not line.startswith("INFO: Opened")]
     assert [record["decision"] for record in records] == ["allowed", "invalid_arguments", "unknown_tool"]
     assert audit_records(demo_home)[-3:] == records
     assert sorted(path.name for path in elsewhere.iterdir()) == ["counterhand.toml", "json.py"]

@@ -13,18 +13,18 @@ from mcp.types import CallToolResult, TextContent, Tool
 
 from counterhand.core.errors import CounterhandError
 
-_PASSED_ON = ("COUNTERHAND_", "STOREFRONT_", "PYTHON")
+_PASSED_ON = ("COUNTERHAND_", "STOREFRONT_", "SHOP_DB_PATH", "PYTHON")
 _ANSWER_TIMEOUT_SECONDS = 60
 
 
-def serve_command(server: str, home: Path) -> list[str]:
+def serve_command(server: str, home: Path, *flags: str) -> list[str]:
     # -P keeps a stray counterhand.py or json.py in the host's working directory from being imported.
-    return [sys.executable, "-P", "-m", "counterhand", "serve", server, "--home", str(home)]
+    return [sys.executable, "-P", "-m", "counterhand", "serve", server, *flags, "--home", str(home)]
 
 
 @asynccontextmanager
-async def connected(server: str, home: Path) -> AsyncIterator[Client]:
-    program, *arguments = serve_command(server, home)
+async def connected(server: str, home: Path, *flags: str) -> AsyncIterator[Client]:
+    program, *arguments = serve_command(server, home, *flags)
     environment = {name: value for name, value in os.environ.items() if name.startswith(_PASSED_ON)}
     parameters = StdioServerParameters(command=program, args=arguments, env=environment)
     with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from counterhand.catalog.model import Status
 from counterhand.catalog.publishing import Selection, choose_currency, select_published
-from counterhand.catalog.sources import read_products, shopify_csv
+from counterhand.catalog.sources import read_products, shop_database, shopify_csv
 from counterhand.catalog.sources.listing import UNREADABLE, Listing, Reading
 from counterhand.catalog.storage import CATALOG
 from counterhand.catalog.writing import write_catalog
@@ -18,6 +20,8 @@ from counterhand.core.notes import Notes
 from counterhand.core.numbers import DecimalMark
 from counterhand.core.settings import Settings
 from counterhand.core.snapshots import drafting
+from counterhand.databases.mapping import load_mapping
+from counterhand.databases.source import is_database, open_database
 
 
 @dataclass(frozen=True)
@@ -37,12 +41,20 @@ class CatalogReport:
         return self.statuses.total()
 
 
+class _Read(NamedTuple):
+    name: str
+    data_as_of: datetime
+    format: str
+    listings: list[Listing]
+
+
 def import_products(
     home: Path,
-    source: Path,
+    source: Path | str,
     settings: Settings,
     *,
     inventory: Sequence[Path] = (),
+    mapping: Path | str | None = None,
     currency: str | None = None,
     encoding: str | None = None,
     decimal_mark: DecimalMark | None = None,
@@ -52,30 +64,31 @@ def import_products(
     if code := currency or shop.currency:
         shop = shop.model_copy(update={"currency": currency_code(code)})
     reading = Reading(shop, decimal_mark, progress=progress)
-    files = [open_source(path, encoding) for path in (source, *inventory)]
-    data_as_of = min(file.modified_at for file in files)
-    format_name, listings = read_products(files[0], files[1:], reading)
-    files.clear()
-    selection = _select(source.name, listings, settings, reading)
-    listings.clear()
-
     with drafting(home, CATALOG) as draft:
+        if mapping or is_database(source):
+            if inventory:
+                raise CounterhandError("--inventory goes with Shopify's product export, not a database.")
+            read = _from_database(source, mapping, draft.folder, encoding, reading)
+        else:
+            read = _from_files([Path(source), *inventory], encoding, reading)
+        selection = _select(read.name, read.listings, settings, reading)
+        read.listings.clear()
         revision = write_catalog(
             draft.folder, selection.products, selection.currency, shop.language, progress
         )
-        draft.publish(revision, data_as_of)
+        draft.publish(revision, read.data_as_of)
 
     products = selection.products
     statuses = Counter(
         variant.status for product in products if not product.is_group for variant in product.variants
     )
-    if statuses[Status.UNKNOWN] and format_name == shopify_csv.NAME and not inventory:
+    if statuses[Status.UNKNOWN] and read.format == shopify_csv.NAME and not inventory:
         reading.notes.about_file(
             "A shop with several locations exports its quantities separately, under Products > Inventory. "
             "Pass that file with --inventory."
         )
     return CatalogReport(
-        format=format_name,
+        format=read.format,
         currency=selection.currency,
         revision=revision,
         products=len(products),
@@ -85,6 +98,30 @@ def import_products(
         has_links=any(product.url for product in products),
         notes=reading.notes,
     )
+
+
+def _from_files(paths: Sequence[Path], encoding: str | None, reading: Reading) -> _Read:
+    file, *inventory = files = [open_source(path, encoding) for path in paths]
+    return _Read(file.name, min(each.modified_at for each in files), *read_products(file, inventory, reading))
+
+
+def _from_database(
+    source: Path | str, mapping: Path | str | None, scratch: Path, encoding: str | None, reading: Reading
+) -> _Read:
+    with open_database(
+        source,
+        load_mapping(mapping) if mapping else None,
+        ["products"],
+        scratch=scratch,
+        currency=reading.shop.currency,
+        decimal_mark=reading.decimal_mark,
+        encoding=encoding,
+        notes=reading.notes,
+        progress=reading.progress,
+    ) as database:
+        reading.shop = reading.shop.model_copy(update={"currency": database.currency})
+        listings = shop_database.read(database, reading)
+        return _Read(database.connection.name, database.connection.data_as_of, shop_database.NAME, listings)
 
 
 def _select(file_name: str, listings: list[Listing], settings: Settings, reading: Reading) -> Selection:

@@ -2,11 +2,11 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from counterhand.cli.options import AsJson, Home, ServerName, shop_home
+from counterhand.cli.options import AllowSql, AsJson, Home, ServerName, orders_flags, shop_home
 from counterhand.core.errors import CounterhandError
 from counterhand.core.text import quoted
 
@@ -16,6 +16,7 @@ def call(
     server: Annotated[ServerName, typer.Argument(help="The server to call.")],
     tool: Annotated[str | None, typer.Argument(help="Leave it out to list the tools.")] = None,
     arguments: Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE]...")] = None,
+    allow_sql: AllowSql = False,
     as_json: AsJson = False,
     home: Home = None,
 ) -> None:
@@ -26,7 +27,9 @@ def call(
 
     home = shop_home(context, home)
     load_settings(home)  # The server's own warnings about its settings would not be seen.
-    anyio.run(_call, server, tool, _pairs(arguments or []), home, as_json)
+    anyio.run(
+        _call, server, orders_flags(server, allow_sql=allow_sql), tool, _pairs(arguments or []), home, as_json
+    )
 
 
 def _pairs(arguments: list[str]) -> dict[str, str]:
@@ -39,14 +42,16 @@ def _pairs(arguments: list[str]) -> dict[str, str]:
     return dict(argument.split("=", 1) for argument in arguments)
 
 
-async def _call(server: str, name: str | None, written: dict[str, str], home: Path, as_json: bool) -> None:
+async def _call(
+    server: str, flags: list[str], name: str | None, written: dict[str, str], home: Path, as_json: bool
+) -> None:
     from counterhand.assistant.connection import connected, text_of, typed_arguments
     from counterhand.cli import display
 
-    async with connected(server, home) as client:
+    async with connected(server, home, *flags) as client:
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
         if name is None:
-            shown = {
+            shown: dict[str, Any] = {
                 "tools": [
                     {"name": t.name, "arguments": list(t.input_schema["properties"])} for t in tools.values()
                 ]
@@ -65,5 +70,10 @@ async def _call(server: str, name: str | None, written: dict[str, str], home: Pa
             shown = result.structured_content
     if as_json:
         print(json.dumps(shown, indent=2))
+    elif "columns" in shown:
+        columns, rows = shown.pop("columns"), shown["rows"]
+        # A query may give two columns one name.
+        names = [f"{n} ({at})" if columns.count(n) > 1 else n for at, n in enumerate(columns, 1)]
+        display.show_result(shown | {"rows": [dict(zip(names, row, strict=True)) for row in rows]})
     else:
         display.show_result(shown)

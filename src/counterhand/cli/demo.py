@@ -20,8 +20,12 @@ class _Exchange(NamedTuple):
     tool: str
     arguments: dict[str, Any]
     is_refused: bool = False
+    # The result's fields to show, if not all.
+    shown: tuple[str, ...] = ()
 
 
+# Stands for the ID of the first order in the result before.
+_FIRST_LISTED = object()
 _AURORA_IN_M = {"sku": "JACKET-AURORA", "size": "medium"}
 _TOUR = {
     "storefront": [
@@ -41,6 +45,32 @@ _TOUR = {
         _Exchange("What does a jacket repair cover?", "get_service", {"service_id": "jacket-repair"}),
         _Exchange("Didn't you use to wax skis?", "get_service", {"service_id": "ski-waxing"}, True),
     ],
+    "orders": [
+        _Exchange(
+            "What did we take last week?",
+            "summary_stats",
+            {"period": "last_week"},
+            shown=("orders_count", "statuses", "money", "note"),
+        ),
+        _Exchange(
+            "Was anyone charged twice?",
+            "list_orders",
+            {"signal": "double_charge"},
+            shown=("orders", "matched_count"),
+        ),
+        _Exchange(
+            "What happened to the latest of them?",
+            "get_order",
+            {"order_id": _FIRST_LISTED},
+            shown=("id", "status", "total", "currency", "signals", "items", "payments", "events"),
+        ),
+        _Exchange(
+            "Did anyone leave a phone number?",
+            "search_events",
+            {"query": "my number", "limit": 2},
+            shown=("events", "matched_count"),
+        ),
+    ],
 }
 _STAMPS = ("snapshot_at", "data_as_of", "image_url", "next_cursor", "truncated")
 
@@ -54,12 +84,12 @@ def demo(context: typer.Context, home: Home = None) -> None:
 
     given = given_home(context, home)
     home = find_home(given) if given else demo_home()
-    catalog, services = build_demo(home)
+    catalog, services, orders = build_demo(home)
     print(
-        f"NorthPeak is a made-up outdoor shop. Its import published {counted(catalog.products, 'product')} "
-        f"and {counted(services.published, 'service')}.\n"
-        f"It left out costs, stock counts, {counted(catalog.hidden.total(), 'draft')} "
-        f"and {counted(services.hidden, 'retired offer')}."
+        f"NorthPeak is a made-up outdoor shop. Its imports published {counted(catalog.products, 'product')}, "
+        f"{counted(services.published, 'service')} and {counted(orders.orders, 'order')}.\n"
+        f"Shoppers get no costs or stock counts, and do not see {counted(catalog.hidden.total(), 'draft')} "
+        f"or {counted(services.hidden, 'retired offer')}."
     )
     for server in _TOUR:
         anyio.run(_tour, server, home)
@@ -70,11 +100,13 @@ def demo(context: typer.Context, home: Home = None) -> None:
     _heading("Next")
     print(
         f"Ask the demo shop something:\n\n"
-        f'  {command} call storefront search_products query="wool jacket" --home {shlex.quote(str(home))}\n\n'
+        f'  {command} call storefront search_products query="wool jacket" --home {shlex.quote(str(home))}\n'
+        f"  {command} call orders summary_stats group_by=month --home {shlex.quote(str(home))}\n\n"
         f"Give it to an MCP host:\n\n"
         f"  {json.dumps({'mcpServers': {'northpeak': {'command': program, 'args': arguments}}})}\n\n"
         f"Serve your own shop:\n\n"
-        f"  {command} import products products_export.csv --currency USD"
+        f"  {command} import products products_export.csv --currency USD\n"
+        f"  {command} import orders orders_export.csv"
     )
 
 
@@ -90,8 +122,12 @@ async def _tour(server: str, home: Path) -> None:
 
     _heading(f"The {server} server, over stdio")
     out = console()
+    answer: dict[str, Any] = {}
     async with connected(server, home) as client:
-        for question, tool, arguments, is_refused in _TOUR[server]:
+        for question, tool, planned, is_refused, shown in _TOUR[server]:
+            arguments = {
+                k: answer["orders"][0]["id"] if v is _FIRST_LISTED else v for k, v in planned.items()
+            }
             out.print(f'\n"{question}"', style="bold")
             out.print(f"> {tool} {json.dumps(arguments)}\n", style="cyan")
             result = await client.call_tool(tool, arguments)
@@ -100,6 +136,5 @@ async def _tour(server: str, home: Path) -> None:
             if result.is_error:
                 out.print(f"Refused: {text_of(result)}", style="yellow")
             else:
-                show_result(
-                    {key: value for key, value in result.structured_content.items() if key not in _STAMPS}
-                )
+                answer = result.structured_content
+                show_result({key: answer[key] for key in shown or answer if key not in _STAMPS})

@@ -10,7 +10,7 @@ from itertools import chain, groupby
 from typing import Any
 
 from rich import box, progress
-from rich.console import Console
+from rich.console import Console, Group, RenderableType
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
@@ -19,9 +19,34 @@ from counterhand.core.files import Progress, no_progress
 from counterhand.core.text import clean_document
 
 _STYLES = {"in_stock": "green", "low_stock": "yellow", "out_of_stock": "red", "unknown": "dim"}
-# Too long for a table's cell. `--json` has them.
-_LINKS = ("url", "image_url")
-_STAMPS = ("catalog_revision", "snapshot_at", "data_as_of")
+# `--json` has these. Links are too long for a cell, and a signal's evidence says whether it is only likely.
+_NOT_IN_TABLES = ("url", "image_url", "likely")
+_DROPPED_IF_NARROW = ("paid_at", "shipped_at", "closed_at", "delivery_method", "discount", "items_count")
+_NEED_NO_LABEL = (
+    "name",
+    "title",
+    "brand",
+    "price",
+    "currency",
+    "status",
+    "summary",
+    "evidence",
+    "type",
+    "message",
+)
+_AMOUNTS = (
+    "price",
+    "unit_price",
+    "amount",
+    "fee",
+    "total",
+    "discount",
+    "ordered",
+    "revenue",
+    "refunded",
+    "profit",
+)
+_STAMPS = ("catalog_revision", "snapshot_at", "data_as_of", "data_label")
 _WIDTH_WHEN_PIPED = 160
 
 
@@ -49,11 +74,16 @@ def show_result(result: Mapping[str, Any]) -> None:
     """A tool's result: lists of objects as tables, and around them the other fields that have a value."""
     shown = [(name, value) for name, value in result.items() if value not in (None, "")]
     shown.sort(key=lambda field: field[0] in _STAMPS)
+    needs_titles = sum(_is_table(value) for _, value in shown) > 1
     out = console()
-    blocks: list[Table] = []
+    blocks: list[RenderableType] = []
     for is_table, fields in groupby(shown, key=lambda field: _is_table(field[1])):
-        run = list(fields)
-        blocks += [_table(rows, out.width) for _, rows in run] if is_table else [_grid(run)]
+        if not is_table:
+            blocks.append(_grid(fields))
+            continue
+        for name, rows in fields:
+            table = _table(rows, out.width)
+            blocks.append(Group(Text(name, style="dim"), table) if needs_titles else table)
     out.print(*chain.from_iterable((block, "") for block in blocks[:-1]), *blocks[-1:])
 
 
@@ -66,20 +96,29 @@ def _grid(fields: Iterable[tuple[str, Any]]) -> Table:
     grid.add_column(style="dim", no_wrap=True)
     grid.add_column(overflow="fold")
     for name, value in fields:
-        for label, item in value.items() if isinstance(value, dict) else [(name, value)]:
-            grid.add_row(Text(label), _cell(item, separator="\n"))
+        is_record = isinstance(value, dict) and not all(isinstance(item, int) for item in value.values())
+        for label, item in value.items() if is_record else [(name, value)]:
+            if item is not None:
+                grid.add_row(Text(label), _cell(item, separator="\n"))
     return grid
 
 
 def _table(rows: Sequence[Mapping[str, Any]], width: int) -> Table:
-    names = [name for name in rows[0] if name not in _LINKS and any(row[name] is not None for row in rows)]
-    if sum(max(len(name), *(len(str(row[name])) for row in rows)) + 2 for name in names) > width:
-        return _stacked(rows, names)
+    cells = [
+        {name: _cell(value, ", ") for name, value in row.items() if value not in (None, [])} for row in rows
+    ]
+    every_name = dict.fromkeys(name for row in sorted(rows, key=len, reverse=True) for name in row)
+    names = [name for name in every_name if name not in _NOT_IN_TABLES and any(name in row for row in cells)]
+    for kept in (names, [name for name in names if name not in _DROPPED_IF_NARROW]):
+        if sum(max(len(name), *(len(row.get(name, "")) for row in cells)) + 2 for name in kept) <= width:
+            break
+    else:
+        return _stacked(rows, kept)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, padding=(0, 1))
-    for name in names:
-        table.add_column(name, overflow="fold", justify="right" if name == "price" else "left")
-    for row in rows:
-        table.add_row(*(_cell(row[name], separator=", ") for name in names))
+    for name in kept:
+        table.add_column(Text(name), overflow="fold", justify="right" if name in _AMOUNTS else "left")
+    for row in cells:
+        table.add_row(*(row.get(name, "") for name in kept))
     return table
 
 
@@ -88,21 +127,24 @@ def _stacked(rows: Sequence[Mapping[str, Any]], names: Sequence[str]) -> Table:
     stack = Table.grid()
     stack.add_column(overflow="fold")
     for row in rows:
-        first, *others = (name for name in names if row[name] is not None)
-        rest = [
-            Text(name if row[name] else f"not {name}")
-            if isinstance(row[name], bool)
-            else _cell(row[name], ", ")
-            for name in others
-        ]
-        stack.add_row(Text(str(row[first]), style="bold"))
-        stack.add_row(Padding(Text("  ").join(rest), (0, 0, 0, 4)))
+        first, *others = [name for name in names if row.get(name) not in (None, [])] or names[:1]
+        stack.add_row(Text(_cell(row[first], ", ").plain, style="bold"))
+        stack.add_row(Padding(Text("  ").join(_labelled(name, row[name]) for name in others), (0, 0, 0, 4)))
     return stack
+
+
+def _labelled(name: str, value: object) -> Text:
+    if isinstance(value, bool):
+        return Text(name if value else f"not {name}")
+    cell = _cell(value, ", ")
+    return cell if name in _NEED_NO_LABEL else Text.assemble((f"{name} ", "dim"), cell)
 
 
 def _cell(value: object, separator: str) -> Text:
     if isinstance(value, bool):
         return Text("yes" if value else "no")
+    if isinstance(value, dict):
+        value = ", ".join(f"{count:,} {name}" for name, count in value.items() if count) or "none"
     if isinstance(value, list):
         value = separator.join(map(str, value)) or "none"
     text = "" if value is None else clean_document(str(value))

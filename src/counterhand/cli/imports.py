@@ -1,45 +1,43 @@
 """`counterhand import`."""
 
-import json
-from collections.abc import Mapping, Sequence
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from counterhand.cli.options import AsJson, Home, shop_home
-from counterhand.core.notes import Notes
+from counterhand.cli import import_orders
+from counterhand.cli.import_options import (
+    Currency,
+    DecimalOption,
+    Encoding,
+    MappingName,
+    breakdown,
+    print_report,
+)
+from counterhand.cli.options import AsJson, Home, shop_home, stop_cleanly_on_sigterm
 from counterhand.core.text import counted, listing
 
-app = typer.Typer(help="Publish products, services or pages.", no_args_is_help=True, rich_markup_mode=None)
-
-Encoding = Annotated[
-    str | None,
-    typer.Option(metavar="NAME", help="The text's encoding, such as cp1250, if it is guessed wrongly."),
-]
-
-_ROWS_IN_A_WARNING = 20
-
-
-class Decimals(StrEnum):
-    POINT = "point"
-    COMMA = "comma"
+app = typer.Typer(
+    help="Publish products, services, pages or orders.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    callback=stop_cleanly_on_sigterm,
+)
+app.command()(import_orders.orders)
 
 
 @app.command()
 def products(
     context: typer.Context,
     source: Annotated[
-        Path, typer.Argument(help="A Shopify or WooCommerce export, or a Google Merchant feed.")
+        str, typer.Argument(help="A Shopify or WooCommerce export, a Google Merchant feed, or a database.")
     ],
     inventory: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="A Shopify inventory export. May be repeated.")
     ] = None,
-    currency: Annotated[str | None, typer.Option(metavar="CODE", help="For a file that states none.")] = None,
-    decimal: Annotated[
-        Decimals | None, typer.Option(help="The decimal mark, where 1.234 could be either.")
-    ] = None,
+    mapping: MappingName = None,
+    currency: Currency = None,
+    decimal: DecimalOption = None,
     encoding: Encoding = None,
     as_json: AsJson = False,
     home: Home = None,
@@ -47,6 +45,7 @@ def products(
     """Publish the product catalog. The format is recognised from the content."""
     from counterhand.catalog.build import import_products
     from counterhand.catalog.model import Status
+    from counterhand.catalog.sources import shop_database
     from counterhand.cli.display import progress_bars
     from counterhand.core.settings import load_settings
 
@@ -60,23 +59,24 @@ def products(
             inventory=inventory or [],
             currency=currency,
             encoding=encoding,
-            decimal_mark=None if decimal is None else "." if decimal is Decimals.POINT else ",",
+            decimal_mark=decimal.mark if decimal else None,
+            mapping=mapping,
             progress=progress,
         )
     statuses = {status.value: report.statuses[status] for status in Status if report.statuses[status]}
     lines = [
         f"Published {counted(report.products, 'product')} with {counted(report.variants, 'variant')}, "
         f"in {report.currency}, from a {report.format}.",
-        *_breakdown(statuses),
+        *breakdown(statuses),
     ]
     if report.unsearchable:
         lines.append(f"Kept out of search, as in the shop: {counted(report.unsearchable, 'product')}.")
     if report.hidden:
         lines += [
             f"Hid {counted(report.hidden.total(), 'product')}:",
-            *_breakdown(dict(report.hidden.most_common())),
+            *breakdown(dict(report.hidden.most_common())),
         ]
-    if not report.has_links:
+    if not report.has_links and report.format != shop_database.NAME:
         lines.append(
             "Results have no product links. For those, set shop.url (counterhand init) and import again."
         )
@@ -89,7 +89,7 @@ def products(
         "format": report.format,
         "currency": report.currency,
     }
-    _report(lines, summary, report.revision, report.notes, home, as_json=as_json)
+    print_report(lines, summary, report.revision, report.notes, home, as_json=as_json)
 
 
 @app.command()
@@ -115,7 +115,7 @@ def services(
         "hidden": report.hidden,
         "internal_fields": report.internal_fields,
     }
-    _report(lines, summary, report.revision, report.notes, home, as_json=as_json)
+    print_report(lines, summary, report.revision, report.notes, home, as_json=as_json)
 
 
 @app.command()
@@ -135,26 +135,4 @@ def pages(
     if report.drafts:
         lines.append(f"Hid {counted(report.drafts, 'draft')}.")
     summary = {"pages": len(report.names), "names": report.names, "hidden": report.drafts}
-    _report(lines, summary, report.revision, report.notes, home, as_json=as_json)
-
-
-def _breakdown(counts: Mapping[str, int]) -> list[str]:
-    return [f"{count:>9,}  {label}" for label, count in counts.items()]
-
-
-def _report(
-    lines: Sequence[str],
-    summary: Mapping[str, object],
-    revision: str,
-    notes: Notes,
-    home: Path,
-    *,
-    as_json: bool,
-) -> None:
-    from counterhand.cli.display import say
-
-    if as_json:
-        print(json.dumps({**summary, "revision": revision, "warnings": notes.render()}, indent=2))
-        return
-    warnings = [f"Warning: {warning}" for warning in notes.render(_ROWS_IN_A_WARNING)]
-    say([*lines, *warnings, f"Revision {revision} is live in {home}"])
+    print_report(lines, summary, report.revision, report.notes, home, as_json=as_json)

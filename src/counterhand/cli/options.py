@@ -1,11 +1,14 @@
 """Options that several commands share."""
 
+import signal
+import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from counterhand.core.errors import CounterhandError
 from counterhand.core.home import find_home
 
 Home = Annotated[
@@ -13,11 +16,26 @@ Home = Annotated[
     typer.Option(metavar="DIR", help="The shop's folder. Default: COUNTERHAND_HOME, else your data folder."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+AllowSql = Annotated[bool, typer.Option("--allow-sql", help="For orders: add the run_readonly_sql tool.")]
 
 
 class ServerName(StrEnum):
     STOREFRONT = "storefront"
     SERVICES = "services"
+    ORDERS = "orders"
+
+
+def orders_flags(server: ServerName, **given: bool) -> list[str]:
+    """The flags that are set, which only the orders server has."""
+    flags = [f"--{name.replace('_', '-')}" for name, is_set in given.items() if is_set]
+    if flags and server is not ServerName.ORDERS:
+        raise CounterhandError(f"{flags[0]} is for the orders server only.")
+    return flags
+
+
+def stop_cleanly_on_sigterm() -> None:
+    """Unwind as after Ctrl-C, so that half-written files are removed."""
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
 
 
 def given_home(context: typer.Context, home: Path | None) -> Path | None:

@@ -1,13 +1,18 @@
 """`counterhand serve`."""
 
 import logging
+import os
 from importlib import import_module
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from counterhand.cli.options import Home, ServerName, shop_home
+from counterhand.cli.options import AllowSql, Home, ServerName, orders_flags, shop_home
 from counterhand.core.errors import RequestError
+
+if TYPE_CHECKING:
+    from counterhand.gate.server import GatedServer
 
 logger = logging.getLogger(__name__)
 
@@ -15,16 +20,40 @@ logger = logging.getLogger(__name__)
 def serve(
     context: typer.Context,
     server: Annotated[ServerName, typer.Argument(help="The server to run.")],
+    demo_only: Annotated[
+        bool, typer.Option("--demo-only", help="For orders: refuse a private snapshot.")
+    ] = False,
+    allow_sql: AllowSql = False,
     home: Home = None,
 ) -> None:
     """Run an MCP server on stdio. This is the command that a host starts."""
+    import anyio
+
     from counterhand.core.settings import load_settings
 
+    orders_flags(server, demo_only=demo_only, allow_sql=allow_sql)
+    logging.getLogger("counterhand").setLevel(logging.INFO)
     home = shop_home(context, home)
-    gated = import_module(f"counterhand.servers.{server}").create_server(home, load_settings(home))
+    create_server = import_module(f"counterhand.servers.{server}").create_server
+    if server is ServerName.ORDERS:
+        named = os.environ.get("SHOP_DB_PATH")
+        snapshot = Path(named).expanduser().absolute() if named else None
+        gated = create_server(
+            home, load_settings(home), snapshot=snapshot, demo_only=demo_only, allow_sql=allow_sql
+        )
+    else:
+        gated = create_server(home, load_settings(home))
     try:
         gated.watcher.current()
     except RequestError as error:
         # It starts anyway: a host shows a tool's error to the user, and hides why a server stopped.
         logger.warning("%s (home: %s)", error, home)
-    gated.run()
+    anyio.run(_run, gated, server is ServerName.ORDERS)
+
+
+async def _run(server: "GatedServer", is_offline: bool) -> None:
+    from counterhand.gate.offline import go_offline
+
+    if is_offline:
+        go_offline()
+    await server.run_stdio_async()

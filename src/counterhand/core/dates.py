@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import cached_property
 
@@ -10,6 +11,8 @@ from dateutil import parser
 from counterhand.core.errors import BadValueError, CounterhandError
 from counterhand.core.text import quoted
 
+# What databases and exports write, which the standard library reads a hundred times faster.
+_ISO = re.compile(r"2\d{3}-\d\d-\d\d(?:[ T]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z| ?[+-]\d\d:?\d\d)?)?")
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([./-])(\d\d?)\2\d\d")
 _HAS_TIME = re.compile(r"\d:\d\d|T\d\d")
 _ZONE_NAME = re.compile(r":\d\d\s*(?:[AP]M\s*)?(?!(?:[AP]M|UTC|GMT|Z)\b)[A-Z]{2,5}\b")
@@ -23,6 +26,7 @@ class DateReader:
     def __init__(self, every_date: Callable[[], Iterable[str]], zone: tzinfo) -> None:
         self._every_date = every_date
         self._zone = zone
+        self.has_assumed_zone = False
 
     def start(self, text: str, place: str) -> datetime | None:
         return self._read(text, place).astimezone(UTC) if text else None
@@ -39,16 +43,30 @@ class DateReader:
         return moment.astimezone(UTC)
 
     def _read(self, text: str, place: str) -> datetime:
+        moment = self.as_written(text, place)
+        if moment.tzinfo:
+            return moment
+        self.has_assumed_zone = True
+        return moment.replace(tzinfo=self._zone)
+
+    def as_written(self, text: str, place: str) -> datetime:
+        """Naive, if the text has no offset."""
+        if _ISO.fullmatch(text):
+            with suppress(ValueError):
+                return datetime.fromisoformat(text)
         day_first = self._is_day_first(text, place)
         try:
             if len(text) > 60 or _ZONE_NAME.search(text):
                 raise ValueError(text)
-            moment, again = (parser.parse(text, default=day, dayfirst=day_first) for day in _FILLERS)
+            # dateutil gives GMT+3 the POSIX meaning, three hours behind.
+            plain = re.sub(r"(?:GMT|UTC) ?(?=[+-]\d)", "", text)
+            moment, again = (parser.parse(plain, default=day, dayfirst=day_first) for day in _FILLERS)
             if moment != again or not 1900 < moment.year < 9999:
                 raise ValueError(text)
+            moment.utcoffset()  # Raises for an offset of a day or more.
         except (ValueError, ArithmeticError):
             raise BadValueError(f"{quoted(text)} is not a date such as 2026-01-31") from None
-        return moment if moment.tzinfo else moment.replace(tzinfo=self._zone)
+        return moment
 
     def _is_day_first(self, text: str, place: str) -> bool:
         match = _DAY_AND_MONTH.match(text)

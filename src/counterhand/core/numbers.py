@@ -41,7 +41,8 @@ _SIGNS = {
 _AMOUNT = re.compile(r"([^\d.,-]+\.?(?= )|[^\d.,-]*) ?([\d.,](?:[\d.,' ]*\d)?(?:E[+-]?\d\d?)?) ?(\D*)")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([.,' ])(?:\d{2,3}\1)*\d{3})")
 _EITHER_WAY = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
-_LARGEST = Decimal(10) ** 13
+_NEGATIVE = re.compile(r"'?([^\d.,]{0,5}?)[-−] ?([^-−]{1,60})|\(([^-−]{1,60})\)|([^-−]{0,60}\d)-")
+LARGEST_AMOUNT = Decimal(10) ** 13
 
 
 class Amount(NamedTuple):
@@ -85,18 +86,35 @@ class AmountReader:
             )
         return Amount(_value(digits, mark if mark in digits else None, text), currency)
 
+    def read_signed(self, text: str, place: str) -> Amount | None:
+        """As `read`, for amounts that may be negative: -5, 5-, (5) or $-5."""
+        unsigned = without_minus(text)
+        amount = self.read(unsigned, place)
+        return amount if not amount or unsigned == text else Amount(-amount.value, amount.currency)
+
     @cached_property
     def _mark_in_file(self) -> str | None:
         marks = set()
         for text in self._every_amount():
             try:
-                digits, _ = _split(text)
+                digits, _ = _split(without_minus(text))
             except BadValueError:
                 continue
             if not _EITHER_WAY.fullmatch(digits):
                 marks.add(_decimal_mark(digits))
         marks.discard(None)
         return marks.pop() if len(marks) == 1 else None
+
+
+def without_minus(text: str) -> str:
+    match = _NEGATIVE.fullmatch(text)
+    return "".join(filter(None, match.groups())) if match else text
+
+
+def plainly_written(number: Decimal) -> str:
+    """A number that no reader can take two ways: a fourth decimal keeps 1.234 from reading as thousands."""
+    text = f"{number:f}"
+    return text + "0" if len(text.partition(".")[2]) == 3 else text
 
 
 def is_amount(text: str) -> bool:
@@ -154,6 +172,6 @@ def _value(digits: str, mark: str | None, text: str) -> Decimal:
     if not (whole + fraction).isdecimal():
         raise BadValueError(f"{quoted(text)} is not a number")
     value = Decimal(f"{whole or 0}.{fraction or 0}E{exponent or 0}")
-    if value >= _LARGEST:
+    if value >= LARGEST_AMOUNT:
         raise BadValueError(f"{quoted(text)} is too large")
     return value

@@ -21,6 +21,16 @@ FILE_NAME = "counterhand.toml"
 logger = logging.getLogger(__name__)
 
 
+def zone_name(written: str) -> str:
+    try:
+        return ZoneInfo(written or "UTC").key
+    except (KeyError, ValueError, OSError):
+        for name in available_timezones():
+            if name.casefold() == written.casefold():
+                return name
+        raise ValueError("write a time zone's name, such as Europe/Paris") from None
+
+
 class Section(BaseModel):
     model_config = ConfigDict(str_strip_whitespace=True, frozen=True)
 
@@ -32,9 +42,11 @@ class Shop(Section):
         description="The shop's address. Shopify and WooCommerce exports need it for product links.",
         examples=["https://shop.example"],
     )
-    country: str = Field("", description="The shop's country, as two letters.", examples=["US"])
+    country: str = Field(
+        "", description="The shop's country, as two letters. Local phone numbers follow it.", examples=["US"]
+    )
     currency: str = Field("", description="The currency of files that do not state one.", examples=["USD"])
-    timezone: str = Field("UTC", description="The time zone of sale dates, such as Europe/Paris.")
+    timezone: str = Field("UTC", description="Where the shop's days begin, such as Europe/Paris.")
     language: str = Field("en", description="The catalog's language, as a code. Search stems words in it.")
 
     @property
@@ -65,13 +77,7 @@ class Shop(Section):
     @field_validator("timezone")
     @classmethod
     def _is_a_time_zone(cls, value: str) -> str:
-        try:
-            return ZoneInfo(value or "UTC").key
-        except (KeyError, ValueError, OSError):
-            for name in available_timezones():
-                if name.casefold() == value.casefold():
-                    return name
-            raise ValueError("write a time zone's name, such as Europe/Paris") from None
+        return zone_name(value)
 
     @field_validator("language")
     @classmethod
@@ -85,6 +91,15 @@ class Shop(Section):
 class Catalog(Section):
     low_stock_threshold: int = Field(
         3, ge=0, description="With this many left or fewer, an item is low_stock. Applied at import."
+    )
+
+
+class Orders(Section):
+    stuck_after_days: int = Field(
+        5, ge=1, le=365, description="A parcel with no update for this long is stuck. Applied at import."
+    )
+    keep_comments: bool = Field(
+        True, description="false drops customers' comments, which can hold names. Applied at import."
     )
 
 
@@ -108,6 +123,7 @@ class Settings(BaseSettings):
 
     shop: Shop = Shop()
     catalog: Catalog = Catalog()
+    orders: Orders = Orders()
     limits: Limits = Limits()
     audit: Audit = Audit()
 

@@ -17,7 +17,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 from pydantic import BaseModel, Field
 
@@ -29,6 +29,7 @@ _WAIT_FOR_OTHER_IMPORT_SECONDS = 600
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
 
 
 @dataclass(frozen=True)
@@ -56,18 +57,19 @@ class Draft:
         self._kind = kind
         self.folder = folder
 
-    def publish(self, revision: str, data_as_of: datetime) -> Manifest:
+    def publish(self, revision: str, data_as_of: datetime, snapshot_at: datetime | None = None) -> Manifest:
         manifest = Manifest(
             format_version=self._kind.format_version,
             folder=self.folder.name,
             revision=revision,
-            snapshot_at=datetime.now(UTC).replace(microsecond=0),
+            snapshot_at=snapshot_at or datetime.now(UTC).replace(microsecond=0),
             data_as_of=data_as_of,
         )
         pending = self.folder / _MANIFEST
         pending.write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
         for path in self.folder.rglob("*"):
             if path.is_file():
+                path.chmod(0o600)
                 with path.open("rb+") as file:
                     os.fsync(file.fileno())
         _sync_folder(self.folder)
@@ -82,18 +84,27 @@ def drafting(home: Path, kind: Kind) -> Iterator[Draft]:
     from filelock import FileLock, Timeout  # Servers never take the lock, and start sooner without it.
 
     root = kind.root(home)
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    root.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for private in (home, root.parent, root):
+        private.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
-        with FileLock(root / "import.lock", timeout=_WAIT_FOR_OTHER_IMPORT_SECONDS):
+        with FileLock(root / "import.lock", timeout=_WAIT_FOR_OTHER_IMPORT_SECONDS, mode=0o600):
             folder = root / secrets.token_hex(8)
-            folder.mkdir()
+            folder.mkdir(mode=0o700)
             try:
                 yield Draft(kind, folder)
             finally:
                 _remove_unserved(root)
     except Timeout:
         raise CounterhandError(f"Another import of {kind.name} is still running in {home}.") from None
+
+
+class Served(Protocol[T_co]):
+    """Where a server gets the snapshot for a call."""
+
+    def current(self) -> tuple[Manifest, T_co]:
+        """Raises `RequestError` if there is none."""
+
+    def current_if_any(self) -> tuple[Manifest, T_co] | None: ...
 
 
 class Watcher(Generic[T]):

@@ -58,6 +58,10 @@ class Table:
     def _width(self) -> int:
         return max(column for column, name in enumerate(self.header.cells) if name.strip()) + 1
 
+    @cached_property
+    def _usual_length(self) -> int:
+        return max(len(self.header.cells), min((len(row.cells) for row in self.sample), default=0))
+
     def has(self, *names: str) -> bool:
         return any(column_key(name) in self._columns for name in names)
 
@@ -85,6 +89,10 @@ class Table:
     def misplaced(self, row: Row, column: int | None) -> str:
         """Evidence, in words, that a cell holds another column's value."""
         return f"{quoted(row.cell(column))} stands under {quoted(self.header.cell(column))}"
+
+    def is_overlong(self, row: Row) -> bool:
+        """Whether the row has a cell too many. Some programs end all but the header with a separator."""
+        return len(row.cells) > self._usual_length or any(map(str.strip, row.cells[self._width :]))
 
     def stray_separator(self, row: Row, *amounts: int | None) -> str | None:
         """Evidence that a separator inside a value has pushed the row's later cells to the right."""

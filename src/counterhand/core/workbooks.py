@@ -12,6 +12,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from counterhand.core.errors import CounterhandError
 from counterhand.core.files import MAX_CELL_CHARACTERS, SourceFile
+from counterhand.core.numbers import plainly_written
 
 MAX_UNPACKED_BYTES = 500_000_000
 MAX_CELLS = 10_000_000
@@ -36,7 +37,7 @@ def read_sheets(file: SourceFile) -> list[list[list[str]]]:
             if not _is_within_limits(archive):
                 raise CounterhandError(
                     f"{file.name} is past the limit for workbooks: {MAX_UNPACKED_BYTES // 10**6} MB unpacked "
-                    f"and {MAX_CELLS:,} cells. Save the products' sheet as CSV."
+                    f"and {MAX_CELLS:,} cells. Save the sheet as CSV."
                 )
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
         return [
@@ -95,6 +96,5 @@ def _texts(file: SourceFile, row: list[Any]) -> list[str]:
 
 
 def _number(cell: float) -> str:
-    # Fifteen digits are what a spreadsheet shows. A fourth decimal keeps 1.234 from reading as thousands.
-    number = f"{Decimal(f'{cell:.15g}'):f}"
-    return number + "0" if len(number.partition(".")[2]) == 3 else number
+    # Fifteen digits are what a spreadsheet shows.
+    return plainly_written(Decimal(f"{cell:.15g}"))

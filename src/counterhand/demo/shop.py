@@ -2,16 +2,20 @@
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from counterhand.catalog.build import CatalogReport, import_products
 from counterhand.catalog.sources.markdown_pages import import_pages
 from counterhand.core.errors import CounterhandError
 from counterhand.core.settings import Settings, Shop, write_settings
+from counterhand.demo.generate import Recipe, generate, this_hour
 from counterhand.demo.products import write_export
+from counterhand.orders.build import OrdersReport, OrdersSource, import_orders
 from counterhand.services.importing import ServicesReport, import_services
 
 _HERE = Path(__file__).parent
 _MARKER = "DEMO"
+_SEED = 1
 _SHOP = {
     "name": "NorthPeak",
     "url": "https://northpeak.example",
@@ -22,8 +26,14 @@ _SHOP = {
 }
 
 
-def build_demo(home: Path) -> tuple[CatalogReport, ServicesReport]:
-    """The export, which has costs and stock counts, is made outside the home and removed afterwards."""
+class Demo(NamedTuple):
+    catalog: CatalogReport
+    services: ServicesReport
+    orders: OrdersReport
+
+
+def build_demo(home: Path) -> Demo:
+    """The sources, which have costs and stock counts, are made outside the home and removed afterwards."""
     if home.is_dir() and any(home.iterdir()) and not (home / _MARKER).exists():
         raise CounterhandError(
             f"{home} is in use, and the demo would replace what it serves. Pass an empty folder."
@@ -39,5 +49,7 @@ def build_demo(home: Path) -> tuple[CatalogReport, ServicesReport]:
         export = Path(scratch, "wc-product-export.csv")
         write_export(export)
         catalog = import_products(home, export, settings)
+        made = generate(Path(scratch), Recipe(_SEED, this_hour(), is_demo=True))
+        orders = import_orders(home, OrdersSource(made.database), settings)
     import_pages(home, _HERE / "pages")
-    return catalog, import_services(home, _HERE / "services.json")
+    return Demo(catalog, import_services(home, _HERE / "services.json"), orders)

@@ -1,9 +1,9 @@
 """Taking arguments as hosts really send them, and saying what was wrong with the rest."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from counterhand.core.text import clean_line, listing, quoted
+from counterhand.core.text import clean_document, clean_line, listing, quoted
 from counterhand.gate.errors import RefusedError
 from counterhand.gate.schemas import Schema
 
@@ -25,7 +25,7 @@ class BadArgumentsError(RefusedError):
         super().__init__(" ".join(sentences))
 
 
-def forgiven(arguments: Mapping[str, Any], schema: Schema) -> dict[str, Any]:
+def forgiven(arguments: Mapping[str, Any], schema: Schema, multiline: Collection[str] = ()) -> dict[str, Any]:
     """The known arguments, with null and blank ones absent and numbers as text where text is wanted.
 
     Text for a number is left to the tool's own types, which accept "2" unless they are strict.
@@ -40,7 +40,7 @@ def forgiven(arguments: Mapping[str, Any], schema: Schema) -> dict[str, Any]:
         if isinstance(value, str):
             if len(value) > _LONGEST_TEXT:
                 raise BadArgumentsError([name], schema, arguments)
-            value = clean_line(value)
+            value = clean_document(value) if name in multiline else clean_line(value)
         if value not in (None, ""):
             kept[name] = value
     return kept

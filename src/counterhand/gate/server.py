@@ -39,7 +39,7 @@ from pydantic import AnyUrl, ValidationError
 from counterhand import __version__
 from counterhand.core.errors import RequestError
 from counterhand.core.settings import Settings
-from counterhand.core.snapshots import Manifest, Watcher
+from counterhand.core.snapshots import Manifest, Served
 from counterhand.core.text import listing, quoted
 from counterhand.gate.arguments import BadArgumentsError, forgiven
 from counterhand.gate.audit import AuditLog, Record, masked
@@ -61,7 +61,7 @@ def local_caller() -> str:
     return "local"
 
 
-def reading(watcher: Watcher[T]) -> tuple[Manifest, T]:
+def reading(watcher: Served[T]) -> tuple[Manifest, T]:
     """The snapshot that answers this call. A tool asks once, so one call sees one snapshot."""
     manifest, snapshot = watcher.current()
     _record.get().snapshot_revision = manifest.revision
@@ -77,16 +77,19 @@ class GatedServer(MCPServer[None]):
         instructions: str,
         home: Path,
         settings: Settings,
-        watcher: Watcher[Any],
+        watcher: Served[Any],
         identify: Callable[[], str] = local_caller,
         identifiers: Collection[str] = (),
+        multiline: Collection[str] = (),
     ) -> None:
         """`identifiers` name arguments that a successful call has found in the snapshot. The audit
-        leaves those unmasked, since a numeric SKU looks just like a phone number."""
+        leaves those unmasked, since a numeric SKU looks just like a phone number. `multiline` name
+        arguments whose line breaks and spacing have a meaning."""
         super().__init__(name, title=title, instructions=instructions, version=__version__, log_level=None)
         self.watcher = watcher
         self._identify = identify
         self._identifiers = identifiers
+        self._multiline = multiline
         self._limits = RateLimits(settings.limits)
         self._audit = AuditLog(home, settings.audit)
         self._conditions: dict[str, Callable[[], object]] = {}
@@ -164,7 +167,7 @@ class GatedServer(MCPServer[None]):
     async def _run(
         self, tool: Tool, arguments: dict[str, Any], context: Context[None, Any] | None
     ) -> CallToolResult | InputRequiredResult:
-        kept = forgiven(arguments, tool.input_schema)
+        kept = forgiven(arguments, tool.input_schema, self._multiline)
         try:
             return await super().call_tool(tool.name, kept, context)
         except UnexpectedToolError as error:

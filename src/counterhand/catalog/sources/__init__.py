@@ -76,4 +76,7 @@ def _refuse_other_exports(table: Table) -> None:
             "export, and pass this file with --inventory."
         )
     if table.has("Lineitem name", "Gateway"):
-        raise CounterhandError(f"{table.file_name} is an export of orders or transactions, not of products.")
+        raise CounterhandError(
+            f"{table.file_name} is an export of orders or transactions, not of products. Use: "
+            "counterhand import orders"
+        )

@@ -1,0 +1,45 @@
+"""`counterhand generate`."""
+
+import shlex
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from counterhand.cli.options import stop_cleanly_on_sigterm
+from counterhand.core.text import counted
+
+
+def generate(
+    seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same orders.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write shop.db and incidents.json.")],
+    orders: Annotated[int, typer.Option(metavar="N", help="How many, up to 1,000,000.")] = 500,
+    incidents: Annotated[int, typer.Option(metavar="N", min=0, help="How many of them have a problem.")] = 12,
+    demo: Annotated[
+        bool, typer.Option("--demo", help="Write no customers, and mark the shop as a demo.")
+    ] = False,
+    as_of: Annotated[
+        datetime | None,
+        typer.Option(
+            metavar="TIME", help="When the shop's story ends, in UTC. Default: the start of this hour."
+        ),
+    ] = None,
+    # Taken as by every command, though nothing is written there.
+    home: Annotated[Path | None, typer.Option(hidden=True)] = None,
+) -> None:
+    """Write a made-up shop's database, with problem orders and their answers."""
+    from counterhand.cli.display import progress_bars
+    from counterhand.demo.generate import UNEXPLAINED, Recipe, this_hour
+    from counterhand.demo.generate import generate as write_shop
+
+    stop_cleanly_on_sigterm()
+    recipe = Recipe(seed, as_of.replace(tzinfo=UTC) if as_of else this_hour(), orders, incidents, demo)
+    with progress_bars() as progress:
+        made = write_shop(out.expanduser(), recipe, progress)
+    print(
+        f"Wrote {counted(orders, 'order')} to {made.database}, up to {recipe.as_of:%Y-%m-%d %H:%M} UTC.\n"
+        f"{made.answers} has the causes of {counted(incidents, 'problem order')}, "
+        f"and {UNEXPLAINED} whose cause is unknown.\n"
+        f"Next: counterhand import orders {shlex.quote(str(made.database))} --currency USD"
+    )

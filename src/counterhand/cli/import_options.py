@@ -1,0 +1,60 @@
+"""The options and the report that imports share."""
+
+import json
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from counterhand.core.notes import Notes
+
+_ROWS_IN_A_WARNING = 20
+
+
+class Decimals(StrEnum):
+    POINT = "point"
+    COMMA = "comma"
+
+    @property
+    def mark(self) -> Literal[".", ","]:
+        return "." if self is Decimals.POINT else ","
+
+
+Currency = Annotated[str | None, typer.Option(metavar="CODE", help="For a source that states none.")]
+DecimalOption = Annotated[
+    Decimals | None, typer.Option(help="The decimal mark, where 1.234 could be either.")
+]
+Encoding = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="The text's encoding, such as cp1250, if it is guessed wrongly."),
+]
+MappingName = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FILE", help="For a database of another shape: your TOML file, woocommerce or olist."
+    ),
+]
+
+
+def breakdown(counts: Mapping[Any, int]) -> list[str]:
+    return [f"{count:>9,}  {label}" for label, count in counts.items()]
+
+
+def print_report(
+    lines: Sequence[str],
+    summary: Mapping[str, object],
+    revision: str,
+    notes: Notes,
+    home: Path,
+    *,
+    as_json: bool,
+) -> None:
+    from counterhand.cli.display import say
+
+    if as_json:
+        print(json.dumps({**summary, "revision": revision, "warnings": notes.render()}, indent=2))
+        return
+    warnings = [f"Warning: {warning}" for warning in notes.render(_ROWS_IN_A_WARNING)]
+    say([*lines, *warnings, f"Revision {revision} is live in {home}"])

@@ -1,0 +1,70 @@
+"""`counterhand import orders`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from counterhand.cli.import_options import (
+    Currency,
+    DecimalOption,
+    Encoding,
+    MappingName,
+    breakdown,
+    print_report,
+)
+from counterhand.cli.options import AsJson, Home, shop_home
+from counterhand.core.text import counted, listing
+
+
+def orders(
+    context: typer.Context,
+    source: Annotated[
+        str,
+        typer.Argument(
+            help="A Shopify orders export, a SQLite file, a folder of tables, postgresql://… or mysql://…"
+        ),
+    ],
+    mapping: MappingName = None,
+    transactions: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Shopify's transactions export, for payments.")
+    ] = None,
+    products: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Shopify's product export, for cost and stock.")
+    ] = None,
+    currency: Currency = None,
+    decimal: DecimalOption = None,
+    encoding: Encoding = None,
+    as_json: AsJson = False,
+    home: Home = None,
+) -> None:
+    """Publish the orders, with no customer records."""
+    from counterhand.cli.display import progress_bars
+    from counterhand.core.settings import load_settings
+    from counterhand.orders.build import OrdersSource, import_orders
+
+    home = shop_home(context, home)
+    settings = load_settings(home)
+    given = OrdersSource(
+        source, mapping, transactions, products, currency, encoding, decimal.mark if decimal else None
+    )
+    with progress_bars() as progress:
+        done = import_orders(home, given, settings, progress)
+    statuses, signals = dict(done.statuses.most_common()), dict(done.signals.most_common())
+    lines = [
+        f"Published {counted(done.orders, 'order')}, in {listing(done.currencies)}, from a {done.format}.",
+        *breakdown(statuses),
+        *(["Orders with a problem:", *breakdown(signals)] if signals else ["No order shows a problem."]),
+        *done.about.data_gaps,
+        f"The snapshot is labelled {done.about.label}: {done.path}",
+    ]
+    summary = {
+        "orders": done.orders,
+        "path": str(done.path),
+        **done.about.model_dump(mode="json", include={"snapshot_at", "data_as_of", "label", "data_gaps"}),
+        "statuses": statuses,
+        "signals": signals,
+        "format": done.format,
+        "currencies": done.currencies,
+    }
+    print_report(lines, summary, done.about.revision, done.notes, home, as_json=as_json)

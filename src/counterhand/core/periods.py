@@ -1,0 +1,89 @@
+"""Ranges of time, from a named period or from dates, in the shop's time zone."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from typing import Literal
+
+from counterhand.core.errors import RequestError
+from counterhand.core.text import quoted
+
+Period = Literal[
+    "today",
+    "yesterday",
+    "this_week",
+    "last_week",
+    "last_3_days",
+    "last_7_days",
+    "last_14_days",
+    "last_30_days",
+    "last_90_days",
+    "this_month",
+    "last_month",
+    "this_year",
+    "last_year",
+]
+
+_DAY = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Range:
+    """From `start` up to, but not including, `end`. None leaves that side open."""
+
+    start: datetime | None = None
+    end: datetime | None = None
+
+
+def day_start(day: date, zone: tzinfo) -> datetime:
+    """Where clocks skip or repeat midnight, this is still the day's first moment."""
+    return datetime.combine(day, time(), zone).astimezone(UTC)
+
+
+def named_range(period: Period, now: datetime, zone: tzinfo) -> Range:
+    first, after = _days(period, now.astimezone(zone).date())
+    return Range(day_start(first, zone), day_start(after, zone))
+
+
+def written_range(start: str | None, end: str | None, zone: tzinfo, names: tuple[str, str]) -> Range:
+    """A bare date, at either end, includes that whole day. `names` are the arguments, for errors."""
+    span = Range(
+        _moment(start, zone, names[0], is_end=False) if start else None,
+        _moment(end, zone, names[1], is_end=True) if end else None,
+    )
+    if span.start and span.end and span.start >= span.end:
+        raise RequestError(
+            f"`{names[0]}` must be before `{names[1]}`. For one whole day, give its date, with no "
+            "time, in both."
+        )
+    return span
+
+
+def _days(period: Period, today: date) -> tuple[date, date]:
+    """The period's first day, and the day after its last."""
+    monday = today - today.weekday() * _DAY
+    month, year = today.replace(day=1), today.replace(month=1, day=1)
+    calendar = {
+        "today": (today, today + _DAY),
+        "yesterday": (today - _DAY, today),
+        "this_week": (monday, monday + 7 * _DAY),
+        "last_week": (monday - 7 * _DAY, monday),
+        "this_month": (month, (month + 31 * _DAY).replace(day=1)),
+        "last_month": ((month - _DAY).replace(day=1), month),
+        "this_year": (year, year.replace(year=year.year + 1)),
+        "last_year": (year.replace(year=year.year - 1), year),
+    }
+    return calendar.get(period) or (today - (int(period.split("_")[1]) - 1) * _DAY, today + _DAY)
+
+
+def _moment(text: str, zone: tzinfo, name: str, *, is_end: bool) -> datetime:
+    with suppress(ValueError):
+        moment = datetime.fromisoformat(text.upper())
+        if 1900 < moment.year < 9999 and "W" not in text.upper():
+            if len(text) <= len("2026-01-31"):
+                return day_start(moment.date() + is_end * _DAY, zone)
+            return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    raise RequestError(
+        f"`{name}` must be a date such as 2026-01-31 or a time such as 2026-01-31T09:00:00Z, "
+        f"not {quoted(text)}. For a range such as last week, use `period`."
+    )

@@ -1,0 +1,34 @@
+"""The tables and columns that an import reads. No other is ever asked for, and none names a customer.
+
+The first column of each identifies its row, or its row's order, and must be there.
+"""
+
+COLUMNS = {
+    "orders": (
+        *("id", "status", "created_at", "paid_at", "shipped_at", "delivered_at", "closed_at"),
+        *("delivery_method", "delivery_cost", "promo_code", "discount", "tax", "total", "currency"),
+    ),
+    "order_items": ("order_id", "product_id", "quantity", "unit_price", "unit_cost"),
+    "payments": ("order_id", "provider", "amount", "fee", "status", "created_at"),
+    "shipments": ("order_id", "carrier", "tracking_number", "status", "updated_at"),
+    "events": ("order_id", "time", "type", "message"),
+    "products": ("id", "sku", "name", "category", "unit", "price", "stock", "is_active"),
+}
+
+# Read only where a mapping returns them: a column of the same name in some database may mean anything.
+MAPPED_COLUMNS = {
+    "order_items": ("sku", "name", "unit", "amount"),
+    "products": (
+        *("brand", "description", "url", "image_url", "availability", "is_searchable", "currency"),
+        *("group_id", "group_name", "group_sku", "options"),
+    ),
+}
+
+# In the reference schema, so a mapping may return them, but of no use to any answer.
+UNREAD_COLUMNS = ("id", "cost", "customer_id")
+
+EVENT_LOG_DAYS = 30
+
+
+def every_column(table: str) -> tuple[str, ...]:
+    return COLUMNS[table] + MAPPED_COLUMNS.get(table, ())

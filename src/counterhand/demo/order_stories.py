@@ -1,0 +1,158 @@
+"""The life of one made-up order, as rows of the reference schema.
+
+Money is worked out here in whole cents, apart from the importer's rules, so that each checks the other.
+"""
+
+import random
+import tomllib
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+MINUTE, HOUR, DAY = 60, 3600, 86_400
+
+WORDS: dict[str, Any] = tomllib.loads(Path(__file__).with_name("order_words.toml").read_text("utf-8"))
+
+
+class Goods(NamedTuple):
+    id: int
+    sku: str
+    name: str
+    category: str
+    unit: str
+    price: float
+    cost: float
+    stock: int
+
+
+GOODS = [Goods(number, *fields) for number, fields in enumerate(WORDS["products"], 1)]
+ON_HAND = [goods for goods in GOODS if goods.stock]
+SOLD_OUT = [goods for goods in GOODS if not goods.stock]
+
+
+def email_of(customer: int) -> str:
+    return f"shopper{customer}@example.com"
+
+
+def phone_of(customer: int, *, is_local: bool = False) -> str:
+    """In the range that North America keeps for fiction."""
+    area, line = (303, 208, 503, 406, 505)[customer % 5], 100 + customer % 100
+    return f"({area}) 555-0{line}" if is_local else f"+1 {area} 555 0{line}"
+
+
+class Story:
+    """Steps move a clock forward. One that would end after `now` has not happened, nor has any after it."""
+
+    def __init__(
+        self, order_id: int, customer: int, created_at: int, now: int, chance: random.Random
+    ) -> None:
+        self.chance = chance
+        self.id, self._customer = order_id, customer
+        self.time, self._now = created_at, now
+        self.status = "new"
+        self.times = {"created_at": created_at}
+        self.method, self.delivery_cents, self._carriers = chance.choice(WORDS["delivery"])
+        self.promo_code: str | None = None
+        self.discount_cents = self.items_cents = 0
+        self.provider = chance.choice(WORDS["providers"])
+        self.tracking = f"NP{chance.randrange(10**9):09}US"
+        # Rows without their own ID and their order's, with times in Unix seconds.
+        self.rows: dict[str, list[tuple[Any, ...]]] = defaultdict(list)
+
+    @property
+    def total_cents(self) -> int:
+        return int(self.items_cents - self.discount_cents + self.delivery_cents)
+
+    def after(self, least: float, most: float) -> bool:
+        self.time += int(self.chance.uniform(least, most))
+        return self.time <= self._now
+
+    def log(self, kind: str, message: str) -> None:
+        self.rows["events"].append((self.time, kind, message))
+
+    def order(
+        self, choices: list[Goods] = GOODS, also: Goods | None = None, *, may_use_promo: bool = True
+    ) -> None:
+        chosen = self.chance.sample(choices, self.chance.choice((1, 1, 2, 2, 3, 4)))
+        for goods in [also, *chosen[1:]] if also else chosen:
+            by_weight = goods.unit == "g"
+            quantity = self.chance.choice(WORDS["grams"] if by_weight else (1, 1, 1, 1, 2, 3))
+            cents = quantity * round(goods.price * 100)
+            self.items_cents += (cents + 50) // 100 if by_weight else cents
+            self.rows["order_items"].append((goods.id, quantity, goods.price, goods.cost))
+        if may_use_promo and self.chance.random() < 0.15:
+            self.promo_code, percent = self.chance.choice(WORDS["promos"])
+            self.discount_cents = self.items_cents * percent // 100
+        self.log("created", f"Order {self.id} placed for {_written(self.total_cents)}")
+
+    def pay(self, cents: int | None = None, provider: str | None = None) -> bool:
+        if not self.after(20, 4 * MINUTE):
+            return False
+        cents = self.total_cents if cents is None else cents
+        fee = 0 if provider else (cents * 29 + 500) // 1000 + 30
+        self._payment(cents, fee, "succeeded", provider)
+        self.log("payment", f"Payment of {_written(cents)} received")
+        self.status = "paid"
+        self.times.setdefault("paid_at", self.time)
+        return True
+
+    def fail_to_pay(self) -> bool:
+        if happened := self.after(20, 10 * MINUTE):
+            self._payment(self.total_cents, 0, "failed")
+            self.log("payment_failed", f"Payment declined: {self.chance.choice(WORDS['declines'])}")
+        return happened
+
+    def give_back(self, cents: int | None = None) -> None:
+        cents = self.total_cents if cents is None else cents
+        self._payment(cents, 0, "refunded")
+        self.log("refund", f"Refund of {_written(cents)} sent")
+
+    def close(self, status: str, kind: str, message: str) -> None:
+        self.status, self.times["closed_at"] = status, self.time
+        self.log(kind, message)
+
+    def ship(self, stops: int, *, arrives: bool = True) -> bool:
+        """A moving parcel is scanned at least every second day."""
+        if not self.after(4 * HOUR, 30 * HOUR):
+            return False
+        carrier = self.chance.choice(self._carriers)
+        self.status, self.times["shipped_at"] = "shipped", self.time
+        self._scan(carrier, "in_transit", f"Handed to {carrier}, tracking {self.tracking}")
+        for _ in range(stops):
+            if not self.after(10 * HOUR, 46 * HOUR):
+                return False
+            self._scan(carrier, "in_transit", f"Arrived at {self.chance.choice(WORDS['places'])}")
+        if not arrives or not self.after(6 * HOUR, 30 * HOUR):
+            return False
+        self._scan(carrier, "delivered", "Delivered")
+        self.status, self.times["delivered_at"], self.times["closed_at"] = "delivered", self.time, self.time
+        return True
+
+    def deliver(self) -> bool:
+        return self.ship(self.chance.randint(1, 2))
+
+    def comment(self) -> None:
+        text = self.chance.choice(WORDS["comments"])
+        if "{tracking}" in text and not self.rows["shipments"]:
+            return
+        details = {"phone": phone_of(self._customer), "local_phone": phone_of(self._customer, is_local=True)}
+        message = text.format(
+            email=email_of(self._customer), tracking=self.tracking, order=self.id, **details
+        )
+        time = self.times["shipped_at"] + HOUR if "{tracking}" in text else self.times["created_at"] + 5
+        self.rows["events"].append((min(time, self._now), "comment", message))
+
+    def _payment(self, cents: int, fee: int, status: str, provider: str | None = None) -> None:
+        self.rows["payments"].append((provider or self.provider, cents / 100, fee / 100, status, self.time))
+
+    def _scan(self, carrier: str, status: str, message: str) -> None:
+        self.rows["shipments"] = [(carrier, self.tracking, status, self.time)]
+        self.log("delivery_update", message)
+
+
+Plot = Callable[[Story], None]
+
+
+def _written(cents: int) -> str:
+    return f"{cents // 100}.{cents % 100:02}"

@@ -1,0 +1,125 @@
+"""An order as its source has it. Nothing here names a customer, though free text still may."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from decimal import Decimal
+from typing import Literal, get_args
+
+# `unknown` stands for any word of the source's that is none of the others.
+Status = Literal["new", "paid", "shipped", "delivered", "cancelled", "refunded", "unknown"]
+PaymentStatus = Literal["succeeded", "failed", "refunded", "unknown"]
+Cause = Literal[
+    "double_charge",
+    "stuck_in_delivery",
+    "promo_not_applied",
+    "refund_not_arrived",
+    "out_of_stock_cancel",
+    "payment_failed",
+]
+Label = Literal["demo", "private"]
+
+STATUSES: tuple[Status, ...] = get_args(Status)
+# Snapshots store causes by their position here, so a new one goes last.
+CAUSES: tuple[Cause, ...] = get_args(Cause)
+EARNING: tuple[Status, ...] = ("paid", "shipped", "delivered")
+UNDONE: tuple[Status, ...] = ("cancelled", "refunded")
+COMMENT = "comment"
+ZERO = Decimal(0)
+
+
+def order_id(written: str) -> str:
+    """1042 and #1042 are one order."""
+    return written.lstrip("#＃№ ")
+
+
+@dataclass(frozen=True, slots=True)
+class Product:
+    sku: str
+    name: str = ""
+    category: str = ""
+    # For "g", quantities are grams and prices are per 100 g.
+    unit: str = "pcs"
+    price: Decimal | None = None
+    stock: Decimal | None = None
+    is_active: bool | None = None
+
+
+@dataclass(slots=True)
+class Item:
+    product: Product
+    quantity: Decimal | None
+    unit_price: Decimal | None
+    unit_cost: Decimal | None = None
+    stated_amount: Decimal | None = None
+
+
+@dataclass(slots=True)
+class Payment:
+    status: PaymentStatus
+    amount: Decimal | None
+    fee: Decimal | None = ZERO
+    provider: str = ""
+    created_at: datetime | None = None
+
+
+@dataclass(slots=True)
+class Shipment:
+    carrier: str = ""
+    status: str = ""
+    updated_at: datetime | None = None
+    # Known only so that it can be masked.
+    tracking_number: str = ""
+
+
+@dataclass(slots=True)
+class Event:
+    type: str
+    message: str = ""
+    time: datetime | None = None
+
+
+@dataclass(slots=True)
+class Order:
+    """An amount is None where it is not known. Payments, shipments and events are oldest first."""
+
+    id: str
+    status: Status
+    currency: str
+    created_at: datetime | None = None
+    paid_at: datetime | None = None
+    shipped_at: datetime | None = None
+    delivered_at: datetime | None = None
+    closed_at: datetime | None = None
+    delivery_method: str = ""
+    promo_code: str = ""
+    delivery_cost: Decimal | None = ZERO
+    discount: Decimal | None = ZERO
+    tax: Decimal | None = ZERO
+    stated_total: Decimal | None = None
+    # Shopify's own word on payment, and its Refunded Amount, which stand in for rows of payments.
+    financial_status: str = ""
+    stated_refund: Decimal | None = ZERO
+    items: list[Item] = field(default_factory=list)
+    payments: list[Payment] = field(default_factory=list)
+    shipments: list[Shipment] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
+    # What the source gave for this order that could not be read, such as "its discount".
+    unreadable: list[str] = field(default_factory=list)
+
+    def payments_that(self, status: PaymentStatus) -> list[Payment]:
+        return [payment for payment in self.payments if payment.status == status]
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """What a source records at all, which decides what the absence of a row can prove."""
+
+    as_of: datetime
+    # By table, for the tables that have rows.
+    columns: Mapping[str, frozenset[str]]
+    records_refunds: bool = True
+    event_log_days: int | None = None
+
+    def has(self, table: str, *columns: str) -> bool:
+        return table in self.columns and self.columns[table].issuperset(columns)

@@ -1,0 +1,1 @@
+"""Readers, which all fill a `Staging`, and the one place that turns its cells into orders."""

@@ -1,0 +1,48 @@
+"""Orders from a database or a folder of tables, in the reference schema or through a mapping."""
+
+from counterhand.core.files import Progress
+from counterhand.core.settings import Shop
+from counterhand.databases.schema import COLUMNS, EVENT_LOG_DAYS
+from counterhand.databases.source import Database
+from counterhand.orders.model import Label
+from counterhand.orders.sources import demo_seal
+from counterhand.orders.sources.staging import Origin, Staging
+
+
+def stage_database(database: Database, staging: Staging, shop: Shop, progress: Progress) -> Origin:
+    for done, table in enumerate(COLUMNS):
+        progress("Reading", done, len(COLUMNS))
+        if found := database.read(table):
+            staging.add(table, *found)
+        elif table == "orders":
+            raise database.lacks(table)
+    mapping = database.mapping
+    may_be_local = mapping and not mapping.timezone and shop.timezone != "UTC"
+    zone_warning = (
+        "The mapping has no timezone, so times without an offset were read as UTC. "
+        f'Add timezone = "UTC" or timezone = "{shop.timezone}" to it.'
+    )
+    return Origin(
+        name=database.connection.name,
+        format="mapped database" if mapping else "shop database",
+        data_as_of=database.connection.data_as_of,
+        zone=database.zone,
+        zone_warning=zone_warning if may_be_local else "",
+        currency=database.currency,
+        decimal_mark=database.decimal_mark,
+        records_refunds=(not mapping or mapping.records_refunds) and staging.count("payments") > 0,
+        event_log_days=None if mapping or "events" not in staging.given else EVENT_LOG_DAYS,
+        label=_label(database),
+    )
+
+
+def _label(database: Database) -> Label:
+    # A mapping can return anything, whatever the database holds.
+    if database.mapping or not demo_seal.has_seal(database.connection):
+        return "private"
+    if demo_seal.is_unbroken(database.connection):
+        return "demo"
+    database.notes.about_file(
+        f"{database.connection.name} has changed since `generate --demo` made it, so its snapshot is private."
+    )
+    return "private"

@@ -85,6 +85,7 @@ def test_other_columns_never_reach_the_snapshot(books):
         ("timezone = 'Mars'" + QUERIES, "timezone: write a time zone's name"),
         ("currency = 'Euro'" + QUERIES, "is not a currency code"),
         ("[queries]\nevents = 'SELECT 1'", "has no orders query"),
+        ('[queries]\norders = \'SELECT "id", "Coupon" AS promo_code FROM orders\'', "no such column: Coupon"),
         ("[queries\n", "is not valid TOML"),
         ("[queries]\norders = 'DELETE FROM orders RETURNING id'", "readonly database"),
         ("[queries]\norders = \"ATTACH ':memory:' AS other\"", "orders query cannot be read"),

@@ -24,6 +24,7 @@ FORMATS = phonenumbers.PhoneNumberFormat
         ("US", "about my order 303-555-0132", "about my order [phone]"),
         ("US", "order 1042 303 555 0132", "order 1042 [phone]"),
         ("US", "303 555 0132 45.00 on 2026-06-01", "[phone] 45.00 on 2026-06-01"),
+        ("US", "303 555 1132 $20, 45.00 USD 3035551132", "[phone] $20, 45.00 USD [phone]"),
         ("US", "ring ３０３－５５５－０１３２", "ring [phone]"),
         ("US", "from abroad: 07700 900123", "from abroad: [phone]"),
         ("FR", "tél. 06.12.01.26.78", "tél. [phone]"),

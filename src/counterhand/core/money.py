@@ -26,5 +26,10 @@ def currency_digits(currency: str) -> int:
     return get_currency_precision(currency)
 
 
+@cache
+def smallest_unit(currency: str) -> Decimal:
+    return Decimal(1).scaleb(-currency_digits(currency))
+
+
 def in_currency_digits(amount: Decimal, currency: str) -> Decimal:
-    return amount.quantize(Decimal(1).scaleb(-currency_digits(currency)), ROUND_HALF_UP)
+    return amount.quantize(smallest_unit(currency), ROUND_HALF_UP)

@@ -1,5 +1,6 @@
 """What an open source offers, whichever engine is behind it."""
 
+import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,6 +10,8 @@ from typing import Protocol
 from counterhand.databases.cells import Cell, as_cell
 
 Rows = Iterator[Sequence[Cell]]
+
+_TOKEN = re.compile(r"""'[^']*'|`[^`]*`|\[[^\]]*\]|--[^\n]*|/\*.*?\*/|(?:"[^"]*")+""", re.DOTALL)
 
 
 class QueryError(Exception):
@@ -55,7 +58,7 @@ class SqliteConnection:
 
     def run(self, query: str) -> tuple[list[str], Rows]:
         try:
-            cursor = self.database.execute(query)
+            cursor = self.database.execute(_TOKEN.sub(_strictly_quoted, query))
         except sqlite3.Error as error:
             raise QueryError(str(error)) from None
         return [column[0] for column in cursor.description or ()], self._rows(cursor)
@@ -73,6 +76,10 @@ class SqliteConnection:
             raise QueryError(str(error)) from None
 
 
+def _strictly_quoted(token: re.Match[str]) -> str:
+    """In double quotes, SQLite takes a misspelled column's name for a piece of text, and returns that."""
+    return quote_name(token[0][1:-1].replace('""', '"')) if token[0].startswith('"') else token[0]
+
+
 def quote_name(name: str) -> str:
-    # Not double quotes, in which SQLite takes a missing column's name for a piece of text.
     return "`" + name.replace("`", "``").replace("\0", "") + "`"

@@ -1,55 +1,33 @@
 """Masking contact details in free text, while order numbers, dates and amounts stay as they are."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+import string
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain
 
 import phonenumbers
 
 from counterhand.core.masking import mask_emails
 from counterhand.core.text import clean_line, shorten
+from counterhand.orders.known_numbers import (
+    DASHES,
+    IsOrder,
+    announced_orders,
+    dates_and_amounts,
+    is_order_number,
+)
 from counterhand.orders.model import COMMENT, Event, Order
 
 MAX_MESSAGE_LENGTH = 1000
 MAX_LABEL_LENGTH = 200
 
-_DASHES = r"\-‐-―−－"
-_NUMBER = re.compile(rf"(?:[+＋] ?)?[(（]?\d(?:(?:[ ()（）/{_DASHES}]{{0,3}}|[.·]| \. )\d){{5,}}")
-_JOINED_BEFORE, _JOINED_AFTER = rf"(?<![\d+])(?<!\d[./{_DASHES}])", rf"(?![./{_DASHES}]?\d)"
-_DAY, _MONTH, _YEAR = r"(?:[0-2]?\d|3[01])", r"(?:0?\d|1[0-2])", r"(?:19|20)\d\d"
-_CLOCK = r"[0-2]?\d:[0-5]\d(?::[0-5]\d(?:\.\d{1,6})?)?(?: ?[+-][01]\d:?[0-5]\d(?![ -]?\d))?"
-_DATE = (
-    rf"{_YEAR}[-./]{_MONTH}[-./]{_DAY}|{_DAY}[-./]{_DAY}[-./]{_YEAR}"
-    rf"|{_DAY}/{_DAY}/\d\d|{_DAY}\.{_MONTH}\.\d\d"
-)
-_CURRENCY = (
-    r"(?:[$€£¥₹₽₴₺₪₩₫฿₱₸₦]|(?<![^\W\d])(?:(?-i:USD|EUR|GBP|RUB|BRL|JPY|CAD|AUD|CHF|CNY|INR|IDR|VND|"
-    r"KRW|KZT|UAH|UZS|PLN"
-    r"|CZK|HUF|SEK|NOK|DKK|MXN|COP|CLP|ARS|TRY|NGN|ZAR)|rp|kr|zł|kč|руб\w*|р\.|грн|тенге|dollars?|"
-    r"euros?|pounds?"
-    r"|roubles?|rubles?|reais|yen|rupees?|円|元|원)(?![^\W\d]))"
-)
-_SUM = r"(?:\d{1,3}(?:[ .,']\d{3}){1,3}|\d{1,10})(?:[.,]\d{1,3})?"
-_DECIMAL = r"(?:(?<!\d )\d{1,3}(?: \d{3}){1,2}|\d{1,3}(?:[.,']\d{3}){1,3}|\d{1,10})[.,]\d{1,2}"
-# Days, times and sums of money. None may be a piece of a longer number: 06.12.34.56.78 is a French phone.
-_KEPT = re.compile(
-    rf"{_JOINED_BEFORE}(?:(?:{_DATE})(?: ?[{_DASHES}] ?(?:{_DATE}))?|"
-    rf"{_CLOCK}(?:[{_DASHES}]{_CLOCK})?|{_DECIMAL}"
-    rf"|{_SUM}(?= ?{_CURRENCY})){_JOINED_AFTER}|(?<!\d){_CURRENCY}\.? ?{_SUM}{_JOINED_AFTER}",
-    re.IGNORECASE,
-)
-_ORDER_WORD = r"(?:order|invoice|заказ|bestell|commande|pedido|ordine|zamówieni)\w{0,9}"
-_ANNOUNCED = re.compile(
-    rf"(?:\b{_ORDER_WORD}(?: (?:number|no\.?|nr\.?|id|номер))?(?: is)?:? ?[#№]? ?|(?P<sign>[#№]) ?)"
-    rf"(?P<id>[^\W\d]{{0,5}}-?\d[\w-]{{0,40}})",
-    re.IGNORECASE,
-)
-_PHONE_WORD = re.compile(
-    r"(?:phone|tel|cell|mobile|fax|whatsapp|card|тел\w*|карт\w*|my)\W{0,3}$", re.IGNORECASE
-)
+_NUMBER = re.compile(rf"(?:[+＋] ?)?[(（]?\d(?:(?:[ ()（）/{DASHES}]{{0,3}}|[.·]| \. )\d){{5,}}")
 _GROUPED_AS_CARD = re.compile(r"\d{4}([ -])\d{4}\1\d{4}\1\d{4}")
-_WORD_END, _WORD_START = re.compile(r"[\w-]*$"), re.compile(r"[\w-]*")
+_SPACING = f" ._{DASHES}"
+# Not str.lower, which can change a text's length.
+_SQUEEZE = str.maketrans(string.ascii_uppercase, string.ascii_lowercase, _SPACING)
 # Stands where kept text was. Cleaned text never has it.
 _BLANK = "\0"
 
@@ -58,24 +36,22 @@ def mask_text(
     text: str,
     country: str = "",
     tracking_numbers: Iterable[str] = (),
-    is_order: Callable[[str], bool] = lambda _: False,
+    is_order: IsOrder = lambda _: False,
 ) -> str:
-    """Replace emails, phones, card numbers and tracking numbers. A long number that could be one goes too.
-
-    `is_order` tells whether a piece of text is the ID of one of the shop's orders.
-    """
+    """Replace emails, phones, card numbers and tracking numbers, and any long number that could be one."""
     text = _mask_tracking(mask_emails(clean_line(text)), tracking_numbers)
     if not _NUMBER.search(text):
         return text
     rest = list(text)
-    for start, end in [*(kept.span() for kept in _KEPT.finditer(text)), *_order_numbers(text, is_order)]:
+    orders = [span for span in announced_orders(text, is_order) if not _is_card(text[slice(*span)])]
+    for start, end in [*dates_and_amounts(text), *orders]:
         rest[start:end] = _BLANK * (end - start)
     for found in reversed(list(_NUMBER.finditer("".join(rest)))):
         start, end = found.span()
         # A bracket around the whole number is the sentence's, not the number's.
         start += found[0][0] in "(（" and not re.search("[)）]", found[0])
         mask = _mask_for(text[start:end], country)
-        if mask and not _is_order_number(text, start, end, is_order):
+        if mask and not is_order_number(text, start, end, is_order):
             text = text[:start] + mask + text[end:]
     return text
 
@@ -90,8 +66,10 @@ def mask_label(text: str) -> str:
     return shorten(masked, MAX_LABEL_LENGTH)
 
 
-def redacted(order: Order, country: str, is_order: Callable[[str], bool], *, keep_comments: bool) -> Order:
+def redacted(order: Order, country: str, is_order: IsOrder, *, keep_comments: bool) -> Order:
     """The order with its free text masked and no tracking numbers. Labels are masked as they are read."""
+    if not order.shipments and not order.events:
+        return order
     tracking = [s.tracking_number for s in order.shipments if s.tracking_number not in ("", order.id)]
     return replace(
         order,
@@ -112,9 +90,7 @@ def redacted(order: Order, country: str, is_order: Callable[[str], bool], *, kee
     )
 
 
-def redacted_event(
-    event: Event, country: str, tracking: Iterable[str], is_order: Callable[[str], bool]
-) -> Event:
+def redacted_event(event: Event, country: str, tracking: Iterable[str], is_order: IsOrder) -> Event:
     message = event.message
     if len(message) > 5 * MAX_MESSAGE_LENGTH:
         # Cut before masking to bound the work, and not through an address or a number.
@@ -126,44 +102,23 @@ def redacted_event(
 
 def _mask_tracking(text: str, tracking_numbers: Iterable[str]) -> str:
     """In any letter case, and however the writer spaced it."""
-    for written in tracking_numbers:
-        for number in re.split(r"[,;|/?=&]", written[:500]):
-            squeezed = _squeezed(number)
-            if len(squeezed) >= 5 and squeezed in _squeezed(text) and re.search(r"\d", squeezed):
-                pattern = rf"[ ._{_DASHES}]*".join(map(re.escape, squeezed))
-                text = re.sub(rf"(?<!\d){pattern}(?!\d)", "[tracking]", text, flags=re.IGNORECASE)
+    for number in chain.from_iterable(map(_tracking_keys, tracking_numbers)):
+        squeezed = text.translate(_SQUEEZE)
+        if number not in squeezed:
+            continue
+        places = [place for place, character in enumerate(text) if character not in _SPACING]
+        end = len(squeezed)
+        while (found := squeezed.rfind(number, 0, end)) >= 0:
+            text = f"{text[: places[found]]}[tracking]{text[places[found + len(number) - 1] + 1 :]}"
+            end = found
     return text
 
 
-def _squeezed(text: str) -> str:
-    return re.sub(rf"[\s._{_DASHES}]+", "", text).lower()
-
-
-def _order_numbers(text: str, is_order: Callable[[str], bool]) -> Iterator[tuple[int, int]]:
-    """Where the text itself says that an order's number follows."""
-    for found in _ANNOUNCED.finditer(text):
-        number, (start, end) = found["id"], found.span("id")
-        if found["sign"] and _PHONE_WORD.search(text[max(0, found.start() - 15) : found.start()]):
-            continue
-        # In "about my order 415 555 0132", the first group is no order's number.
-        goes_on = re.search(r"\d-\d", number) or (
-            len(number) < 4 and re.match(r"[ .]\d{3}", text[end : end + 4])
-        )
-        if is_order(number) or not (goes_on or _is_card(number)):
-            while (
-                more := re.match(rf" ?[ /] ?(\d{{{len(number)}}})(?!\d)", text[end : end + 50])
-            ) and is_order(more[1]):
-                end += more.end()
-            yield start, end
-
-
-def _is_order_number(text: str, start: int, end: int, is_order: Callable[[str], bool]) -> bool:
-    """Whether the number, or the word it is a part of, is the ID of an order."""
-    before, after = (
-        _WORD_END.search(text[max(0, start - 40) : start]),
-        _WORD_START.match(text[end : end + 40]),
-    )
-    return is_order(f"{before[0] if before else ''}{text[start:end]}{after[0] if after else ''}")
+@lru_cache(maxsize=64)
+def _tracking_keys(written: str) -> tuple[str, ...]:
+    """A shop's field may hold several numbers, or a link with one in it."""
+    pieces = re.split(r"[,;|/?=&]", written[:500].translate(_SQUEEZE))
+    return tuple(piece for piece in pieces if len(piece) >= 6 and re.search(r"\d", piece))
 
 
 def _mask_for(number: str, country: str) -> str | None:

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
-from counterhand.core.money import currency_digits, in_currency_digits
+from counterhand.core.money import in_currency_digits, smallest_unit
 from counterhand.core.text import counted, listing, quoted, shorten
 from counterhand.orders.model import UNDONE, ZERO, Cause, Coverage, Order, Payment
 from counterhand.orders.stock_words import says_out_of_stock
@@ -73,7 +73,7 @@ def _rounding(order: Order, totals: Totals, payments: Sequence[Decimal]) -> Deci
     """How far the shop's own total can be from ours. Some shops charge in whole units only."""
     parts = [*totals.lines, order.discount, order.delivery_cost, order.tax, totals.total]
     charges_whole = not any(amount % 1 for amount in payments) and any(part % 1 for part in parts if part)
-    step = Decimal(1).scaleb(0 if charges_whole else -currency_digits(order.currency))
+    step = Decimal(1) if charges_whole else smallest_unit(order.currency)
     return step * max(2, len(totals.lines) + 1) / 2
 
 

@@ -33,7 +33,7 @@ FIRST_ROW = {
 }
 CANCELLED = {"Cancelled at": "2026-06-14 08:00:00 -0700"}
 PRODUCTS = """\
-Handle,Title,Type,Option1 Value,Variant SKU,Variant Price,Cost per item,Inventory tracker,Inventory quantity,Status
+Handle,Title,Type,Option1 Value,SKU,Price,Cost per item,Inventory tracker,Inventory quantity,Status
 table,Café table,Furniture,Oak,TABLE-OAK,1200.50,700,shopify,0,active
 table,,,Pine,,900,400,shopify,3,
 table,,,,,,,,,

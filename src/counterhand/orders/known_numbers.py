@@ -1,0 +1,81 @@
+"""Finding the dates, times, amounts and order numbers in free text, which masking must leave alone."""
+
+import re
+from collections.abc import Callable, Iterator
+
+DASHES = "‐‑‒–—―−－-"
+
+_DAY, _MONTH, _YEAR = r"(?:[0-2]?\d|3[01])", r"(?:0?\d|1[0-2])", r"(?:19|20)\d\d"
+_DATE = rf"""(?:
+    {_YEAR}[-./]{_MONTH}[-./]{_DAY} | {_DAY}[-./]{_DAY}[-./]{_YEAR}
+    | {_DAY}/{_DAY}/\d\d | {_DAY}\.{_MONTH}\.\d\d
+)"""
+_CLOCK = r"[0-2]?\d:[0-5]\d (?::[0-5]\d(?:\.\d{1,6})?)? (?:[ ]?[+-][01]\d:?[0-5]\d(?![ -]?\d))?"
+_CURRENCY = r"""(?:
+    [$€£¥₹₽₴₺₪₩₫฿₱₸₦円元원]
+    | (?<![^\W\d]) (?:
+        (?-i:USD|EUR|GBP|RUB|BRL|JPY|CAD|AUD|CHF|CNY|INR|IDR|VND|KRW|KZT|UAH|UZS|PLN|CZK|HUF|SEK|NOK|DKK
+            |MXN|COP|CLP|ARS|TRY|NGN|ZAR)
+        | rp|kr|zł|kč|руб\w*|р\.|грн|тенге|dollars?|euros?|pounds?|ro?ubles?|reais|yen|rupees?
+    ) (?![^\W\d])
+)"""
+_SUM = r"(?!0\d) (?:\d{1,3}(?:[ .,']\d{3}){1,3} | \d{1,9}) (?:[.,]\d{1,3})?"
+_WITH_CENTS = r"(?:(?<!\d[ ])\d{1,3}(?:[ ]\d{3}){1,2} | \d{1,3}(?:[.,']\d{3}){1,3} | \d{1,9}) [.,]\d{1,2}"
+# None may be a piece of a longer number: 06.12.01.26.78 is a French phone.
+_STARTS, _ENDS = rf"(?<![\d+]) (?<!\d[./{DASHES}])", rf"(?![./{DASHES}]?\d)"
+_DATE_OR_AMOUNT = re.compile(
+    rf"""
+    {_STARTS} {_SUM} [ ]? {_CURRENCY} (?!\d)
+    | {_CURRENCY} \.? [ ]? {_SUM} {_ENDS}
+    | {_STARTS} (?:{_DATE}(?:[ ]?[{DASHES}][ ]?{_DATE})? | {_CLOCK}(?:[{DASHES}]{_CLOCK})? | {_WITH_CENTS})
+      {_ENDS}
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_ANNOUNCED = re.compile(
+    r"""
+    (?:
+        \b(?:order|invoice|заказ|bestell|commande|pedido|ordine|zamówieni)\w{0,9}
+        (?:[ ](?:number|no\.?|nr\.?|id|номер))? (?:[ ]is)? :? [ ]? [#№]? [ ]?
+        | (?P<sign>[#№]) [ ]?
+    )
+    (?P<id>[^\W\d]{0,5} -? \d [\w-]{0,40})
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_BEFORE_A_PHONE = re.compile(
+    r"(?:phone|tel|cell|mobile|fax|whatsapp|card|тел\w*|карт\w*|my)\W{0,3}$", re.IGNORECASE
+)
+_WORD_END, _WORD_START = re.compile(r"[\w-]*$"), re.compile(r"[\w-]*")
+
+# Whether a piece of text is the ID of one of the shop's orders.
+IsOrder = Callable[[str], bool]
+
+
+def dates_and_amounts(text: str) -> Iterator[tuple[int, int]]:
+    return (found.span() for found in _DATE_OR_AMOUNT.finditer(text))
+
+
+def announced_orders(text: str, is_order: IsOrder) -> Iterator[tuple[int, int]]:
+    """Where the text itself says that an order's number follows."""
+    for found in _ANNOUNCED.finditer(text):
+        number, (start, end) = found["id"], found.span("id")
+        if found["sign"] and _BEFORE_A_PHONE.search(text[max(0, found.start() - 15) : found.start()]):
+            continue
+        # In "about my order 415 555 0132", the first group is no order's number.
+        next_group = re.match(r"[ .]\d{3}", text[end : end + 4])
+        goes_on = re.search(r"\d-\d", number) or (len(number) < 4 and next_group)
+        if goes_on and not is_order(number):
+            continue
+        while more := re.match(r" ?[ /] ?(\d+)", text[end : end + 50]):
+            if len(more[1]) != len(number) or not is_order(more[1]):
+                break
+            end += more.end()
+        yield start, end
+
+
+def is_order_number(text: str, start: int, end: int, is_order: IsOrder) -> bool:
+    """Whether the number at that place, or the word that it is a part of, is the ID of an order."""
+    before = _WORD_END.search(text[max(0, start - 40) : start])
+    after = _WORD_START.match(text[end : end + 40])
+    return is_order(f"{before[0] if before else ''}{text[start:end]}{after[0] if after else ''}")

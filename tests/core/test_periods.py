@@ -46,7 +46,17 @@ def test_a_bare_date_is_a_whole_local_day_and_a_bare_time_is_utc():
 
 
 @pytest.mark.parametrize(
-    "text", ["yesterday", "03/02/2026", "2026-02-30", "2026-03", "0001-01-01", "9999-12-31", "2026-W10"]
+    "text",
+    [
+        "yesterday",
+        "03/02/2026",
+        "2026-02-30",
+        "2026-03",
+        "0001-01-01",
+        "9999-12-31",
+        "2026-W10",
+        "2026-03-02+03:00",
+    ],
 )
 def test_anything_else_is_refused_with_the_format(text):
     with pytest.raises(RequestError, match="`until` must be a date such as 2026-01-31"):

@@ -1,8 +1,14 @@
 """A folder of files as people save them, summed by a mapping's own SQL."""
 
+import os
+
 import pytest
 
-from tests.orders.driving import as_workbook
+from counterhand.core.files import no_progress
+from counterhand.core.notes import Notes
+from counterhand.databases.cells import Conventions
+from counterhand.databases.folder import Loading, open_folder
+from tests.orders.driving import NOW, as_workbook
 
 MAPPING = '''
 currency = "EUR"
@@ -69,6 +75,28 @@ def test_what_a_sum_would_get_wrong_is_reported(books):
     publish(books, CLEAN.replace("2.50", "n/a") + "9,2026-06-13,B,1,1,200.00,0,,Canary\n")
     assert "sale_lines.csv, row 3: freight is left as text" in books.warnings
     assert "row 5: left out, because the row has more cells than the header" in books.warnings
+
+
+def test_a_total_row_is_no_order(books):
+    assert publish(books, CLEAN + "Total,,,2,1220.49,3.75,,\n").orders == 2
+    assert "row 5: left out, because it is a total or a footer" in books.warnings
+
+
+def test_a_join_keeps_its_index_when_one_id_is_not_a_number(books):
+    books.file("tables/orders.csv", "orderid,status\n1,paid\n")
+    folder = books.file(
+        "tables/lines.csv", "orderid,price\n1.0,5\n" + "".join(f"C{n},6\n" for n in range(50))
+    ).parent
+    query = "SELECT (SELECT sum(price) FROM lines l WHERE l.orderid = o.orderid) FROM orders o"
+    with open_folder(folder, Loading({"orders": query}, Conventions(), Notes(), no_progress)) as tables:
+        assert list(tables.run(query)[1]) == [(5,)]
+        assert "SEARCH l USING INDEX" in str(list(tables.run(f"EXPLAIN QUERY PLAN {query}")[1]))
+
+
+def test_an_old_list_of_products_does_not_age_the_orders(books):
+    os.utime(books.file("tables/products.csv", "id,name\n1,Mug\n"), (0, 0))
+    books.publish(books.file("tables/orders.csv", "id,status\n1,paid\n").parent)
+    assert books.report.about.data_as_of == NOW
 
 
 def test_a_folder_in_the_reference_schema_needs_no_mapping(books):

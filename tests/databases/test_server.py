@@ -159,9 +159,17 @@ def test_the_password_is_in_no_output_and_no_file(server, books, monkeypatch):
         url.replace("@127.0.0.1", ""),
         url.replace(server.scheme, "oracle"),
         f"{url}?nonsense=1&password=canary",
+        f"{url}&password=canary",
+        f"{url};password=canary",
         "host=127.0.0.1 password=canary",
     ):
         assert "canary" not in books.refusal(mistyped)
+
+
+def test_a_time_that_python_cannot_hold_is_one_bad_value(postgres, books):
+    mapping = "[queries]\norders = \"SELECT 1 AS id, 'infinity'::timestamptz AS paid_at\""
+    assert books.publish(postgres.url(postgres.new_database()), mapping=mapping).orders == 1
+    assert 'order "1" ("infinity")' in books.warnings
 
 
 def test_the_password_can_come_from_the_environment(server, books, monkeypatch):

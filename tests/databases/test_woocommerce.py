@@ -21,7 +21,9 @@ def test_orders(books, url):
     assert books.summary()["statuses"] == {"paid": 1, "shipped": 1, "cancelled": 2, "unknown": 1}
     assert books.warnings.endswith('See order "107" ("wc-packing").')
     assert (books.money()["revenue"], books.money()["refunded"]) == ("102.40", "12.00")
+    assert (books.get(105)["payments"], books.money()["unpaid"]) == ([], "10.00")
     order = books.get(101)
+    assert order["tax"] == "17.40"
     assert [(item["sku"], item["quantity"], item["amount"]) for item in order["items"]] == [
         ("SHIRT-M", 2, "80.00"),
         ("SOAP", 3, "10.00"),
@@ -46,7 +48,7 @@ def test_orders(books, url):
 
 def test_products(shop, url):
     report = shop.import_from(url, mapping="woocommerce", currency=None)
-    assert (report.products, report.hidden.total(), report.currency) == (3, 2, "EUR")
+    assert (report.products, report.hidden.total(), report.currency) == (4, 2, "EUR")
     shirt = shop.details("SHIRT")
     assert (shirt["description"], shirt["category"]) == ("Cool & light.", "Shirts & tops")
     assert (shirt["url"], shirt["image_url"]) == (
@@ -58,12 +60,19 @@ def test_products(shop, url):
         ("Blue / L", "45.00", "out_of_stock"),
     ]
     assert [shop.availability(sku)["status"] for sku in ("SOAP", "SPARE")] == ["in_stock", "backorder"]
+    assert shop.variants("apron") == [("Any Size / Any Strap", "9.00", "low_stock")]
+    assert shop.availability("apron", "Large / Flat")["status"] == "low_stock"
     assert shop.found("soap") == ["Soap"]
     assert b"Secret" not in snapshot_bytes(shop.home)
+
+
+def test_tables_that_the_shop_no_longer_writes_to_are_refused(books, mariadb):
+    url = mariadb.url(mariadb.new_database(SHOP.replace("table_enabled', 'yes'", "table_enabled', 'no'")))
+    assert "Settings > Advanced > Features" in books.refusal(url, mapping="woocommerce")
 
 
 def test_another_table_prefix(books, mariadb):
     mapping = shipped_path("woocommerce").read_text().replace('"wp_"', '"shop7_"')
     url = mariadb.url(mariadb.new_database(SHOP.replace("wp_", "shop7_")))
-    assert "wp_wc_orders" in books.refusal(url, mapping="woocommerce")
+    assert "wp_options" in books.refusal(url, mapping="woocommerce")
     assert books.publish(url, mapping=mapping).orders == 5

@@ -6,7 +6,7 @@ CREATE TABLE wp_wc_orders (
 );
 CREATE TABLE wp_wc_order_operational_data (
     order_id BIGINT UNSIGNED, date_paid_gmt DATETIME, date_completed_gmt DATETIME,
-    shipping_total_amount DECIMAL(26, 8), discount_total_amount DECIMAL(26, 8)
+    shipping_total_amount DECIMAL(26, 8), discount_total_amount DECIMAL(26, 8), shipping_tax_amount DECIMAL(26, 8)
 );
 CREATE TABLE wp_woocommerce_order_items (
     order_item_id BIGINT UNSIGNED PRIMARY KEY, order_item_name TEXT, order_item_type VARCHAR(200), order_id BIGINT UNSIGNED
@@ -27,7 +27,8 @@ CREATE TABLE wp_terms (term_id BIGINT UNSIGNED, name VARCHAR(200), slug VARCHAR(
 CREATE TABLE wp_term_taxonomy (term_taxonomy_id BIGINT UNSIGNED, term_id BIGINT UNSIGNED, taxonomy VARCHAR(32));
 CREATE TABLE wp_term_relationships (object_id BIGINT UNSIGNED, term_taxonomy_id BIGINT UNSIGNED);
 
-INSERT INTO wp_options VALUES ('woocommerce_currency', 'EUR'), ('home', 'https://shop.example/');
+INSERT INTO wp_options VALUES ('woocommerce_currency', 'EUR'), ('home', 'https://shop.example/'),
+    ('woocommerce_custom_orders_table_enabled', 'yes');
 INSERT INTO wp_posts (ID, post_type, post_status, post_title, post_parent, post_excerpt) VALUES
     (10, 'product', 'publish', 'Linen Shirt', 0, '<p>Cool &amp; light.</p>'),
     (11, 'product_variation', 'publish', 'Linen Shirt - Blue, M', 10, 'Color: Blue, Size: M'),
@@ -37,6 +38,8 @@ INSERT INTO wp_posts (ID, post_type, post_status, post_title, post_parent, post_
     (21, 'product', 'draft', 'Secret Soap', 0, ''),
     (22, 'product', 'publish', 'Locked Soap', 0, ''),
     (23, 'product', 'publish', 'Spare Soap', 0, ''),
+    (25, 'product', 'publish', 'Apron', 0, ''),
+    (26, 'product_variation', 'publish', 'Apron', 25, ''),
     (30, 'shop_coupon', 'publish', 'ShipFree', 0, ''),
     (40, 'attachment', 'inherit', 'shirt', 10, '');
 UPDATE wp_posts SET post_password = 'canary' WHERE ID = 22;
@@ -50,13 +53,20 @@ INSERT INTO wp_postmeta VALUES
     (20, '_sku', 'SOAP'), (20, '_price', '3.333'), (20, '_manage_stock', 'no'), (20, '_stock', '0'),
     (20, '_stock_status', 'instock'), (21, '_price', '1'), (22, '_price', '1'),
     (23, '_sku', 'SPARE'), (23, '_price', '1'), (23, '_stock_status', 'onbackorder'),
+    (25, '_manage_stock', 'yes'), (25, '_stock', '1'), (26, '_price', '9'), (26, '_stock_status', 'instock'),
+    (26, 'attribute_pa_size', ''), (26, 'attribute_strap', ''),
+    (25, '_product_attributes', concat(
+        'a:2:{s:5:"strap";a:3:{s:4:"name";s:5:"Strap";s:5:"value";s:11:"Long | Flat";s:8:"position";i:0;}',
+        's:7:"pa_size";a:3:{s:4:"name";s:7:"pa_size";s:5:"value";s:0:"";s:8:"position";i:1;}}'
+    )),
     (30, 'free_shipping', 'yes');
-INSERT INTO wp_terms VALUES (1, 'Shirts &amp; tops', 'shirts'), (2, 'exclude-from-search', 'exclude-from-search');
-INSERT INTO wp_term_taxonomy VALUES (5, 1, 'product_cat'), (6, 2, 'product_visibility');
-INSERT INTO wp_term_relationships VALUES (10, 5), (23, 6);
+INSERT INTO wp_terms VALUES (1, 'Shirts &amp; tops', 'shirts'), (2, 'exclude-from-search', 'exclude-from-search'),
+    (3, 'Small', 'small'), (4, 'Large', 'large');
+INSERT INTO wp_term_taxonomy VALUES (5, 1, 'product_cat'), (6, 2, 'product_visibility'), (7, 3, 'pa_size'), (8, 4, 'pa_size');
+INSERT INTO wp_term_relationships VALUES (10, 5), (23, 6), (25, 7), (25, 8);
 
 INSERT INTO wp_wc_orders VALUES
-    (101, 'wc-completed', 'EUR', 'shop_order', 17.4, 104.4, 'canary@example.com', '2026-06-01 10:00:00', 0, 'stripe',
+    (101, 'wc-completed', 'EUR', 'shop_order', 16.6, 104.4, 'canary@example.com', '2026-06-01 10:00:00', 0, 'stripe',
         'Ring +49 30 901820 first'),
     (102, 'wc-completed', 'EUR', 'shop_order_refund', 0, -12, NULL, '2026-06-05 10:00:00', 101, NULL, NULL),
     (103, 'wc-cancelled', 'EUR', 'shop_order', 0, 10, 'canary@example.com', '2026-06-02 10:00:00', 0, 'stripe', ''),
@@ -66,8 +76,8 @@ INSERT INTO wp_wc_orders VALUES
     (107, 'wc-packing', 'EUR', 'shop_order', 0, 10, NULL, '2026-06-04 12:00:00', 0, '', ''),
     (108, 'wc-active', 'EUR', 'shop_subscription', 0, 10, NULL, '2026-06-04 13:00:00', 105, '', '');
 INSERT INTO wp_wc_order_operational_data VALUES
-    (101, '2026-06-01 10:01:00', '2026-06-02 09:00:00', 4, 9), (103, '2026-06-02 10:01:00', NULL, 0, 0),
-    (104, NULL, NULL, 0, 0), (105, NULL, NULL, 0, 0);
+    (101, '2026-06-01 10:01:00', '2026-06-02 09:00:00', 4, 9, 0.8), (103, '2026-06-02 10:01:00', NULL, 0, 0, 0),
+    (104, NULL, NULL, 0, 0, 0), (105, '0000-00-00 00:00:00', NULL, 0, 0, 0);
 INSERT INTO wp_woocommerce_order_items VALUES
     (1, 'Linen Shirt - Blue, M', 'line_item', 101), (2, 'Soap', 'line_item', 101), (3, 'Gift wrap', 'fee', 101),
     (4, 'Flat rate', 'shipping', 101), (5, 'june10', 'coupon', 101), (6, 'Soap', 'line_item', 102),

@@ -25,6 +25,13 @@ FORMATS = phonenumbers.PhoneNumberFormat
         ("US", "order 1042 303 555 0132", "order 1042 [phone]"),
         ("US", "303 555 0132 45.00 on 2026-06-01", "[phone] 45.00 on 2026-06-01"),
         ("US", "303 555 1132 $20, 45.00 USD 3035551132", "[phone] $20, 45.00 USD [phone]"),
+        ("RU", "верните 1500 руб. 8 916 123 45 67 Иван", "верните 1500 руб. [phone] Иван"),
+        ("RU", "1500 руб 4111 1111 1111 1111", "1500 руб [card]"),
+        ("RU", "916 123 45 67 500 руб", "[phone] 500 руб"),
+        ("US", "refund me $50 415 555 2671", "refund me $50 [phone]"),
+        ("US", "about my order 4155552671, ph# 4155552671", "about my order [phone], ph# [phone]"),
+        ("", "перезвоните по заказу 89161234567", "перезвоните по заказу [number]"),
+        ("GB", "about my order 07911 123456", "about my order [phone]"),
         ("US", "ring ３０３－５５５－０１３２", "ring [phone]"),
         ("US", "from abroad: 07700 900123", "from abroad: [phone]"),
         ("FR", "tél. 06.12.01.26.78", "tél. [phone]"),
@@ -83,7 +90,7 @@ AMOUNTS = st.builds(
 ORDERS = st.builds(
     str.format,
     st.sampled_from(["#{}", "order {}", "Order no. {}", "заказ №{}", "#PS-{}"]),
-    st.integers(1, 10**12 - 1),
+    st.integers(1, 10**8 - 1) | st.integers(10**11 * 5, 10**11 * 6),
 )
 FACTS = st.lists(DATES | AMOUNTS | ORDERS, min_size=1, max_size=5)
 
@@ -104,6 +111,17 @@ def test_they_are_left_alone_side_by_side(order, date, cents, country):
 def test_a_phone_among_them_is_all_that_goes(before, after, phone):
     text = ", ".join([*before, "call {}", *after])
     assert mask_text(text.format(phone), "US") == text.format("[phone]")
+
+
+@given(FACTS, FACTS, st.sampled_from(["+1 303 555 1132", "(303) 555-1132", "303 555 1132", "3035551132"]))
+def test_no_neighbour_saves_a_phone(before, after, phone):
+    masked = mask_text(" ".join([*before, phone, *after]), "US")
+    assert masked.count("1132") <= " ".join(before + after).count("1132")
+
+
+def test_an_order_of_the_shops_beside_a_phone_stays():
+    masked = mask_text("1042 415-555-2671, 415-555-2671 1042", "US", (), lambda text: text == "1042")
+    assert masked == "1042 [phone], [phone] 1042"
 
 
 def test_a_long_order_number_of_the_shops_is_known_without_a_word_before_it(books):

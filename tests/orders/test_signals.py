@@ -115,10 +115,13 @@ def test_the_wait_for_a_parcel_is_a_setting(books):
 
 
 def test_a_parcel_that_the_carrier_delivered_is_not_stuck(books):
-    order_id = books.order("shipped")
-    books.add("shipments", order_id=order_id, status="Delivered", updated_at=ago(9))
+    scanned, in_two_parcels = books.order("shipped", moved=9), books.order("shipped", moved=9)
+    for order_id, number in ((scanned, "RA123456785XY"), (in_two_parcels, "RA000000000XY")):
+        books.add(
+            "shipments", order_id=order_id, tracking_number=number, status="Delivered", updated_at=ago(6)
+        )
     books.publish()
-    assert causes(books.get(order_id)) == []
+    assert (causes(books.get(scanned)), causes(books.get(in_two_parcels))) == ([], ["stuck_in_delivery"])
 
 
 def test_a_missing_table_is_a_gap_and_no_signal(books):
@@ -151,6 +154,11 @@ def test_an_order_older_than_the_log_has_an_unknown_cause(books):
         "Sold out before picking",
         "Stock ran out",
         "Автоотмена: товар закончился на складе",
+        "Отменён: нет нужного товара",
+        "Отменён: нулевой остаток",
+        "Товар «Сенча» отсутствует",
+        "Product Ridge Beanie 2.0 is unavailable",
+        "Stock: 0",
         "Artikel nicht mehr auf Lager",
         "Rupture de stock",
         "Produto esgotado",
@@ -169,6 +177,12 @@ def test_a_lack_of_stock_is_known_in_many_wordings(message):
         "Cancelled, stock released",
         "Payment method unavailable",
         "Отменён покупателем, товар возвращён на склад",
+        "Refund for 2 items failed: gateway unavailable",
+        "Goods returned because the customer was not available",
+        "Возврат за товар не прошёл: отсутствуют реквизиты",
+        "Товар вернулся: закончился срок хранения",
+        "Товар не вручён, получатель отсутствовал",
+        "Prazo esgotado",
         "Время на оплату закончилось",
     ],
 )

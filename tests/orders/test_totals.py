@@ -89,6 +89,14 @@ def test_an_order_with_no_items_has_no_total(books):
     assert "leave out 1 order with no known total" in books.summary()["data_gaps"][0]
 
 
+def test_revenue_that_has_not_come_in_is_shown(books):
+    books.one()
+    assert "unpaid" not in books.money()
+    order = books.one("shipped", payments=[(100, "failed")])
+    assert (books.money()["revenue"], books.money()["unpaid"]) == ("200.00", "100.00")
+    assert "not recorded as paid" in order["data_gaps"][0]
+
+
 def test_currencies_are_never_added(books):
     for currency in ("EUR", "usd", "EUR"):
         books.order(currency=currency)

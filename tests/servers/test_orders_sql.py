@@ -64,7 +64,7 @@ def test_only_reading_is_allowed(sql, books, tmp_path):
 
 def test_there_are_no_customers_to_ask_for(sql):
     assert "The tables are orders," in sql.error("run_readonly_sql", sql="SELECT email FROM customers")
-    assert "no such column" in sql.error("run_readonly_sql", sql="SELECT tracking_number FROM shipments")
+    assert "no such column" in sql.error("run_readonly_sql", sql='SELECT "tracking" FROM shipments')
 
 
 def test_rows_and_bytes_are_capped(sql):

@@ -20,6 +20,7 @@ from counterhand.core.notes import Notes
 from counterhand.core.numbers import DecimalMark
 from counterhand.core.settings import Settings
 from counterhand.core.snapshots import drafting
+from counterhand.databases.cells import Conventions
 from counterhand.databases.mapping import load_mapping
 from counterhand.databases.source import is_database, open_database
 
@@ -58,12 +59,13 @@ def import_products(
     currency: str | None = None,
     encoding: str | None = None,
     decimal_mark: DecimalMark | None = None,
+    day_first: bool | None = None,
     progress: Progress = no_progress,
 ) -> CatalogReport:
     shop = settings.shop
     if code := currency or shop.currency:
         shop = shop.model_copy(update={"currency": currency_code(code)})
-    reading = Reading(shop, decimal_mark, progress=progress)
+    reading = Reading(shop, decimal_mark, progress=progress, day_first=day_first)
     with drafting(home, CATALOG) as draft:
         if mapping or is_database(source):
             if inventory:
@@ -112,14 +114,12 @@ def _from_database(
         source,
         load_mapping(mapping) if mapping else None,
         ["products"],
+        Conventions(reading.shop.currency, reading.decimal_mark, reading.day_first, encoding),
         scratch=scratch,
-        currency=reading.shop.currency,
-        decimal_mark=reading.decimal_mark,
-        encoding=encoding,
         notes=reading.notes,
         progress=reading.progress,
     ) as database:
-        reading.shop = reading.shop.model_copy(update={"currency": database.currency})
+        reading.shop = reading.shop.model_copy(update={"currency": database.conventions.currency})
         listings = shop_database.read(database, reading)
         return _Read(database.connection.name, database.connection.data_as_of, shop_database.NAME, listings)
 

@@ -43,6 +43,7 @@ _AMOUNTS = (
     "discount",
     "ordered",
     "revenue",
+    "unpaid",
     "refunded",
     "profit",
 )

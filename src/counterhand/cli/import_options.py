@@ -22,6 +22,12 @@ class Decimals(StrEnum):
         return "." if self is Decimals.POINT else ","
 
 
+class DateOrder(StrEnum):
+    DAY_FIRST = "day-first"
+    MONTH_FIRST = "month-first"
+
+
+Dates = Annotated[DateOrder | None, typer.Option(help="The order, where 02/07/2026 could be either.")]
 Currency = Annotated[str | None, typer.Option(metavar="CODE", help="For a source that states none.")]
 DecimalOption = Annotated[
     Decimals | None, typer.Option(help="The decimal mark, where 1.234 could be either.")

@@ -7,6 +7,8 @@ import typer
 
 from counterhand.cli.import_options import (
     Currency,
+    DateOrder,
+    Dates,
     DecimalOption,
     Encoding,
     MappingName,
@@ -34,6 +36,7 @@ def orders(
     ] = None,
     currency: Currency = None,
     decimal: DecimalOption = None,
+    dates: Dates = None,
     encoding: Encoding = None,
     as_json: AsJson = False,
     home: Home = None,
@@ -46,7 +49,14 @@ def orders(
     home = shop_home(context, home)
     settings = load_settings(home)
     given = OrdersSource(
-        source, mapping, transactions, products, currency, encoding, decimal.mark if decimal else None
+        source,
+        mapping,
+        transactions,
+        products,
+        currency,
+        encoding,
+        decimal.mark if decimal else None,
+        dates is DateOrder.DAY_FIRST if dates else None,
     )
     with progress_bars() as progress:
         done = import_orders(home, given, settings, progress)

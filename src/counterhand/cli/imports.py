@@ -8,6 +8,8 @@ import typer
 from counterhand.cli import import_orders
 from counterhand.cli.import_options import (
     Currency,
+    DateOrder,
+    Dates,
     DecimalOption,
     Encoding,
     MappingName,
@@ -38,6 +40,7 @@ def products(
     mapping: MappingName = None,
     currency: Currency = None,
     decimal: DecimalOption = None,
+    dates: Dates = None,
     encoding: Encoding = None,
     as_json: AsJson = False,
     home: Home = None,
@@ -60,6 +63,7 @@ def products(
             currency=currency,
             encoding=encoding,
             decimal_mark=decimal.mark if decimal else None,
+            day_first=dates is DateOrder.DAY_FIRST if dates else None,
             mapping=mapping,
             progress=progress,
         )

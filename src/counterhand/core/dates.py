@@ -12,7 +12,7 @@ from counterhand.core.errors import BadValueError, CounterhandError
 from counterhand.core.text import quoted
 
 # What databases and exports write, which the standard library reads a hundred times faster.
-_ISO = re.compile(r"2\d{3}-\d\d-\d\d(?:[ T]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z| ?[+-]\d\d:?\d\d)?)?")
+_ISO = re.compile(r"2\d{3}-\d\d-\d\d(?:[ T]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z| ?[+-]\d\d(?::?\d\d)?)?)?")
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([./-])(\d\d?)\2\d\d")
 _HAS_TIME = re.compile(r"\d:\d\d|T\d\d")
 _ZONE_NAME = re.compile(r":\d\d\s*(?:[AP]M\s*)?(?!(?:[AP]M|UTC|GMT|Z)\b)[A-Z]{2,5}\b")
@@ -23,9 +23,12 @@ _FILLERS = datetime(2000, 1, 1), datetime(2004, 3, 3)  # noqa: DTZ001
 class DateReader:
     """Reads the dates of one file, whose other dates settle whether 01/02 is in January."""
 
-    def __init__(self, every_date: Callable[[], Iterable[str]], zone: tzinfo) -> None:
+    def __init__(
+        self, every_date: Callable[[], Iterable[str]], zone: tzinfo, day_first: bool | None = None
+    ) -> None:
         self._every_date = every_date
         self._zone = zone
+        self._given_order = day_first
         self.has_assumed_zone = False
 
     def start(self, text: str, place: str) -> datetime | None:
@@ -74,11 +77,11 @@ class DateReader:
             return False
         day_first = _order_of(match)
         if day_first is None:
-            day_first = self._order_in_file
+            day_first = self._order_in_file if self._given_order is None else self._given_order
         if day_first is None:
             raise CounterhandError(
                 f"{place}: {quoted(text)} can be read day first or month first, and the file's other dates "
-                "do not settle which. Write the dates as 2026-01-31, or export the file again."
+                "do not settle which. Pass --dates day-first or --dates month-first."
             )
         return day_first
 

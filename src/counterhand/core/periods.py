@@ -79,7 +79,7 @@ def _days(period: Period, today: date) -> tuple[date, date]:
 def _moment(text: str, zone: tzinfo, name: str, *, is_end: bool) -> datetime:
     with suppress(ValueError):
         moment = datetime.fromisoformat(text.upper())
-        if 1900 < moment.year < 9999 and "W" not in text.upper():
+        if 1900 < moment.year < 9999 and "W" not in text.upper() and text[10:11] not in ("+", "-"):
             if len(text) <= len("2026-01-31"):
                 return day_start(moment.date() + is_end * _DAY, zone)
             return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable
-from datetime import date, datetime, tzinfo
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, tzinfo
 from decimal import Decimal
 from typing import Literal
 
@@ -72,6 +73,18 @@ def as_unit(cell: Cell) -> Unit:
     raise BadValueError(f"{quoted(cell)} is not pcs or g")
 
 
+@dataclass(frozen=True)
+class Conventions:
+    """What is known of how a source writes, for whatever it leaves open."""
+
+    currency: str = ""
+    decimal_mark: DecimalMark | None = None
+    day_first: bool | None = None
+    encoding: str | None = None
+    # Of times that carry no offset.
+    zone: tzinfo = UTC
+
+
 class CellReader:
     """Reads the amounts and times of one source, whose other cells settle what one alone leaves open.
 
@@ -82,12 +95,12 @@ class CellReader:
         self,
         every_amount: Callable[[], Iterable[Cell]],
         every_time: Callable[[], Iterable[Cell]],
-        zone: tzinfo,
-        currency: str,
-        decimal_mark: DecimalMark | None,
+        conventions: Conventions,
     ) -> None:
-        self._amounts = AmountReader(lambda: _texts(every_amount()), currency, decimal_mark)
-        self.dates = DateReader(lambda: _texts(every_time()), zone)
+        self._amounts = AmountReader(
+            lambda: _texts(every_amount()), conventions.currency, conventions.decimal_mark
+        )
+        self.dates = DateReader(lambda: _texts(every_time()), conventions.zone, conventions.day_first)
 
     def number(self, cell: Cell, place: str, currency: str = "") -> Decimal | None:
         """None for a blank. An amount that names another currency than `currency` cannot be read."""

@@ -3,15 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping
-from datetime import tzinfo
 from functools import lru_cache, partial
 from typing import NamedTuple
 
 from counterhand.core.errors import BadValueError
 from counterhand.core.notes import Notes
-from counterhand.core.numbers import DecimalMark, is_amount, without_minus
+from counterhand.core.numbers import is_amount, without_minus
 from counterhand.core.tables import Table
-from counterhand.databases.cells import Cell, CellReader
+from counterhand.databases.cells import Cell, CellReader, Conventions
 
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _TIME = re.compile(
@@ -19,7 +18,8 @@ _TIME = re.compile(
     r"|(?:\w{3,9},? )?(?:\d\d?[ -][A-Za-z]{3,9}\.?,?[ -]|[A-Za-z]{3,9}\.? \d\d?,? )\d\d"
 )
 # A SKU of 1.10 is not the number 1.1, nor is 007 the number 7.
-_LABEL = re.compile(r"(?:^|[\W_])(?i:id|no|nr|ref)$|[a-z](?:I[Dd]|No)$|(?i:sku|code|number|name|title)$")
+_LABEL = re.compile(r"(?:(?i:(?<!pa)id|sku|code|number|name|title|(?<![a-z])(?:no|nr|ref))|No)$")
+_NUMBER_TO_SQLITE = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 # Database tools export an absent value in any of these ways.
 BLANKS = ("", "NULL", "\\N")
 
@@ -33,36 +33,41 @@ class ColumnReader(NamedTuple):
 def column_readers(
     table: Table,
     names: Mapping[int, str],
-    zone: tzinfo,
-    currency: str,
-    decimal_mark: DecimalMark | None,
+    conventions: Conventions,
     notes: Notes,
 ) -> dict[int, ColumnReader]:
-    """By position, a reader for each of the named columns that is not plain text."""
+    """By position, a reader for each of the named columns that must not be left as plain text."""
     shapes: dict[int, Counter[str]] = {position: Counter() for position in names}
+    # Those with a value such as 007, whose spelling a column of numbers would lose.
+    spelled: set[int] = set()
     for row in table.rows():
         for position, counts in shapes.items():
             if (cell := row.cell(position)) not in BLANKS:
                 counts[_shape(cell[:60])] += 1
+                if _NUMBER_TO_SQLITE.fullmatch(cell) and not _WHOLE.fullmatch(cell.removesuffix(".0")):
+                    spelled.add(position)
     kinds = {position: _kind(names[position], counts) for position, counts in shapes.items()}
     numbers, times = ([p for p, kind in kinds.items() if kind == wanted] for wanted in ("number", "time"))
-    cells = CellReader(
-        lambda: table.values(*numbers), lambda: table.values(*times), zone, currency, decimal_mark
-    )
+    cells = CellReader(lambda: table.values(*numbers), lambda: table.values(*times), conventions)
 
     def read(position: int, cell: str, row: int) -> Cell:
         place = f"{table.file_name}, row {row}"
         try:
             if kinds[position] == "number":
-                return float(cells.number(cell, place, currency) or 0)
-            return cell if kinds[position] == "whole" else _sql_time(cells, cell, place)
+                return float(cells.number(cell, place, conventions.currency) or 0)
+            return cell if kinds[position] == "text" else _sql_time(cells, cell, place)
         except BadValueError as error:
             message = f"{names[position]} is left as text, which sums and comparisons in a query get wrong"
             notes.about_row(row, message, error, of_table=table.file_name)
             return cell
 
-    sql_types = {"whole": "INTEGER", "number": "REAL", "time": "TEXT"}
-    return {p: ColumnReader(sql_types[kind], partial(read, p)) for p, kind in kinds.items() if kind != "text"}
+    # INTEGER keeps text as text. A join can use an index only where both columns are of one type.
+    sql_types = {"text": "INTEGER", "number": "REAL", "time": "TEXT"}
+    return {
+        position: ColumnReader(sql_types[kind], partial(read, position))
+        for position, kind in kinds.items()
+        if kind != "text" or position not in spelled
+    }
 
 
 @lru_cache(maxsize=4096)
@@ -76,9 +81,7 @@ def _shape(cell: str) -> str:
 
 def _kind(name: str, shapes: Counter[str]) -> str:
     total = shapes.total()
-    if shapes["whole"] == total:
-        return "whole"
-    if _LABEL.search(name):
+    if shapes["whole"] == total or _LABEL.search(name):
         return "text"
     if 2 * shapes["time"] >= total:
         return "time"

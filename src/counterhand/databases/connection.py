@@ -1,17 +1,15 @@
 """What an open source offers, whichever engine is behind it."""
 
-import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
 
+from counterhand.core.sqlite_names import quote_name, with_strict_names
 from counterhand.databases.cells import Cell, as_cell
 
 Rows = Iterator[Sequence[Cell]]
-
-_TOKEN = re.compile(r"""'[^']*'|`[^`]*`|\[[^\]]*\]|--[^\n]*|/\*.*?\*/|(?:"[^"]*")+""", re.DOTALL)
 
 
 class QueryError(Exception):
@@ -58,7 +56,7 @@ class SqliteConnection:
 
     def run(self, query: str) -> tuple[list[str], Rows]:
         try:
-            cursor = self.database.execute(_TOKEN.sub(_strictly_quoted, query))
+            cursor = self.database.execute(with_strict_names(query))
         except sqlite3.Error as error:
             raise QueryError(str(error)) from None
         return [column[0] for column in cursor.description or ()], self._rows(cursor)
@@ -74,12 +72,3 @@ class SqliteConnection:
                     yield tuple(map(as_cell, row)) if bytes in map(type, row) else row
         except sqlite3.Error as error:
             raise QueryError(str(error)) from None
-
-
-def _strictly_quoted(token: re.Match[str]) -> str:
-    """In double quotes, SQLite takes a misspelled column's name for a piece of text, and returns that."""
-    return quote_name(token[0][1:-1].replace('""', '"')) if token[0].startswith('"') else token[0]
-
-
-def quote_name(name: str) -> str:
-    return "`" + name.replace("`", "``").replace("\0", "") + "`"

@@ -6,24 +6,26 @@ are put in SQL's own form first: SQLite would add up "15,20" as 15 without a wor
 
 import re
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime
 from pathlib import Path
 
 from counterhand.core.errors import CounterhandError
 from counterhand.core.files import Progress, SourceFile, open_source
 from counterhand.core.notes import Notes
-from counterhand.core.numbers import DecimalMark
-from counterhand.core.tables import Table, candidate_tables, column_key
+from counterhand.core.sqlite_names import quote_name
+from counterhand.core.tables import Row, Table, candidate_tables, column_key
 from counterhand.core.text import clean_line, listing, quoted
 from counterhand.core.workbooks import is_workbook
+from counterhand.databases.cells import Conventions
 from counterhand.databases.column_types import BLANKS, column_readers
-from counterhand.databases.connection import SqliteConnection, quote_name
+from counterhand.databases.connection import SqliteConnection
 
 _SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 _MOST_COLUMNS = 2000
+_FOOTER = re.compile(r"(?:grand |sub)?totals?:?|sum|summe|gesamt|итого:?|всего|```", re.IGNORECASE)
 _NAME_IN_QUERY = re.compile(r"""'[^']*'|--.*|"([^"]+)"|`([^`]+)`|\[([^\]]+)\]|(\w+)""")
 
 
@@ -31,11 +33,9 @@ _NAME_IN_QUERY = re.compile(r"""'[^']*'|--.*|"([^"]+)"|`([^`]+)`|\[([^\]]+)\]|(\
 class Loading:
     """How to read the files, and where to report."""
 
-    queries: str
-    zone: tzinfo
-    currency: str
-    decimal_mark: DecimalMark | None
-    encoding: str | None
+    # By the table that each gives.
+    queries: Mapping[str, str]
+    conventions: Conventions
     notes: Notes
     progress: Progress
 
@@ -51,7 +51,9 @@ class FolderConnection(SqliteConnection):
 @contextmanager
 def open_folder(path: Path, loading: Loading) -> Iterator[FolderConnection]:
     """`path` may also be one file, which is then the only table."""
-    names = _Names(loading.queries)
+    names = _Names("\n".join(loading.queries.values()))
+    # A list of products is often exported once and kept, and must not make the orders seem as old.
+    dating = _Names("\n".join(query for table, query in loading.queries.items() if table != "products"))
     files = _table_files(path)
     tables = {file: names.spelled(file.stem) for file in files}
     loaded: dict[str, Path] = {}
@@ -65,8 +67,9 @@ def open_folder(path: Path, loading: Loading) -> Iterator[FolderConnection]:
                 raise CounterhandError(
                     f"{other.name} and {file.name} would both be the table {table}. Move one."
                 )
-            source = open_source(file, loading.encoding)
-            times.append(source.modified_at)
+            source = open_source(file, loading.conventions.encoding)
+            if dating.has(table) or len(loading.queries) == 1:
+                times.append(source.modified_at)
             _load(database, table, _best_table(source, names), names, loading)
             if not is_workbook(source):
                 source.note_encoding(loading.notes)
@@ -122,6 +125,14 @@ def _best_table(file: SourceFile, names: _Names) -> Table:
     return table
 
 
+def _why_not_data(table: Table, row: Row) -> str | None:
+    if table.is_overlong(row):
+        return "the row has more cells than the header"
+    filled = [cell.strip() for cell in row.cells if cell.strip()]
+    is_footer = _FOOTER.fullmatch(filled[0][:20]) and len(filled) < len(table.header.cells)
+    return "it is a total or a footer" if is_footer else None
+
+
 def _load(database: sqlite3.Connection, name: str, table: Table, names: _Names, loading: Loading) -> None:
     columns: dict[str, tuple[str, int]] = {}
     for position, written in enumerate(table.header.cells):
@@ -130,7 +141,7 @@ def _load(database: sqlite3.Connection, name: str, table: Table, names: _Names, 
                 table.column(written)  # Refuses two columns of one name that differ.
             columns.setdefault(column.lower(), (column, position))
     used = {position: column for column, position in columns.values() if names.has(column)}
-    readers = column_readers(table, used, loading.zone, loading.currency, loading.decimal_mark, loading.notes)
+    readers = column_readers(table, used, loading.conventions, loading.notes)
     declared = ", ".join(
         f"{quote_name(column)} {readers[position].sql_type if position in readers else 'TEXT'}"
         for column, position in columns.values()
@@ -144,11 +155,10 @@ def _load(database: sqlite3.Connection, name: str, table: Table, names: _Names, 
 
     def rows() -> Iterator[Sequence[object]]:
         for row in table.rows(loading.progress):
-            if table.is_overlong(row):
-                message = "left out, because the row has more cells than the header"
-                loading.notes.about_row(row.number, message, of_table=table.file_name)
-                continue
-            yield [value(position, row.cell(position), row.number) for position in positions]
+            if reason := _why_not_data(table, row):
+                loading.notes.about_row(row.number, f"left out, because {reason}", of_table=table.file_name)
+            else:
+                yield [value(position, row.cell(position), row.number) for position in positions]
 
     try:
         database.execute(f"CREATE TABLE {quote_name(name)} ({declared})")

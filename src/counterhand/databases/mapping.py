@@ -28,6 +28,8 @@ class Mapping(BaseModel):
     decimal: Literal["point", "comma"] | None = None
     # Stands for {prefix} in the queries.
     table_prefix: str = Field("", pattern=r"^[\w.]*$")
+    # A query whose row, if it returns one, is the reason why orders cannot be imported.
+    refuse_orders_if: str = ""
     queries: dict[str, str]
 
     @property
@@ -35,7 +37,10 @@ class Mapping(BaseModel):
         return None if self.decimal is None else "." if self.decimal == "point" else ","
 
     def query(self, table: str) -> str:
-        return self.queries.get(table, "").replace("{prefix}", self.table_prefix).rstrip("; \t\r\n")
+        return self.prefixed(self.queries.get(table, ""))
+
+    def prefixed(self, query: str) -> str:
+        return query.replace("{prefix}", self.table_prefix).rstrip("; \t\r\n")
 
     @field_validator("currency")
     @classmethod

@@ -1,6 +1,7 @@
 """PostgreSQL, MySQL and MariaDB, read in one read-only, repeatable-read transaction."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -18,7 +19,7 @@ _POSTGRES, _MYSQL = "postgresql+psycopg", "mysql+pymysql"
 _DRIVERS = {"postgresql": _POSTGRES, "postgres": _POSTGRES, "mysql": _MYSQL, "mariadb": _MYSQL}
 _EXTRAS = {_POSTGRES: "postgres", _MYSQL: "mysql"}
 _OPENING = {
-    _POSTGRES: ["SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"],
+    _POSTGRES: ["SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY", "SET LOCAL DateStyle = ISO"],
     _MYSQL: [
         "SET SESSION time_zone = '+00:00'",
         # For the session, because in MySQL a statement such as DROP ends the transaction first.
@@ -94,6 +95,8 @@ def open_server(address: str) -> Iterator[ServerConnection]:
     try:
         with _failing_safely(url):
             connection = engine.connect()
+            if url.drivername == _POSTGRES:
+                _take_times_as_text(connection)
             for statement in _OPENING[url.drivername]:
                 connection.exec_driver_sql(statement)
     except QueryError as error:
@@ -111,8 +114,8 @@ def _parsed(address: str) -> sqlalchemy.URL:
         url = sqlalchemy.make_url(address)
     except (ArgumentError, ValueError):
         raise CounterhandError(BAD_ADDRESS) from None
-    # After a stray @, the rest of the password would be shown as the host.
-    if "@" in f"{url.host}{url.database}":
+    # After a stray @, or with & for ?, the password would be shown as part of the host or the database.
+    if re.search("[@=]", f"{url.host}{url.database}") or "=" in (url.username or ""):
         raise CounterhandError(BAD_ADDRESS)
     driver = _DRIVERS.get(url.drivername.partition("+")[0].lower())
     if not driver:
@@ -138,6 +141,14 @@ def _options(url: sqlalchemy.URL) -> dict[str, object]:
         # A TIMESTAMP comes in the session's zone, so unlike a DATETIME it is not in the mapping's.
         options["conv"] = conversions | {_MYSQL_TIMESTAMP: lambda text: f"{text}Z"}
     return options
+
+
+def _take_times_as_text(connection: sqlalchemy.Connection) -> None:
+    """One time that Python cannot hold, such as `infinity`, would otherwise fail its whole query."""
+    from psycopg.types.string import TextLoader
+
+    for name in ("date", "timestamp", "timestamptz"):
+        connection.connection.adapters.register_loader(name, TextLoader)
 
 
 def _shown(url: sqlalchemy.URL) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -11,8 +11,8 @@ from zoneinfo import ZoneInfo
 from counterhand.core.errors import CounterhandError
 from counterhand.core.files import Progress
 from counterhand.core.notes import Notes
-from counterhand.core.numbers import DecimalMark
 from counterhand.core.text import listing
+from counterhand.databases.cells import Conventions, as_text
 from counterhand.databases.connection import Connection, QueryError, Rows
 from counterhand.databases.folder import FolderConnection, Loading, open_folder
 from counterhand.databases.mapping import Mapping, shipped_names
@@ -27,10 +27,7 @@ _MAY_HOLD_PASSWORD = re.compile(r":.*@|(?i:password|pwd) *=")
 class Database:
     connection: Connection
     mapping: Mapping | None
-    # Of times that carry no offset.
-    zone: ZoneInfo
-    currency: str
-    decimal_mark: DecimalMark | None
+    conventions: Conventions
     notes: Notes
 
     def place(self, table: str) -> str:
@@ -50,12 +47,19 @@ class Database:
         names = [name for name in known if name in given]
         return names, self._picked(table, rows, [given.index(name) for name in names])
 
+    def check_for_orders(self) -> None:
+        """Stop with the mapping's own words if its tables are not where this shop keeps its orders."""
+        if self.mapping and (query := self.mapping.prefixed(self.mapping.refuse_orders_if)):
+            with self._explaining("refuse_orders_if"):
+                reasons = [as_text(row[0]) for row in self.connection.run(query)[1]]
+            if reasons:
+                raise CounterhandError(reasons[0])
+
     def lacks(self, table: str) -> CounterhandError:
         if self.mapping:
             return CounterhandError(f"The mapping has no {table} query.")
-        of_folder = " An export is passed as a file, not as its folder." * isinstance(
-            self.connection, FolderConnection
-        )
+        is_folder = isinstance(self.connection, FolderConnection)
+        of_folder = " An export is passed as a file, not as its folder." if is_folder else ""
         return CounterhandError(
             f"{self.connection.name} has no {table} table of the reference schema. "
             f"Its tables: {listing(self.connection.tables(), 12) or 'none'}. {_NEEDS_MAPPING}{of_folder}"
@@ -70,8 +74,7 @@ class Database:
         if COLUMNS[table][0] not in map(str.lower, columns):
             raise CounterhandError(
                 f"The {table} table of {self.connection.name} has no column {COLUMNS[table][0]}, "
-                "so it is not "
-                f"in the reference schema. Its columns: {listing(present, 12)}. {_NEEDS_MAPPING}"
+                f"so it is not in the reference schema. Its columns: {listing(present, 12)}. {_NEEDS_MAPPING}"
             )
         quote = self.connection.quote
         # A server returns rows in any order, which would change an order's lines from import to import.
@@ -126,28 +129,27 @@ def open_database(
     source: str | Path,
     mapping: Mapping | None,
     tables: Sequence[str],
+    conventions: Conventions,
     *,
     scratch: Path,
-    currency: str,
-    decimal_mark: DecimalMark | None,
-    encoding: str | None,
     notes: Notes,
     progress: Progress,
 ) -> Iterator[Database]:
-    """`tables` are those that will be read. `scratch` is a private folder.
-
-    `currency` is the owner's, for a source that states none."""
-    zone = ZoneInfo((mapping and mapping.timezone) or "UTC")
+    """`tables` are those that will be read. `scratch` is a private folder."""
     if mapping:
-        if currency and mapping.currency not in ("", currency):
-            notes.about_file(f"The mapping's currency is {mapping.currency}, so {currency} is not used.")
-        currency, decimal_mark = mapping.currency or currency, decimal_mark or mapping.decimal_mark
-        queries = "\n".join(map(mapping.query, tables))
-    else:
-        queries = " ".join(f"{table} {' '.join(COLUMNS[table])}" for table in tables)
-    loading = Loading(queries, zone, currency, decimal_mark, encoding, notes, progress)
-    with _connect(source, scratch, loading) as connection:
-        yield Database(connection, mapping, zone, currency, decimal_mark, notes)
+        if conventions.currency and mapping.currency not in ("", conventions.currency):
+            notes.about_file(
+                f"The mapping's currency is {mapping.currency}, so {conventions.currency} is not used."
+            )
+        conventions = replace(
+            conventions,
+            currency=mapping.currency or conventions.currency,
+            decimal_mark=conventions.decimal_mark or mapping.decimal_mark,
+            zone=ZoneInfo(mapping.timezone or "UTC"),
+        )
+    queries = {t: mapping.query(t) if mapping else " ".join((t, *COLUMNS[t])) for t in tables}
+    with _connect(source, scratch, Loading(queries, conventions, notes, progress)) as connection:
+        yield Database(connection, mapping, conventions, notes)
 
 
 def _connect(source: str | Path, scratch: Path, loading: Loading) -> AbstractContextManager[Connection]:

@@ -3,8 +3,8 @@
 import sqlite3
 from collections import Counter
 from contextlib import closing
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import phonenumbers
@@ -17,6 +17,7 @@ from counterhand.core.numbers import DecimalMark
 from counterhand.core.settings import Settings, Shop
 from counterhand.core.snapshots import drafting
 from counterhand.core.workbooks import is_workbook
+from counterhand.databases.cells import Conventions
 from counterhand.databases.mapping import load_mapping
 from counterhand.databases.schema import COLUMNS
 from counterhand.databases.source import is_database, open_database
@@ -45,12 +46,14 @@ class OrdersSource:
     currency: str | None = None
     encoding: str | None = None
     decimal_mark: DecimalMark | None = None
+    day_first: bool | None = None
 
 
 @dataclass
 class _Counts:
     statuses: Counter[Status] = field(default_factory=Counter)
     signals: Counter[Cause] = field(default_factory=Counter)
+    newest: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -88,7 +91,9 @@ def import_orders(
                 currencies = [code for code, _ in writer.currencies.most_common()]
                 about = writer.finish(
                     assembly.records.products.values(),
-                    origin.currency if origin.currency in currencies else currencies[0],
+                    origin.conventions.currency
+                    if origin.conventions.currency in currencies
+                    else currencies[0],
                     assembly.coverage,
                     origin.label,
                     datetime.now(UTC).replace(microsecond=0),
@@ -100,6 +105,11 @@ def import_orders(
         ) from None
     faults.report(notes)
     _note_assumptions(assembly, origin, shop, currencies, notes)
+    if counts.newest and counts.newest - origin.data_as_of > timedelta(days=1):
+        notes.about_file(
+            f"The source was last changed on {origin.data_as_of:%Y-%m-%d}, yet has an order of "
+            f"{counts.newest:%Y-%m-%d}. Parcels are judged as of the earlier day. Is one of its files old?"
+        )
     return OrdersReport(origin.format, path, about, currencies, counts.statuses, counts.signals, notes)
 
 
@@ -112,6 +122,7 @@ def _stage(
     faults: Faults,
     progress: Progress,
 ) -> Origin:
+    conventions = Conventions(shop.currency, source.decimal_mark, source.day_first, source.encoding)
     if source.mapping or is_database(source.location):
         if source.transactions or source.products:
             raise CounterhandError(
@@ -121,10 +132,8 @@ def _stage(
             source.location,
             load_mapping(source.mapping) if source.mapping else None,
             list(COLUMNS),
+            conventions,
             scratch=scratch,
-            currency=shop.currency,
-            decimal_mark=source.decimal_mark,
-            encoding=source.encoding,
             notes=notes,
             progress=progress,
         ) as database:
@@ -135,7 +144,7 @@ def _stage(
         "products": source.products,
     }
     files = {role: open_source(path, source.encoding) for role, path in paths.items() if path}
-    origin = stage_shopify(files, staging, shop, source.decimal_mark, faults, progress)
+    origin = stage_shopify(files, staging, replace(conventions, zone=shop.zone), faults, progress)
     for file in files.values():
         if not is_workbook(file):
             file.note_encoding(notes)
@@ -149,10 +158,11 @@ def _write_orders(assembly: Assembly, writer: Writer, settings: Settings, progre
         progress("Checking", done, assembly.count)
         # Masked first, so that nothing later, such as a signal's evidence, can quote what must not be kept.
         order = redacted(read, country, assembly.is_order, keep_comments=rules.keep_comments)
-        totals = totals_of(order)
+        totals = totals_of(order, coverage)
         signals = signals_of(order, totals, coverage, rules.stuck_after_days)
         writer.add_order(order, totals, signals, order_gaps(order, totals, signals, coverage))
         counts.statuses[order.status] += 1
+        counts.newest = order.created_at
         counts.signals.update(signal.cause for signal in signals)
     for event in assembly.shop_events():
         if rules.keep_comments or event.type != COMMENT:
@@ -169,8 +179,10 @@ def _note_assumptions(
 ) -> None:
     if origin.zone_warning and assembly.records.cells.dates.has_assumed_zone:
         notes.about_file(origin.zone_warning)
-    if origin.currency and origin.currency not in currencies:
-        notes.about_file(f"{origin.name} states its own currency, so {origin.currency} is not used.")
+    if origin.conventions.currency and origin.conventions.currency not in currencies:
+        notes.about_file(
+            f"{origin.name} states its own currency, so {origin.conventions.currency} is not used."
+        )
     if shop.country and not _known_country(shop):
         notes.about_file(
             f"shop.country {shop.country} is no country's code, so short local phones may stay unmasked."

@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
+from counterhand.core.text import quoted
 from counterhand.orders.model import EARNING, UNDONE, Cause, Coverage, Order
 from counterhand.orders.signals import Signal
 from counterhand.orders.totals import Totals
 
 _NO_REFUNDS = "The source does not record refunds, so whether money went back is unknown."
 _NO_TRACKING = "The source has no parcel tracking, so a stuck parcel cannot be seen."
-_NO_PAYMENTS = (
-    "The source does not list payments, so double charges, failed payments and fees cannot be seen."
-)
+_NO_PAYMENTS = "The source lists no payments, so double charges, failed payments and fees cannot be seen."
 _NO_DISCOUNTS = "The source has no discounts, so whether a promo code was applied is unknown."
 _NO_EVENTS = "The source has no event log."
 _NO_STOCK = "The source has no stock counts."
@@ -25,7 +24,7 @@ def source_gaps(coverage: Coverage) -> list[str]:
         "The source has no order times, so no range finds any order.": not has("orders", "created_at"),
         "The source has no items of orders.": not has("order_items"),
         "The source has no costs, so profit is unknown.": not has("order_items", "unit_cost"),
-        _NO_PAYMENTS: not has("payments", "amount", "status"),
+        _NO_PAYMENTS: not coverage.records_payments,
         _NO_REFUNDS: not coverage.records_refunds,
         _NO_TRACKING: not has("shipments", "updated_at"),
         _NO_CODES: not has("orders", "promo_code"),
@@ -61,9 +60,14 @@ def order_gaps(order: Order, totals: Totals, signals: Sequence[Signal], coverage
         gaps.append("The total is unknown, and is in no sum.")
     elif order.status in EARNING and None in totals.costs:
         gaps.append("An item's cost is missing, so profit is unknown.")
-    if not coverage.has("payments", "amount", "status"):
+    if totals.unpaid:
+        state = (
+            f" Its financial status is {quoted(order.financial_status)}." if order.financial_status else ""
+        )
+        gaps.append(f"The order counts as revenue, but is not recorded as paid.{state}")
+    if not coverage.records_payments:
         gaps.append(_NO_PAYMENTS)
-    elif not order.payments and (order.paid_at or order.status in EARNING) and totals.total != 0:
+    elif not order.payments and order.paid_at and totals.total != 0:
         gaps.append("The source lists no payment for this order.")
     if order.status in UNDONE and not coverage.records_refunds:
         gaps.append(_NO_REFUNDS)

@@ -19,16 +19,23 @@ _CURRENCY = r"""(?:
         | rp|kr|zł|kč|руб\w*|р\.|грн|тенге|dollars?|euros?|pounds?|ro?ubles?|reais|yen|rupees?
     ) (?![^\W\d])
 )"""
-_SUM = r"(?!0\d) (?:\d{1,3}(?:[ .,']\d{3}){1,3} | \d{1,9}) (?:[.,]\d{1,3})?"
-_WITH_CENTS = r"(?:(?<!\d[ ])\d{1,3}(?:[ ]\d{3}){1,2} | \d{1,3}(?:[.,']\d{3}){1,3} | \d{1,9}) [.,]\d{1,2}"
+_WHOLE = r"(?!0\d) (?:\d{1,3}(?:[.,']\d{3}){1,3} | \d{1,9})"
+# After another number, these groups are the end of a phone's.
+_SPACED = r"(?<!\d[ ]) (?<!\d\)[ ]) [1-9]\d{0,2}(?:[ ]\d{3}){1,2}"
 # None may be a piece of a longer number: 06.12.01.26.78 is a French phone.
 _STARTS, _ENDS = rf"(?<![\d+]) (?<!\d[./{DASHES}])", rf"(?![./{DASHES}]?\d)"
-_DATE_OR_AMOUNT = re.compile(
+_DATE_OR_TIME = re.compile(
+    rf"{_STARTS} (?:{_DATE}(?:[ ]?[{DASHES}][ ]?{_DATE})? | {_CLOCK}(?:[{DASHES}]{_CLOCK})?) {_ENDS}",
+    re.VERBOSE,
+)
+# A currency after a sum is used up by it, and vouches for no number that follows. But in
+# "555 0132 USD 20", what stands before it is the end of another number.
+_AMOUNT = re.compile(
     rf"""
-    {_STARTS} {_SUM} [ ]? {_CURRENCY} (?!\d)
-    | {_CURRENCY} \.? [ ]? {_SUM} {_ENDS}
-    | {_STARTS} (?:{_DATE}(?:[ ]?[{DASHES}][ ]?{_DATE})? | {_CLOCK}(?:[{DASHES}]{_CLOCK})? | {_WITH_CENTS})
-      {_ENDS}
+    {_STARTS} (?P<beside>(?<=\d[ ]))?+ (?:{_SPACED} | {_WHOLE}) (?:[.,]\d{{1,3}})? [ ]? {_CURRENCY}
+        (?!\d) (?(beside)(?![ ]\d))
+    | {_CURRENCY} \.? [ ]? {_WHOLE} (?:[.,]\d{{1,3}})? {_ENDS}
+    | {_STARTS} (?:{_SPACED} | {_WHOLE}) [.,]\d{{1,2}} {_ENDS}
     """,
     re.IGNORECASE | re.VERBOSE,
 )
@@ -52,8 +59,12 @@ _WORD_END, _WORD_START = re.compile(r"[\w-]*$"), re.compile(r"[\w-]*")
 IsOrder = Callable[[str], bool]
 
 
-def dates_and_amounts(text: str) -> Iterator[tuple[int, int]]:
-    return (found.span() for found in _DATE_OR_AMOUNT.finditer(text))
+def dates_and_times(text: str) -> Iterator[tuple[int, int]]:
+    return (found.span() for found in _DATE_OR_TIME.finditer(text))
+
+
+def amounts(text: str) -> Iterator[tuple[int, int]]:
+    return (found.span() for found in _AMOUNT.finditer(text))
 
 
 def announced_orders(text: str, is_order: IsOrder) -> Iterator[tuple[int, int]]:
@@ -64,7 +75,7 @@ def announced_orders(text: str, is_order: IsOrder) -> Iterator[tuple[int, int]]:
             continue
         # In "about my order 415 555 0132", the first group is no order's number.
         next_group = re.match(r"[ .]\d{3}", text[end : end + 4])
-        goes_on = re.search(r"\d-\d", number) or (len(number) < 4 and next_group)
+        goes_on = re.search(r"\d-\d", number) or ((len(number) < 4 or number[0] == "0") and next_group)
         if goes_on and not is_order(number):
             continue
         while more := re.match(r" ?[ /] ?(\d+)", text[end : end + 50]):

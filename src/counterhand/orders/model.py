@@ -24,6 +24,8 @@ STATUSES: tuple[Status, ...] = get_args(Status)
 CAUSES: tuple[Cause, ...] = get_args(Cause)
 EARNING: tuple[Status, ...] = ("paid", "shipped", "delivered")
 UNDONE: tuple[Status, ...] = ("cancelled", "refunded")
+# Shopify's financial statuses that mean the whole total came in.
+SETTLED = ("paid", "partially_refunded", "refunded")
 COMMENT = "comment"
 ZERO = Decimal(0)
 
@@ -70,6 +72,8 @@ class Shipment:
     updated_at: datetime | None = None
     # Known only so that it can be masked.
     tracking_number: str = ""
+    # The same for the rows of one tracking number, once that is gone.
+    parcel: int = 0
 
 
 @dataclass(slots=True)
@@ -97,6 +101,7 @@ class Order:
     discount: Decimal | None = ZERO
     tax: Decimal | None = ZERO
     stated_total: Decimal | None = None
+    is_total_unreadable: bool = False
     # Shopify's own word on payment, and its Refunded Amount, which stand in for rows of payments.
     financial_status: str = ""
     stated_refund: Decimal | None = ZERO
@@ -120,6 +125,10 @@ class Coverage:
     columns: Mapping[str, frozenset[str]]
     records_refunds: bool = True
     event_log_days: int | None = None
+
+    @property
+    def records_payments(self) -> bool:
+        return self.has("payments", "amount", "status")
 
     def has(self, table: str, *columns: str) -> bool:
         return table in self.columns and self.columns[table].issuperset(columns)

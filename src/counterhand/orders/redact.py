@@ -14,14 +14,16 @@ from counterhand.core.text import clean_line, shorten
 from counterhand.orders.known_numbers import (
     DASHES,
     IsOrder,
+    amounts,
     announced_orders,
-    dates_and_amounts,
+    dates_and_times,
     is_order_number,
 )
 from counterhand.orders.model import COMMENT, Event, Order
 
 MAX_MESSAGE_LENGTH = 1000
 MAX_LABEL_LENGTH = 200
+_MOST_READ = 3 * MAX_MESSAGE_LENGTH
 
 _NUMBER = re.compile(rf"(?:[+＋] ?)?[(（]?\d(?:(?:[ ()（）/{DASHES}]{{0,3}}|[.·]| \. )\d){{5,}}")
 _GROUPED_AS_CARD = re.compile(r"\d{4}([ -])\d{4}\1\d{4}\1\d{4}")
@@ -42,14 +44,16 @@ def mask_text(
     text = _mask_tracking(mask_emails(clean_line(text)), tracking_numbers)
     if not _NUMBER.search(text):
         return text
-    rest = list(text)
-    orders = [span for span in announced_orders(text, is_order) if not _is_card(text[slice(*span)])]
-    for start, end in [*dates_and_amounts(text), *orders]:
-        rest[start:end] = _BLANK * (end - start)
-    for found in reversed(list(_NUMBER.finditer("".join(rest)))):
+    # Each step hides what it keeps from the next, so that no two numbers side by side are taken for one.
+    rest = _blanked(text, dates_and_times(text))
+    orders = announced_orders(rest, is_order)
+    rest = _blanked(rest, (span for span in orders if _may_be_order(text[slice(*span)], country, is_order)))
+    rest = _blanked(rest, amounts(rest))
+    for found in reversed(list(_NUMBER.finditer(rest))):
         start, end = found.span()
         # A bracket around the whole number is the sentence's, not the number's.
         start += found[0][0] in "(（" and not re.search("[)）]", found[0])
+        start, end = _without_order_beside(text, start, end, is_order)
         mask = _mask_for(text[start:end], country)
         if mask and not is_order_number(text, start, end, is_order):
             text = text[:start] + mask + text[end:]
@@ -66,17 +70,32 @@ def mask_label(text: str) -> str:
     return shorten(masked, MAX_LABEL_LENGTH)
 
 
+def mask_name(label: str, name: str) -> str:
+    """Shops make codes such as JANEDOE10. One word of a name alone may be chance: Winter, in WINTER10."""
+    words = [
+        word for word in dict.fromkeys(re.findall(r"[^\W\d_]{3,}", name.lower())) if word in label.lower()
+    ]
+    if len(words) < 2:
+        return label
+    return re.sub(
+        f"(?:{'|'.join(sorted(words, key=len, reverse=True))})+", "[name]", label, flags=re.IGNORECASE
+    )
+
+
 def redacted(order: Order, country: str, is_order: IsOrder, *, keep_comments: bool) -> Order:
     """The order with its free text masked and no tracking numbers. Labels are masked as they are read."""
     if not order.shipments and not order.events:
         return order
-    tracking = [s.tracking_number for s in order.shipments if s.tracking_number not in ("", order.id)]
+    numbers = {shipment.tracking_number for shipment in order.shipments} - {"", order.id}
+    tracking = sorted(numbers, key=lambda number: (-len(number), number))
+    parcels: dict[str, int] = {}
     return replace(
         order,
         shipments=[
             replace(
                 s,
                 tracking_number="",
+                parcel=parcels.setdefault(s.tracking_number, len(parcels)),
                 carrier=_mask_tracking(s.carrier, tracking),
                 status=_mask_tracking(s.status, tracking),
             )
@@ -91,13 +110,11 @@ def redacted(order: Order, country: str, is_order: IsOrder, *, keep_comments: bo
 
 
 def redacted_event(event: Event, country: str, tracking: Iterable[str], is_order: IsOrder) -> Event:
-    message = event.message
-    if len(message) > 5 * MAX_MESSAGE_LENGTH:
-        # Cut before masking to bound the work, and not through an address or a number.
-        message = re.sub(r"[\d\W]{0,60}[!-~]{0,200}$", "…", message[: 5 * MAX_MESSAGE_LENGTH], count=1)
-    return replace(
-        event, message=shorten(mask_text(message, country, tracking, is_order), MAX_MESSAGE_LENGTH)
-    )
+    masked = mask_text(event.message[:_MOST_READ], country, tracking, is_order)
+    if len(event.message) > _MOST_READ:
+        # The cut may have gone through an address, whose first part would not be known for one.
+        masked = masked[:-200] + "…"
+    return replace(event, message=shorten(masked, MAX_MESSAGE_LENGTH))
 
 
 def _mask_tracking(text: str, tracking_numbers: Iterable[str]) -> str:
@@ -119,6 +136,32 @@ def _tracking_keys(written: str) -> tuple[str, ...]:
     """A shop's field may hold several numbers, or a link with one in it."""
     pieces = re.split(r"[,;|/?=&]", written[:500].translate(_SQUEEZE))
     return tuple(piece for piece in pieces if len(piece) >= 6 and re.search(r"\d", piece))
+
+
+def _blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    characters = list(text)
+    for start, end in spans:
+        characters[start:end] = _BLANK * (end - start)
+    return "".join(characters)
+
+
+def _may_be_order(number: str, country: str, is_order: IsOrder) -> bool:
+    """People write "about my order 4155552671", and mean their phone."""
+    if not number.isdecimal() or len(number) < 9 or is_order(number):
+        return True
+    is_phone = _is_local_phone(number, country, is_grouped=False) if country else len(number) in (10, 11)
+    return not (is_phone or _is_card(number))
+
+
+def _without_order_beside(text: str, start: int, end: int, is_order: IsOrder) -> tuple[int, int]:
+    """In "1042 415-555-2671", one group is an order of the shop's and the rest is a whole phone."""
+    number = text[start:end]
+    first, last = number.partition(" ")[0], number.rpartition(" ")[2]
+    for group, span in ((first, (start + len(first) + 1, end)), (last, (start, end - len(last) - 1))):
+        others = sum(map(str.isdigit, number)) - len(group)
+        if len(group) >= 4 and 10 <= others <= 11 and not _is_card(number) and is_order(group):
+            return span
+    return start, end
 
 
 def _mask_for(number: str, country: str) -> str | None:

@@ -16,7 +16,7 @@ from counterhand.orders.totals import Totals
 STOCK_TELLS_FOR = timedelta(days=30)
 
 _CANCELLATIONS = ("auto_cancel", "cancelled")
-_REFUNDS = ("refund", "refund_failed")
+_GIVING_REASONS = (*_CANCELLATIONS, "refund", "refund_failed", "delivery_update")
 _SHOPIFY_PAID = ("paid", "partially_paid")
 _SHOPIFY_REFUNDED = ("refunded", "partially_refunded")
 _ARRIVED = ("delivered", "picked_up", "collected", "received")
@@ -81,7 +81,9 @@ def _stuck_in_delivery(case: _Case) -> Signal | None:
     shipments = case.order.shipments
     if case.order.status != "shipped" or not shipments or not all(s.updated_at for s in shipments):
         return None
-    waiting = [s for s in shipments if s.status.lower().replace(" ", "_") not in _ARRIVED]
+    # Some shops add a row for each scan, so only a parcel's latest counts.
+    latest = {shipment.parcel: shipment for shipment in shipments}.values()
+    waiting = [s for s in latest if s.status.lower().replace(" ", "_") not in _ARRIVED]
     last_update = shipments[-1].updated_at or case.coverage.as_of
     if not waiting or case.coverage.as_of - last_update < timedelta(days=case.stuck_after_days):
         return None
@@ -100,6 +102,10 @@ def _promo_not_applied(case: _Case) -> Signal | None:
     if not order.promo_code or order.discount != 0 or not case.coverage.has("orders", "discount"):
         return None
     evidence = f"The code {quoted(order.promo_code)} was entered, and the discount is {case.money(ZERO)}."
+    # Shopify's export gives a code for free shipping no amount.
+    if order.financial_status and order.delivery_cost == 0:
+        caveat = "Delivery was free, which may be what the code was for."
+        return Signal("promo_not_applied", f"{evidence} {caveat}", is_likely=True)
     return Signal("promo_not_applied", evidence + _last_event(order, "promo_rejected"))
 
 
@@ -128,7 +134,7 @@ def _out_of_stock_cancel(case: _Case) -> Signal | None:
     if not was_cancelled:
         return None
     for event in order.events:
-        if event.type in _CANCELLATIONS + _REFUNDS and says_out_of_stock(event.message):
+        if event.type in _GIVING_REASONS and says_out_of_stock(event.message):
             evidence = f"The order was cancelled after payment.{_told(event.type, event.time, event.message)}"
             return Signal("out_of_stock_cancel", evidence)
     gone = [

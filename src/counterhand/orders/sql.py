@@ -8,6 +8,7 @@ import weakref
 from typing import NamedTuple
 
 from counterhand.core.errors import RequestError
+from counterhand.core.sqlite_names import with_strict_names
 from counterhand.core.text import clean_line, shorten
 from counterhand.orders.book import OrderBook
 
@@ -18,7 +19,10 @@ MAX_SQL_LENGTH = 4000
 # The deadline is checked between steps, so no one step may work on much text.
 _MAX_VALUE_BYTES = 16_000
 _READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
-_TABLES = "The tables are orders, order_items, payments, shipments, events, signals and products."
+_HINTS = {
+    "no such table": " The tables are orders, order_items, payments, shipments, events, signals, products.",
+    "no such column": " SELECT * shows a table's columns. Text goes in single quotes.",
+}
 
 Value = str | int | float | None
 
@@ -46,7 +50,7 @@ class SqlRunner:
         self._database.set_progress_handler(lambda: time.monotonic() > deadline, 1000)
         cursor = self._database.cursor()
         try:
-            cursor.execute(sql)
+            cursor.execute(with_strict_names(sql))
             if not cursor.description:
                 raise RequestError("Send one SELECT statement.")
             answer = Answer([shorten(column[0], 100) for column in cursor.description], [], False)
@@ -89,5 +93,5 @@ def _advice(problem: str, seconds: float) -> str:
         words in problem for words in ("authoriz", "prohibited", "readonly", "cannot modify", "one statement")
     ):
         return "Only reading is allowed: send one SELECT statement."
-    hint = f" {_TABLES}" if problem.startswith("no such table") else ""
+    hint = _HINTS.get(problem.partition(":")[0], "")
     return f"The query failed: {shorten(clean_line(problem), 200)}.{hint}"

@@ -4,27 +4,32 @@ import re
 
 from counterhand.core.text import lookup_key
 
-_GOODS = r"(?:items?|products?|goods|articles?|sku|variant|size)"
+_GOODS = r"\b(?:items?|products?|goods|articles?|sku|variant|size)\b"
 _STOCK = r"(?:stocks?|inventory)"
+# Between "item" and "unavailable" may stand the item's name, but nothing else that can be unavailable.
+_OTHERS = (
+    "customer|buyer|recipient|courier|carrier|gateway|provider|payment|address|deliver|shipping|because"
+    "|получател|покупател|клиент|курьер|адрес|срок|врем"
+)
+_NAME = rf"(?:(?!{_OTHERS}|[.,] )[^;:!]){{0,50}}"
+
 _PHRASES = (
-    rf"out of {_STOCK}|sold ?out|stock ?outs?|oversold|\boos\b|(?:not|no longer) (?:in stock|"
-    r"on hand|stocked)",
-    r"\b(?:no|zero|insufficient|not enough|lack of|short of|short on|ran out of) (?:more |"
-    rf"available )?{_STOCK}",
-    rf"{_STOCK} (?:is |was |has |had |level )*(?:0\b|zero|short|exhausted|depleted|unavailable|"
-    r"r[au]n out|gone)",
-    rf"\b{_GOODS}\b[^.;,]{{0,60}}(?:unavailable|not available|no longer available|r[au]n out)",
+    rf"out of {_STOCK}|sold ?out|stock ?outs?|oversold|\boos\b",
+    r"(?:not|no longer) (?:in stock|on hand|stocked)",
+    rf"\b(?:no|zero|insufficient|not enough|lack of|short of|short on) (?:more |available )?{_STOCK}",
+    rf"{_STOCK}:? (?:is |was |has |had |level:? )*(?:0\b|zero|short|exhausted|depleted|gone)",
+    rf"(?:{_GOODS}|{_STOCK}){_NAME}(?:unavailable|not available|no longer available|r[au]n out)",
     rf"\bunavailable {_GOODS}|\b(?:none|nothing|no units) left|warehouse (?:has|had) (?:none|no |r[au]n out)",
-    r"(?:нет|не было|не оказалось|отсутств\w+)(?: [\w«»\"]+){0,4} (?:в наличии|на складе)|"
-    r"распродан|нет остатк",
-    r"(?:в наличии|на складе) (?:нет\b|не оказал|отсутств|закончил)|нехватк\w+ товар|недостаточно товар",
-    r"(?:товар|позици|остат)[^.;]{0,60}(?:закончил|кончил|отсутств)|(?:закончил|"
-    r"отсутств)\w+ (?:товар|позици)",
+    r"(?:\bнет|не было|не оказалось|не хвати\w+|отсутств\w+)(?: \S+){0,4} (?:в наличии|на складе)",
+    r"(?:в наличии|на складе) (?:нет\b|не оказал|отсутств|закончил|не хвати)|распродан",
+    r"(?:\bнет|нехватк\w+|недостаточно|закончил\w+|отсутств\w+)(?: нужн\w+)? (?:товар|позици|остат)",
+    rf"(?:товар|позици|остат){_NAME}(?:кончил|отсутств)\w+\b(?! (?:срок|врем|реквизит|получател|клиент))",
+    r"нулев\w+ остат|остат\w+:? (?:равен )?(?:0\b|нул)",
     r"немає (?:в|у) наявності|немає на складі",
     r"ausverkauft|nicht (?:mehr )?(?:auf lager|vorrätig|lieferbar)|vergriffen",
-    r"rupture de stock|épuisé|plus en stock|stock insuffisant",
-    r"agotad[oa]|sin (?:stock|existencias)|fuera de stock",
-    r"esgotad[oa]|sem e?sto(?:que|ck)|(?:fora|falta) de estoque",
+    r"rupture de stock|(?:stock|article|produit) (?:est )?épuisé|plus en stock|stock insuffisant",
+    r"(?<!tiempo )agotad[oa]|sin (?:stock|existencias)|fuera de stock",
+    r"(?<!tempo )(?<!prazo )esgotad[oa]|sem e?sto(?:que|ck)|(?:fora|falta) de estoque",
     r"esaurit[oaie]|uitverkocht|niet (?:meer )?op voorraad|brak (?:w magazynie|towaru|na stanie)|stokta yok",
     r"在庫切れ|在庫なし|品切れ|欠品|缺货|缺貨|库存不足|售罄|품절",
 )
@@ -35,5 +40,5 @@ _DENIED = re.compile(
 
 
 def says_out_of_stock(message: str) -> bool:
-    text = re.sub(r"[-_:= ]+", " ", lookup_key(message))
+    text = re.sub(r"[-_= ]+", " ", lookup_key(message))
     return any(not _DENIED.search(text[: found.start()][-30:]) for found in _SAYS_SO.finditer(text))

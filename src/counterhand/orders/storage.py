@@ -43,7 +43,7 @@ CREATE TABLE order_rows (
     currency TEXT NOT NULL,
     items_count INTEGER NOT NULL,
     items_total INTEGER, discount INTEGER, delivery_cost INTEGER, tax INTEGER, total INTEGER,
-    refunded INTEGER, revenue INTEGER, profit INTEGER,
+    refunded INTEGER, revenue INTEGER, profit INTEGER, unpaid INTEGER,
     causes INTEGER NOT NULL,  -- a bit for each of model.CAUSES
     gaps INTEGER NOT NULL REFERENCES gap_lists
 );

@@ -12,10 +12,13 @@ _STRIDE = 128
 
 # Grouped by `currency, status, causes`, these are the rows that `Tally.of` takes.
 SUMS = """
-    currency, status, causes, count(*), count(total), count(profit),
-    sum(total), sum(revenue), sum(refunded), sum(profit)
+    currency, status, causes, count(*), count(total), count(revenue), count(profit),
+    sum(total), sum(revenue), sum(refunded), sum(profit), sum(unpaid)
 """
-_MEASURES = ("orders", "with_total", "with_profit", "ordered", "revenue", "refunded", "profit")
+_MEASURES = (
+    *("orders", "with_total", "with_revenue", "with_profit"),
+    *("ordered", "revenue", "refunded", "profit", "unpaid"),
+)
 
 
 def causes_in(bits: int) -> list[Cause]:

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from counterhand.core.money import in_currency_digits
 from counterhand.core.numbers import LARGEST_AMOUNT
-from counterhand.orders.model import EARNING, ZERO, Item, Order
+from counterhand.orders.model import EARNING, SETTLED, ZERO, Coverage, Item, Order
 
 
 @dataclass(slots=True)
@@ -20,6 +20,8 @@ class Totals:
     refunded: Decimal | None
     revenue: Decimal | None
     profit: Decimal | None
+    # Revenue that has not come in, as with cash on delivery.
+    unpaid: Decimal | None
 
 
 def line_amount(quantity: Decimal | None, price: Decimal | None, unit: str, currency: str) -> Decimal | None:
@@ -30,13 +32,14 @@ def line_amount(quantity: Decimal | None, price: Decimal | None, unit: str, curr
     return in_currency_digits(amount, currency) if abs(amount) < LARGEST_AMOUNT else None
 
 
-def totals_of(order: Order) -> Totals:
+def totals_of(order: Order, coverage: Coverage) -> Totals:
     """The order's own amounts are already in the currency's digits. Unit prices need not be."""
     lines = [_item_amount(item, order.currency) for item in order.items]
     costs = [line_amount(i.quantity, i.unit_cost, i.product.unit, order.currency) for i in order.items]
     items_total = _sum(lines) if lines else None
     before_tax = _sum([_less(items_total, order.discount), order.delivery_cost])
-    total = _sum([before_tax, order.tax]) if order.stated_total is None else order.stated_total
+    states_total = order.stated_total is not None or order.is_total_unreadable
+    total = order.stated_total if states_total else _sum([before_tax, order.tax])
 
     succeeded = order.payments_that("succeeded")
     paid = _sum(payment.amount for payment in succeeded)
@@ -44,21 +47,30 @@ def totals_of(order: Order) -> Totals:
     # An export of orders and one of transactions can be of different days. Refunds only add up.
     refunded = None if refunded is None or order.stated_refund is None else max(refunded, order.stated_refund)
 
-    revenue = profit = None
-    if order.status in EARNING and total is not None:
+    revenue = profit = unpaid = None
+    # Without the sum paid, a refund cannot be told from the return of an overpayment.
+    is_known = refunded is not None and (paid is not None or not refunded)
+    if order.status in EARNING and total is not None and is_known:
         given_back = partial_refund(total, paid or ZERO, refunded or ZERO)
         revenue = total - given_back
         fees = _sum(payment.fee for payment in succeeded)
         tax = _tax_in_prices(order, before_tax)
-        if refunded is not None:
-            profit = _less(items_total, _sum([*costs, order.discount, fees, given_back, tax]))
-    return Totals(lines, costs, items_total, total, paid, refunded, revenue, profit)
+        profit = _less(items_total, _sum([*costs, order.discount, fees, given_back, tax]))
+        unpaid = revenue if _awaits_payment(order, coverage) else None
+    return Totals(lines, costs, items_total, total, paid, refunded, revenue, profit, unpaid)
 
 
 def partial_refund(total: Decimal, paid: Decimal, refunded: Decimal) -> Decimal:
     """What refunds took from the sale. Returning an overpayment takes nothing."""
     overpaid = max(paid - total, ZERO)
     return max(min(refunded - overpaid, total), ZERO)
+
+
+def _awaits_payment(order: Order, coverage: Coverage) -> bool:
+    if order.financial_status:
+        return order.financial_status not in SETTLED
+    has_come_in = order.paid_at or any(payment.status != "failed" for payment in order.payments)
+    return coverage.records_payments and not has_come_in
 
 
 def _item_amount(item: Item, currency: str) -> Decimal | None:

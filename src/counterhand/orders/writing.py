@@ -53,7 +53,7 @@ class Writer:
         )
         amounts = (
             *(totals.items_total, order.discount, order.delivery_cost, order.tax, totals.total),
-            *(totals.refunded, totals.revenue, totals.profit),
+            *(totals.refunded, totals.revenue, totals.profit, totals.unpaid),
         )
         pending["order_rows"].append(
             (

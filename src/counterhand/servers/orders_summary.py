@@ -11,8 +11,8 @@ from counterhand.core.periods import Range
 from counterhand.core.text import counted
 from counterhand.orders.book import OrderBook
 from counterhand.orders.groups import GroupBy, OrderGroup, by_carrier, by_date, by_goods
-from counterhand.orders.model import CAUSES, STATUSES
-from counterhand.orders.tallies import tally_between
+from counterhand.orders.model import CAUSES, EARNING, STATUSES
+from counterhand.orders.tallies import Tally, tally_between
 from counterhand.servers.orders_results import RangedResult, RangeUsed, stamps
 
 _MEANING = (
@@ -22,19 +22,20 @@ _MEANING = (
 _OF_LINES = "In groups, revenue and profit are of lines alone, before discounts, refunds and fees."
 
 
+def _if_any(description: str) -> Any:
+    """A field that is left out where it does not apply, since a small model reads every word slowly."""
+    return Field(None, description=description, exclude_if=lambda value: value is None)
+
+
 class CurrencySums(BaseModel):
     currency: str
     orders_count: int
     ordered: str = Field(description="Every order's total, whatever its status.")
     revenue: str = Field(description="Paid, shipped and delivered orders, less partial refunds.")
+    unpaid: str | None = _if_any("The part of revenue that is not recorded as paid, if any.")
     refunded: str = Field(description="All the money that went back on these orders.")
     profit: str | None = Field(description="Before delivery expenses. Null if no order has one.")
     profit_orders: int = Field(description="How many orders the profit is of.")
-
-
-def _if_any(description: str) -> Any:
-    """A field that is left out where it does not apply, since a small model reads every word slowly."""
-    return Field(None, description=description, exclude_if=lambda value: value is None)
 
 
 class Group(BaseModel):
@@ -54,11 +55,12 @@ class Group(BaseModel):
     @classmethod
     def of_orders(cls, book: OrderBook, group: OrderGroup) -> Self:
         sums = _sums(book, group.currency, group.counts)
-        earning = sum(group.counts[f"status:{status}"] for status in ("paid", "shipped", "delivered"))
         return cls(
             key=group.key,
-            **sums.model_dump(exclude={"profit_orders"}),
-            profit_orders=sums.profit_orders if 0 < sums.profit_orders < earning else None,
+            **sums.model_dump(exclude={"profit_orders", "unpaid"}),
+            profit_orders=sums.profit_orders
+            if 0 < sums.profit_orders < group.counts["with_revenue"]
+            else None,
             signals={cause: group.counts[cause] for cause in CAUSES if group.counts[cause]} or None,
         )
 
@@ -95,10 +97,12 @@ class Summary(RangedResult):
         numbers = book.numbers_in(span)
         tally = tally_between(book.database, numbers)
         groups, group_count = _groups(book, numbers, group_by, zone) if group_by else ([], 0)
-        without_total = tally.count("orders") - tally.count("with_total")
         which = "latest" if group_by in ("day", "month") else "largest"
         notes = {
             _MEANING: True,
+            "`unpaid` is the part of revenue that is not recorded as paid.": any(
+                counts["unpaid"] for _, counts in tally.currencies()
+            ),
             _OF_LINES: group_by in ("product", "category"),
             f"Only the {which} groups are shown, but `money` is of all.": group_count > len(groups),
         }
@@ -113,11 +117,19 @@ class Summary(RangedResult):
             groups=groups,
             matched_count=group_count if group_by else len(numbers),
             truncated=group_count > len(groups),
-            data_gaps=[f"The sums leave out {counted(without_total, 'order')} with no known total."]
-            * bool(without_total)
-            + book.about.data_gaps,
+            data_gaps=_left_out(tally) + book.about.data_gaps,
             note=" ".join(note for note, holds in notes.items() if holds),
         )
+
+
+def _left_out(tally: Tally) -> list[str]:
+    earning = sum(tally.count(f"status:{status}") for status in EARNING)
+    counts = {
+        "The sums leave out {} with no known total.": tally.count("orders") - tally.count("with_total"),
+        "Revenue leaves out {} whose total or refunds are unknown.": earning - tally.count("with_revenue"),
+        "Revenue leaves out {} of unknown status.": tally.count("status:unknown"),
+    }
+    return [sentence.format(counted(count, "order")) for sentence, count in counts.items() if count]
 
 
 def _sums(book: OrderBook, currency: str, counts: Counter[str]) -> CurrencySums:
@@ -126,6 +138,7 @@ def _sums(book: OrderBook, currency: str, counts: Counter[str]) -> CurrencySums:
         orders_count=counts["orders"],
         ordered=book.amount(counts["ordered"], currency),
         revenue=book.amount(counts["revenue"], currency),
+        unpaid=book.money(counts["unpaid"] or None, currency),
         refunded=book.amount(counts["refunded"], currency),
         profit=book.amount(counts["profit"], currency) if counts["with_profit"] else None,
         profit_orders=counts["with_profit"],

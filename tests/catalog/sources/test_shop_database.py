@@ -9,7 +9,7 @@ def test_the_reference_products_are_published_without_cost_or_count(shop, books)
     books.add("products", sku="ASK", name="Urn", price="dear", stock=1, is_active=1)
     report = shop.publish(books.database())
     assert (report.products, dict(report.hidden)) == (4, {"not active": 1, "rows that cannot be trusted": 1})
-    assert 'Row 6: left out, because a value cannot be read ("dear"' in shop.warnings
+    assert 'Product 6: left out, because a value cannot be read ("dear"' in shop.warnings
     (tea,) = shop.search("green tea")["results"]
     assert (tea["sku"], tea["price"], tea["price_per"], tea["status"]) == (
         "TEA",

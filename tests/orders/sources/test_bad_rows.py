@@ -34,6 +34,7 @@ def test_an_order_with_an_unreadable_time_is_in_no_range(books):
     ("order", "column"),
     [
         ({"discount": "ten"}, "orders.discount"),
+        ({"total": "2OO"}, "orders.total"),
         ({"delivery_cost": "€5"}, "orders.delivery_cost"),
         ({"delivery_cost": float("inf")}, "orders.delivery_cost"),
         ({"items": [(MUG, "some", 50)]}, "order_items.quantity"),
@@ -51,6 +52,23 @@ def test_an_unreadable_payment_proves_nothing(books):
     order = books.one("cancelled", payments=[100, (100, "chargeback")])
     assert causes(order) == causes(books.get(twice)) == []
     assert 'See order "1002" ("chargeback")' in books.warnings
+
+
+@pytest.mark.parametrize(
+    "payments",
+    [[100, (None, "succeeded"), (100, "refunded")], [100, (None, "refunded")], [100, ("thirty", "refunded")]],
+)
+def test_revenue_is_unknown_where_a_refund_cannot_be_weighed(books, payments):
+    order = books.one(payments=payments)
+    assert (order["profit"], books.money()["revenue"]) == (None, "0.00")
+    assert "a payment's `amount` cannot be read" in order["data_gaps"][0]
+    assert books.summary()["data_gaps"][0] == "Revenue leaves out 1 order whose total or refunds are unknown."
+    assert 'order "1001"' in books.warnings
+
+
+def test_a_file_older_than_its_orders_is_pointed_out(books):
+    books.one(created_at="2026-07-01 10:00:00")
+    assert "last changed on 2026-06-17, yet has an order of 2026-07-01" in books.warnings
 
 
 def test_rows_without_an_order_and_repeated_orders_are_reported(books):

@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from tests.driving import snapshot_bytes
+from tests.driving import run, snapshot_bytes
 from tests.orders.driving import as_workbook, causes
 
 FIRST_ROW = {
@@ -24,12 +24,13 @@ FIRST_ROW = {
     "Lineitem name": "Café table - Oak",
     "Lineitem price": "1200.50",
     "Lineitem sku": "TABLE-OAK",
+    "Billing Name": "",
     "Billing Street": "CANARY street 1",
     "Notes": "CANARY note",
     "Cancelled at": "",
     "Payment Reference": "CANARY-ref",
     "Refunded Amount": "0.00",
-    "Tags": "",
+    "Id": "",
 }
 CANCELLED = {"Cancelled at": "2026-06-14 08:00:00 -0700"}
 PRODUCTS = """\
@@ -112,11 +113,49 @@ def test_later_rows_are_lines_of_the_same_order_in_any_order(books):
     assert [item["amount"] for item in found["items"]] == ["20.00", "1200.50", "6.00"]
 
 
-def test_overlapping_exports_pasted_together_count_once(books):
-    first = export(order(1), line(1, "Mat", "10.00"), order(2))
-    publish(books, first + first)
-    assert (books.money()["ordered"], books.get(1)["items_count"]) == ("2411.00", 2)
-    assert "came earlier in the file, left out: 3" in books.warnings
+@pytest.mark.parametrize("second", [(2, 3), (3, 2), (1, 2, 3)])
+def test_overlapping_exports_pasted_together_count_once(books, second):
+    def orders(*numbers):
+        return export(*(row for number in numbers for row in (order(number), line(number, "Mat", "10.00"))))
+
+    def paid(*numbers):
+        header, *rows = transactions(*((n, "sale", "success", 1205.5) for n in (1, 2, 3))).splitlines(True)
+        return "".join([header, *(rows[number - 1] for number in numbers)])
+
+    publish(books, orders(1, 2) + orders(*second), transactions=paid(1, 2) + paid(*second))
+    assert (books.money()["ordered"], books.report.signals) == ("3616.50", {})
+    assert [(found["items_count"], len(found["payments"])) for found in map(books.get, (1, 2, 3))] == [
+        (2, 1)
+    ] * 3
+    assert books.warnings.count("came earlier in the file, left out") == 2
+
+
+def test_a_sheet_filled_down_and_summed_gives_the_same_order(books):
+    publish(books, export(order(1), order(1, Lineitem_name="Mat"), {"Name": "Total", "Total": "1205.50"}))
+    assert (books.money()["ordered"], books.get(1)["items_count"]) == ("1205.50", 2)
+    assert "Rows that are no order's, left out: 1" in books.warnings
+
+
+def test_a_fulfilled_order_that_is_not_paid_says_so(books):
+    publish(books, export(order(1), order(2, Financial_Status="pending")))
+    assert (books.money()["revenue"], books.money()["unpaid"]) == ("2411.00", "1205.50")
+    assert 'Its financial status is "pending"' in " ".join(books.get(2)["data_gaps"])
+
+
+def test_promo_codes(books):
+    named = order(1, Billing_Name="Canary Finch", Discount_Code="CanaryFinch10", Discount_Amount="1")
+    chance = order(2, Billing_Name="Robin Winter", Discount_Code="WINTER10", Shipping="0.00")
+    publish(books, export(named, chance))
+    assert [books.get(number)["promo_code"] for number in (1, 2)] == ["[name]10", "WINTER10"]
+    assert books.get(2)["signals"][0]["likely"]
+
+
+def test_dates_that_nothing_settles_are_read_as_the_owner_says(books):
+    path = books.file("orders.csv", export(order(Created_at="02/07/2025 10:00", Paid_at="")))
+    assert "orders.csv, Created at:" in books.refusal(path)
+    for flag, day in (("day-first", "2025-07-02"), ("month-first", "2025-02-07")):
+        assert run("import", "orders", path, "--dates", flag).returncode == 0
+        assert books.get(1001)["created_at"].startswith(day)
 
 
 CLEAN = export(order(1), line(1, "Mat", "10.00"), order(2, **CANCELLED))
@@ -174,10 +213,13 @@ def test_transactions_are_payments(books):
     assert 'Payments without an order, left out: 1. See order_id "9"' in books.warnings
 
 
-def test_another_shops_transactions_are_left_out(books):
+def test_another_shops_transactions_are_noticed(books):
     publish(books, export(order(1, Currency="EUR")), transactions=transactions((1, "refund", "success", 5)))
     assert books.money()["refunded"] == "0.00"
-    assert '"USD" for an order in EUR' in books.warnings
+    assert '"USD" for an order in "EUR"' in books.warnings
+    paid = transactions((1, "sale", "success", 5), (2, "sale", "success", 5))
+    publish(books, export(order(1, Id="5375181234567"), order(2, Id="4100000000002")), transactions=paid)
+    assert "perhaps another shop's: 1. See transactions.csv, row 3" in books.warnings
 
 
 def test_the_product_export_gives_cost_stock_and_category(books):
@@ -208,6 +250,7 @@ def test_the_product_export_gives_cost_stock_and_category(books):
         ("id,total\n1,2\n", {}, "needs --mapping"),
         (CLEAN.replace("Cancelled at", "Other"), {}, "has no column Cancelled at"),
         (export(), {}, "has no orders"),
+        (export(order(Financial_Status="")), {}, "abandoned checkouts"),
         (export(order(Currency="")), {}, "Pass --currency"),
         (export(order(Created_at="02/07/2026 10:00", Paid_at="")), {}, "day first or month first"),
     ],

@@ -73,7 +73,7 @@ def _listings(file_name: str, items: list[tuple[int, Item]], reading: Reading) -
     amounts = reading.amounts(
         lambda: (item.get(name, "") for _, item in items for name in ("price", "sale_price"))
     )
-    dates = DateReader(tuple, UTC)
+    dates = DateReader(tuple, UTC, reading.day_first)
     first_with_id: dict[str, Item] = {}
     groups: dict[tuple[bool, str], list[tuple[Item, ListedVariant]]] = {}
     hidden: dict[tuple[bool, str], Listing] = {}

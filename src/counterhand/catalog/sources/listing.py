@@ -62,6 +62,7 @@ class Reading:
     decimal_mark: DecimalMark | None = None
     notes: Notes = field(default_factory=Notes)
     progress: Progress = no_progress
+    day_first: bool | None = None
 
     def amounts(self, every_amount: Callable[[], Iterable[str]]) -> AmountReader:
         return AmountReader(every_amount, self.shop.currency, self.decimal_mark)

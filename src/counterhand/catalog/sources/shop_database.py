@@ -20,7 +20,7 @@ NAME = "shop database"
 
 _NOT_ACTIVE = "not active"
 _STATED = {status.value: status for status in Status if status not in (Status.LOW_STOCK, Status.UNKNOWN)}
-_NEXT_OPTION = re.compile(r"[,;|] ?(?=[^,;|:]{1,60}: )")
+_NEXT_OPTION = re.compile(r"[,;] ?(?=[^,;|:]{1,60}: )")
 
 
 def read(database: Database, reading: Reading) -> list[Listing]:
@@ -31,17 +31,25 @@ def read(database: Database, reading: Reading) -> list[Listing]:
     rows = [dict.fromkeys(every_column("products")) | dict(zip(columns, row, strict=True)) for row in cells]
     if "is_active" not in columns:
         reading.notes.about_file("The products have no is_active column, so every one is published.")
-    numbers = CellReader(
-        lambda: (row["price"] for row in rows), list, database.zone, database.currency, database.decimal_mark
-    )
+    numbers = CellReader(lambda: (row["price"] for row in rows), list, database.conventions)
     listings: dict[object, Listing] = {}
-    for place, row in enumerate(rows, 1):
-        reading.progress("Reading", place, len(rows))
+    # A database has no row numbers to look up, so warnings name products by ID where they can.
+    has_numbers = all(isinstance(row["id"], int) for row in rows)
+    reading.notes.unit = "product" if has_numbers else "row"
+    for done, row in enumerate(rows, 1):
+        reading.progress("Reading", done, len(rows))
+        place = int(row["id"] or 0) if has_numbers else done
         group = as_id(row["group_id"])
-        listing = listings.setdefault(group or place, Listing(place, "", hidden_because=_NOT_ACTIVE))
+        listing = listings.setdefault(group or done, Listing(place, "", hidden_because=_NOT_ACTIVE))
         try:
             if "is_active" not in columns or (as_text(row["is_active"]) and as_flag(row["is_active"])):
-                variant = _variant(row, place, numbers, f"{database.place('products')}, row {place}", reading)
+                variant = _variant(
+                    row,
+                    place,
+                    numbers,
+                    f"{database.place('products')}, {reading.notes.unit} {place}",
+                    reading,
+                )
                 if not listing.variants:
                     _describe(listing, row, group)
                 listing.variants.append(variant)
@@ -99,9 +107,13 @@ def _stock(row: Mapping[str, Cell], place: int, reading: Reading) -> Stock:
 
 
 def _options(text: str) -> tuple[Option, ...]:
-    """`Color: Blue, Size: M`, or a bare value."""
-    pairs = (part.partition(": ") for part in _NEXT_OPTION.split(text) if part)
-    return tuple(
-        Option(plain_line(name), plain_line(value)) if value else Option("Option", plain_line(name))
-        for name, _, value in pairs
-    )
+    """`Color: Blue, Size: M`, or a bare value. `Size: S | M | L` is a variant that comes in any of these."""
+    options = []
+    for part in filter(None, _NEXT_OPTION.split(text)):
+        name, _, value = part.partition(": ") if ": " in part else ("Option", "", part)
+        values = tuple(filter(None, map(plain_line, value.split(" | "))))
+        if len(values) == 1:
+            options.append(Option(plain_line(name), values[0]))
+        elif values:
+            options.append(Option(plain_line(name), "", values))
+    return tuple(options)

@@ -63,7 +63,9 @@ class _Reader:
         self._at, self._attributes = columns.at, columns.attributes
         self._amounts = reading.amounts(lambda: table.values(self._at["price"], self._at["sale_price"]))
         self._dates = DateReader(
-            lambda: table.values(self._at["sale_starts"], self._at["sale_ends"]), reading.shop.zone
+            lambda: table.values(self._at["sale_starts"], self._at["sale_ends"]),
+            reading.shop.zone,
+            reading.day_first,
         )
         self._listings: list[Listing] = []
         self._by_name: dict[str, list[Listing]] = {}

@@ -1,11 +1,9 @@
 """Joining staged rows into whole orders, oldest first and one at a time."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import UTC, datetime
 from sqlite3 import Row
 
-from counterhand.core.errors import BadValueError
 from counterhand.core.text import quoted
 from counterhand.orders.model import Coverage, Event, Order, order_id
 from counterhand.orders.sources.faults import Faults
@@ -22,7 +20,6 @@ class Assembly:
     def __init__(self, staging: Staging, origin: Origin, faults: Faults) -> None:
         self._database = staging.database
         self._faults = faults
-        self._origin = origin
         self.records = Records(staging, origin, faults)
         self.coverage = Coverage(
             origin.data_as_of, staging.columns(), origin.records_refunds, origin.event_log_days
@@ -79,9 +76,7 @@ class Assembly:
                 kind = f"Orders whose ID is blank or over {MAX_ID_LENGTH} characters, left out"
                 self._faults.add(kind, f"row {number:,} of the orders")
                 continue
-            created_at = None
-            with suppress(BadValueError):  # Reported when the order is read.
-                created_at = self.records.cells.time(written, f"{self._origin.name}, orders.created_at")
+            created_at = self.records.created_at(written)
             yield number, key, int(created_at.timestamp()) if created_at else None
 
     def _report_strays(self) -> None:

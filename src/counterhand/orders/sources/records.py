@@ -25,7 +25,7 @@ from counterhand.orders.model import (
 )
 from counterhand.orders.redact import mask_label
 from counterhand.orders.sources.faults import Faults
-from counterhand.orders.sources.staging import Origin, Staging
+from counterhand.orders.sources.staging import STAGED, Origin, Staging
 
 _AMOUNTS = {
     "orders": ("delivery_cost", "discount", "tax", "total", "refunded"),
@@ -53,12 +53,15 @@ class Records:
         self._origin = origin
         self._faults = faults
         self._columns = staging.columns()
+        self._places = {
+            (table, column): f"{origin.name}, {self._name(table, column)}"
+            for table, columns in STAGED.items()
+            for column in columns
+        }
         self.cells = CellReader(
             lambda: staging.cells(_pairs(_AMOUNTS)),
             lambda: staging.cells(_pairs(_TIMES)),
-            origin.zone,
-            origin.currency,
-            origin.decimal_mark,
+            origin.conventions,
         )
         self.products: dict[str, Product] = {}
         for row in staging.database.execute("SELECT * FROM products"):
@@ -71,7 +74,7 @@ class Records:
 
     def order(self, row: Row) -> Order | None:
         """None for an order that cannot be counted in any currency."""
-        currency = _word(row["currency"]).upper() or self._origin.currency
+        currency = _word(row["currency"]).upper() or self._origin.conventions.currency
         if not currency:
             raise CounterhandError(
                 f"{self._origin.name} does not say which currency order {quoted(row['key'])} is in. "
@@ -106,8 +109,16 @@ class Records:
             kind = "Orders with a negative discount, which adds to a computed total"
             self._faults.add(kind, _example("order", row, row["discount"]))
         order.stated_total = self._money("orders", row, "total", order, None)
+        order.is_total_unreadable = order.stated_total is None and bool(as_text(row["total"]))
         order.financial_status = _word(row["financial_status"])
         return order
+
+    def created_at(self, cell: Cell) -> datetime | None:
+        """For sorting. One that cannot be read is reported when its order is."""
+        try:
+            return self.cells.time(cell, self._places["orders", "created_at"])
+        except BadValueError:
+            return None
 
     def item(self, row: Row, order: Order) -> Item:
         item = Item(
@@ -130,6 +141,9 @@ class Records:
             self._faults.add(kind, _example("order", row, row["status"]))
             order.unreadable.append(f"a payment's status {quoted(_label(row['status']))}")
         amount = self._money("payments", row, "amount", order, None)
+        if amount is None and not as_text(row["amount"]) and "amount" in self._columns["payments"]:
+            self._faults.add("Payments with no amount, kept as unknown", f"order {quoted(order.id)}")
+            order.unreadable.append("a payment's `amount`")
         if amount and amount < 0 and status != "failed" and status != "unknown":
             # Ledgers write money that went back with a minus, whatever they call the row.
             status, amount = "refunded", -amount
@@ -194,9 +208,7 @@ class Records:
         if (cell := row[column]) is None:
             return None
         try:
-            return self.cells.number(
-                cell, f"{self._origin.name}, {table}.{column}", order.currency if order else ""
-            )
+            return self.cells.number(cell, self._places[table, column], order.currency if order else "")
         except BadValueError:
             self._unreadable(table, row, column, order)
             return None
@@ -214,14 +226,19 @@ class Records:
         if (cell := row[column]) is None:
             return None
         try:
-            return self.cells.time(cell, f"{self._origin.name}, {table}.{column}")
+            return self.cells.time(cell, self._places[table, column])
         except BadValueError:
             self._unreadable(table, row, column, order)
             return None
 
+    def _name(self, table: str, column: str) -> str:
+        return self._origin.column_names.get(f"{table}.{column}", f"{table}.{column}")
+
     def _unreadable(self, table: str, row: Row, column: str, order: Order | None) -> None:
         example = _example("product" if table == "products" else "order", row, row[column])
-        self._faults.add(f"Values of {table}.{column} that cannot be read, kept as unknown", example)
+        self._faults.add(
+            f"Values of {self._name(table, column)} that cannot be read, kept as unknown", example
+        )
         if order:
             order.unreadable.append(f"{_OWNERS[table]} `{column}`")
 

@@ -10,6 +10,7 @@ from counterhand.orders.sources.staging import Origin, Staging
 
 
 def stage_database(database: Database, staging: Staging, shop: Shop, progress: Progress) -> Origin:
+    database.check_for_orders()
     for done, table in enumerate(COLUMNS):
         progress("Reading", done, len(COLUMNS))
         if found := database.read(table):
@@ -26,11 +27,9 @@ def stage_database(database: Database, staging: Staging, shop: Shop, progress: P
         name=database.connection.name,
         format="mapped database" if mapping else "shop database",
         data_as_of=database.connection.data_as_of,
-        zone=database.zone,
+        conventions=database.conventions,
         zone_warning=zone_warning if may_be_local else "",
-        currency=database.currency,
-        decimal_mark=database.decimal_mark,
-        records_refunds=(not mapping or mapping.records_refunds) and staging.count("payments") > 0,
+        records_refunds=(not mapping or mapping.records_refunds) and "payments" in staging.given,
         event_log_days=None if mapping or "events" not in staging.given else EVENT_LOG_DAYS,
         label=_label(database),
     )

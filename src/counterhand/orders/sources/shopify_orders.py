@@ -1,22 +1,23 @@
 """Shopify's orders export: a row for each line, with the order's own fields on its first.
 
-Only the columns named here are read. Names, addresses, notes and tags are never looked at.
+Only the columns named here are read. Names serve to mask promo codes, and are not kept.
 """
 
 import re
 from collections.abc import Mapping
 
+from counterhand.core.errors import CounterhandError
 from counterhand.core.files import Progress, SourceFile
-from counterhand.core.numbers import DecimalMark, is_amount
-from counterhand.core.settings import Shop
+from counterhand.core.numbers import is_amount
 from counterhand.core.tables import Row
 from counterhand.core.text import lookup_key, quoted
-from counterhand.databases.cells import as_id
+from counterhand.databases.cells import Conventions, as_id
 from counterhand.orders.model import order_id
+from counterhand.orders.redact import mask_name
 from counterhand.orders.sources.faults import Faults
 from counterhand.orders.sources.shopify_products import Variants, stage_products
 from counterhand.orders.sources.shopify_tables import ORDERS, Export, open_export
-from counterhand.orders.sources.shopify_transactions import stage_transactions
+from counterhand.orders.sources.shopify_transactions import ExportedOrder, stage_transactions
 from counterhand.orders.sources.staging import Origin, Staging
 
 NAME = "Shopify orders export"
@@ -40,7 +41,14 @@ _ORDER = {
 }
 _NAMES = _ORDER | {
     "fulfillment": ("Fulfillment Status",),
+    "shopify_id": ("Id",),
+    "buyer": ("Billing Name", "Shipping Name"),
     **{field: (f"Lineitem {field}",) for field in ("quantity", "name", "price", "sku")},
+}
+_COLUMN_NAMES = {f"orders.{field}": names[0] for field, names in _ORDER.items()} | {
+    "order_items.quantity": "Lineitem quantity",
+    "order_items.unit_price": "Lineitem price",
+    "order_items.unit_cost": "Cost per item",
 }
 _PAID = ("paid", "partially_refunded")
 _FINANCIAL = (
@@ -76,8 +84,7 @@ def shopify_status(financial: str, fulfillment: str, *, is_cancelled: bool) -> s
 def stage_shopify(
     files: Mapping[str, SourceFile],
     staging: Staging,
-    shop: Shop,
-    decimal_mark: DecimalMark | None,
+    conventions: Conventions,
     faults: Faults,
     progress: Progress,
 ) -> Origin:
@@ -85,61 +92,83 @@ def stage_shopify(
     export = open_export(files["orders"], ORDERS, _NAMES, faults)
     export.require(_NAMES, "id", "financial_status", "fulfillment", "created_at", "closed_at", "total")
     variants = stage_products(files["products"], staging, faults) if "products" in files else None
-    currencies = _stage_orders(export, variants, staging, progress)
+    orders = _stage_orders(export, variants, staging, progress)
+    if orders and not any(order.financial_status for order in orders.values()):
+        raise CounterhandError(
+            f"No order in {files['orders'].name} has a Financial Status, so it looks like an "
+            "export of abandoned "
+            "checkouts. Export from Orders."
+        )
     if "transactions" in files:
-        stage_transactions(files["transactions"], currencies, staging, faults)
+        stage_transactions(files["transactions"], orders, staging, faults)
     return Origin(
         name=files["orders"].name,
         format=NAME,
-        data_as_of=min(file.modified_at for file in files.values()),
-        zone=shop.zone,
-        zone_warning=f"Some times have lost their offset, and were read in {shop.timezone} (shop.timezone).",
-        currency=shop.currency,
-        decimal_mark=decimal_mark,
+        # A product export is often made once and kept, and must not make the orders seem as old.
+        data_as_of=min(file.modified_at for role, file in files.items() if role != "products"),
+        conventions=conventions,
+        zone_warning=f"Some times have no offset, and were read in {conventions.zone} (shop.timezone).",
+        column_names=_COLUMN_NAMES,
         records_refunds="refunded" in export.at or "transactions" in files,
     )
 
 
 def _stage_orders(
     export: Export, variants: Variants | None, staging: Staging, progress: Progress
-) -> dict[str, str]:
-    """Returns each order's currency, by its ID."""
+) -> dict[str, ExportedOrder]:
     columns = [field for field in _ORDER if field in export.at]
-    currencies: dict[str, str] = {}
-    previous, is_repeat, has_costs = "", False, False
+    orders: dict[str, ExportedOrder] = {}
+    previous, first_line, is_repeat = "", [""], False
     for row, cells in export.rows(progress):
-        key = order_id(as_id(cells["id"]))
-        if not key:
-            export.fault("Rows with no order's Name, left out", row)
+        key, line = (
+            order_id(as_id(cells["id"])),
+            [cells[field] for field in ("name", "sku", "quantity", "price")],
+        )
+        has_order_fields = bool(cells["total"] or cells["financial_status"])
+        if not key or not (cells["financial_status"] or cells["created_at"] or cells["name"]):
+            export.fault("Rows that are no order's, left out", row)
             continue
-        is_first_row = bool(cells["total"] or cells["financial_status"])
-        if key != previous:
-            # Exports of overlapping dates that were pasted together have whole orders twice.
-            is_repeat = is_first_row and key in currencies
+        # Overlapping exports that were pasted together have whole orders twice. A sheet whose blanks were
+        # filled down also repeats an order's fields, but beside other lines.
+        if has_order_fields and key in orders:
+            is_repeat = key != previous or is_repeat or line == first_line
+        elif key != previous:
+            is_repeat = False
         previous = key
         if is_repeat:
             export.fault("Rows of an order that came earlier in the file, left out", row)
             continue
-        if is_first_row and key not in currencies:
-            currencies[key] = cells["currency"].upper()
+        if has_order_fields and key not in orders:
+            first_line = line
             status = _checked_status(export, row, cells)
+            cells["promo_code"] = (
+                mask_name(cells["promo_code"], cells["buyer"]) if cells["promo_code"] else ""
+            )
             staging.add("orders", [*columns, "status"], [[*(cells[field] for field in columns), status]])
-        if cells["name"] or cells["quantity"] or cells["price"]:
-            variant = variants.find(cells["sku"], cells["name"]) if variants else None
-            if variants and not variant:
-                export.fault("Items that match no one variant of the product export, kept with no cost", row)
-            has_costs = has_costs or bool(variant and variant.cost)
-            line = {
-                "order_id": key,
-                "product_id": variant.id if variant else None,
-                "quantity": cells["quantity"],
-                "unit_price": cells["price"],
-                "sku": cells["sku"],
-                "name": cells["name"] or cells["sku"] or "Item",
-                **({"unit_cost": variant.cost if variant else None} if has_costs else {}),
-            }
-            staging.add("order_items", list(line), [list(line.values())])
-    return currencies
+            orders[key] = ExportedOrder(
+                cells["shopify_id"], cells["currency"].upper(), cells["financial_status"]
+            )
+        if any(line):
+            _stage_line(export, row, cells, variants, staging)
+    return orders
+
+
+def _stage_line(
+    export: Export, row: Row, cells: dict[str, str], variants: Variants | None, staging: Staging
+) -> None:
+    variant = variants.find(cells["sku"], cells["name"]) if variants else None
+    if variants and not variant:
+        export.fault("Items that match no one variant of the product export, kept with no cost", row)
+    line = {
+        "order_id": cells["id"],
+        "product_id": variant.id if variant else None,
+        "quantity": cells["quantity"],
+        "unit_price": cells["price"],
+        "sku": cells["sku"],
+        "name": cells["name"] or cells["sku"] or "Item",
+        **({"unit_cost": variant.cost} if variant and variant.cost else {}),
+    }
+    staging.add("order_items", list(line), [list(line.values())])
 
 
 def _checked_status(export: Export, row: Row, cells: dict[str, str]) -> str:

@@ -14,7 +14,8 @@ from counterhand.orders.sources.staging import Staging
 _NAMES = {
     "handle": ("Handle", "URL handle"),
     "title": ("Title",),
-    "category": ("Type", "Custom Product Type", "Product Type", "Product Category"),
+    "category": ("Type", "Custom Product Type", "Product Type"),
+    "standard_category": ("Product Category", "Standardized Product Type"),
     "status": ("Status",),
     "sku": ("Variant SKU", "SKU"),
     "price": ("Variant Price", "Price"),
@@ -78,7 +79,8 @@ def stage_products(file: SourceFile, staging: Staging, faults: Faults) -> Varian
         is_tracked = "tracker" not in export.at or cells["tracker"].lower() not in ("", "false")
         is_active = int(product["status"].lower() in ("", "active"))
         reference = variant.sku or ":".join(filter(None, (cells["handle"], choice.replace(" / ", "/"))))
-        staged: list[Cell] = [variant.id, reference, name, product["category"], cells["price"], is_active]
+        category = product["category"] or product["standard_category"].rpartition(" > ")[2]
+        staged: list[Cell] = [variant.id, reference, name, category, cells["price"], is_active]
         staging.add("products", columns, [[*staged, cells["stock"] if is_tracked else None][: len(columns)]])
         variants.append(variant)
     return Variants(variants)

@@ -1,12 +1,11 @@
 """A source's cells, held on disk so that a million orders can be sorted and joined in little memory."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from datetime import datetime, tzinfo
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
 
-from counterhand.core.numbers import DecimalMark
-from counterhand.databases.cells import Cell, as_id
+from counterhand.databases.cells import Cell, Conventions, as_id
 from counterhand.databases.schema import COLUMNS, every_column
 from counterhand.orders.model import Label, order_id
 
@@ -22,15 +21,14 @@ class Origin:
     name: str
     format: str
     data_as_of: datetime
-    # Of times that carry no offset, and what to tell the owner if there are any.
-    zone: tzinfo
+    conventions: Conventions
+    # What to tell the owner if any time has no offset.
     zone_warning: str
-    # For orders that state none.
-    currency: str
-    decimal_mark: DecimalMark | None
     records_refunds: bool
     event_log_days: int | None = None
     label: Label = "private"
+    # The source's own name for a column such as "orders.shipped_at", for messages.
+    column_names: Mapping[str, str] = field(default_factory=dict)
 
 
 class Staging:
@@ -48,7 +46,7 @@ class Staging:
 
     def add(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
         """The first column is the ID of the row's order, or of the product."""
-        self.given[table] = frozenset(columns)
+        self.given[table] = self.given.get(table, frozenset()).union(columns)
         key = as_id if table == "products" else _order_key
         self.database.executemany(
             f"INSERT INTO {table} (key, {', '.join(columns)}) VALUES (?{', ?' * len(columns)})",

@@ -51,7 +51,7 @@ _ANNOUNCED = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _BEFORE_A_PHONE = re.compile(
-    r"(?:phone|tel|cell|mobile|fax|whatsapp|card|тел\w*|карт\w*|my)\W{0,3}$", re.IGNORECASE
+    r"(?:phone|tel|cell|mobile|fax|whatsapp|card|cc|тел\w*|карт\w*|my)\W{0,3}$", re.IGNORECASE
 )
 _WORD_END, _WORD_START = re.compile(r"[\w-]*$"), re.compile(r"[\w-]*")
 

@@ -36,7 +36,7 @@ CANCELLED = {"Cancelled at": "2026-06-14 08:00:00 -0700"}
 PRODUCTS = """\
 Handle,Title,Type,Option1 Value,SKU,Price,Cost per item,Inventory tracker,Inventory quantity,Status
 table,Café table,Furniture,Oak,TABLE-OAK,1200.50,700,shopify,0,active
-table,,,Pine,,900,400,shopify,3,
+Table,,,Pine,,900,400,shopify,3,
 table,,,,,,,,,
 mat,Mat,Rugs,Default Title,'007,10,4,,0,draft
 """

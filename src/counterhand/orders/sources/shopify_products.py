@@ -57,7 +57,7 @@ class Variants:
 def stage_products(file: SourceFile, staging: Staging, faults: Faults) -> Variants:
     export = open_export(file, PRODUCTS, _NAMES, faults)
     rows = list(export.rows())
-    products = {cells["handle"]: cells for _, cells in reversed(rows) if cells["title"]}
+    products = {lookup_key(cells["handle"]): cells for _, cells in reversed(rows) if cells["title"]}
     columns = [
         "id",
         "sku",
@@ -72,7 +72,9 @@ def stage_products(file: SourceFile, staging: Staging, faults: Faults) -> Varian
         options = [cells[f"option{number}"] for number in (1, 2, 3)]
         if not (cells["price"] or cells["sku"] or any(options)):
             continue
-        product = products.get(cells["handle"], cells)
+        if not (product := products.get(lookup_key(cells["handle"]))):
+            export.fault("Rows of the product export that belong to no titled product, left out", row)
+            continue
         choice = " / ".join(option for option in options if option.lower() not in ("", "default title"))
         name = " - ".join(filter(None, (product["title"], choice)))
         variant = Variant(str(row.number), as_id(cells["sku"]), name, cells["cost"])

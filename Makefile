@@ -9,7 +9,7 @@ demo: $(VENV)/runtime.installed
 	$(BIN)/counterhand demo
 
 test: $(VENV)/dev.installed
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: $(VENV)/dev.installed
 	$(BIN)/ruff check .

@@ -8,7 +8,9 @@ from hypothesis import settings
 
 from counterhand.demo.shop import build_demo
 from tests import database_servers
+from tests.alerts.driving import AlertShop, MailServer
 from tests.driving import Caller, Shop
+from tests.hosting.driving import Hosting, StandInIssuer
 from tests.orders.driving import Books
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
@@ -18,7 +20,9 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _own_environment(monkeypatch, tmp_path):
     """Keep the developer's own shop and settings out of reach."""
-    for name in [name for name in os.environ if name.startswith(("COUNTERHAND_", "SHOP_DB_PATH"))]:
+    for name in [
+        name for name in os.environ if name.startswith(("COUNTERHAND_", "STOREFRONT_", "SHOP_DB_PATH"))
+    ]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("COUNTERHAND_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
@@ -28,7 +32,12 @@ def _own_environment(monkeypatch, tmp_path):
 def connect():
     """Connects a real MCP client to a server or transport, for the length of the test."""
     with start_blocking_portal() as portal, ExitStack() as stack:
-        yield lambda server, **options: Caller(portal, stack, server, **options)
+
+        def caller(server, **options):
+            return Caller(portal, stack, server, **options)
+
+        caller.entered = lambda manager: stack.enter_context(portal.wrap_async_context_manager(manager))
+        yield caller
 
 
 @pytest.fixture
@@ -39,6 +48,37 @@ def shop(tmp_path, connect):
 @pytest.fixture
 def books(tmp_path, connect):
     return Books(tmp_path, connect)
+
+
+@pytest.fixture
+def mail():
+    with MailServer() as server:
+        yield server
+
+
+@pytest.fixture
+def alerts(shop, connect, mail, monkeypatch):
+    return AlertShop(shop, connect, mail, monkeypatch)
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def either(request, alerts):
+    """The shop with its alerts in each of the two databases."""
+    if request.param == "postgres":
+        alerts.use_postgres(request.getfixturevalue("postgres"))
+    return alerts
+
+
+@pytest.fixture
+def issuer():
+    with StandInIssuer() as server:
+        yield server
+
+
+@pytest.fixture
+def hosting(alerts, issuer):
+    with ExitStack() as stack:
+        yield Hosting(alerts, issuer, stack)
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
-"""Real PostgreSQL and MariaDB servers, on loopback and in folders of their own."""
+"""Real PostgreSQL, MariaDB and Redis servers, on loopback and in folders of their own."""
 
 import os
 import shutil
@@ -48,15 +48,23 @@ class Server:
         self.run(script, name)
         return name
 
+    @contextmanager
+    def closed(self, database):
+        """PostgreSQL drops this database's connections, and takes no new ones."""
+        self.run(f"ALTER DATABASE {database} ALLOW_CONNECTIONS false")
+        self.run(f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = '{database}'")
+        yield
+        self.run(f"ALTER DATABASE {database} ALLOW_CONNECTIONS true")
+
     def url(self, database, user="owner", password=PASSWORD):
         return f"{self.scheme}://{user}:{quote(password, safe='')}@127.0.0.1:{self._port}/{database}"
 
 
 @contextmanager
 def postgres():
-    initdb = _program("initdb", *sorted(Path("/usr/lib/postgresql").glob("*/bin")))
+    initdb = program("initdb", *sorted(Path("/usr/lib/postgresql").glob("*/bin")))
     with _private_folder() as (folder, as_user):
-        data, port = folder / "data", _free_port()
+        data, port = folder / "data", free_port()
         _set_up([initdb, "-D", data, "-U", "admin", "-E", "UTF8", "--locale=C", "--no-sync"], as_user)
         (data / "pg_hba.conf").write_text(
             "host all admin 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 scram-sha-256\n"
@@ -73,9 +81,9 @@ def postgres():
 
 @contextmanager
 def mariadb():
-    daemon, installer = _program("mariadbd", "/usr/sbin"), _program("mariadb-install-db")
+    daemon, installer = program("mariadbd", "/usr/sbin"), program("mariadb-install-db")
     with _private_folder() as (folder, as_user):
-        port = _free_port()
+        port = free_port()
         shared = ["--no-defaults", f"--datadir={folder / 'data'}", "--innodb-log-file-size=8M"]
         _set_up([installer, *shared, "--auth-root-authentication-method=normal", "--skip-test-db"], as_user)
         options = ["--bind-address=127.0.0.1", f"--port={port}", f"--socket={folder / 'socket'}"]
@@ -86,11 +94,23 @@ def mariadb():
             yield server
 
 
-def _program(name, *folders):
+@contextmanager
+def redis():
+    port = free_port()
+    command = [program("redis-server"), "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            assert any("Ready to accept" in line for line in process.stdout)
+            yield f"redis://127.0.0.1:{port}/0", process
+        finally:
+            process.kill()
+
+
+def program(name, *folders):
     found = shutil.which(name, path=os.pathsep.join([*map(str, folders), os.environ["PATH"]]))
     if not found:
         stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        stop(f"{name} is not installed. On Debian, run scripts/install_databases.sh.")
+        stop(f"{name} is not installed. On Debian, run scripts/install_test_servers.sh.")
     return Path(found)
 
 
@@ -105,7 +125,7 @@ def _private_folder():
         yield Path(folder), as_user
 
 
-def _free_port():
+def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
 

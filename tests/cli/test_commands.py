@@ -96,6 +96,7 @@ def test_the_demo_keeps_to_a_home_of_its_own(shop, tmp_path):
         "129.00",
         "out_of_stock",
         "Leather jackets",
+        "Subject: Aurora Running Jacket (M) is back in stock",
         "too much",
         "[phone]",
         "import products",
@@ -148,4 +149,13 @@ def test_a_server_starts_without_loading_what_only_imports_need():
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout.split()
     assert "tantivy" in loaded
-    assert not {"babel", "chardet", "dateutil", "python_calamine", "rapidfuzz", "selectolax"} & set(loaded)
+    assert not {
+        "babel",
+        "chardet",
+        "dateutil",
+        "python_calamine",
+        "rapidfuzz",
+        "selectolax",
+        "sqlalchemy",
+        "jinja2",
+    } & set(loaded)

@@ -1,6 +1,6 @@
 import json
 
-from counterhand.core.settings import Audit
+from counterhand.core.shop_settings import Audit
 from counterhand.gate.audit import AuditLog, Record
 
 

@@ -12,6 +12,8 @@ from pydantic import BaseModel, Field
 from counterhand.core.errors import RequestError
 from counterhand.core.settings import Settings
 from counterhand.core.snapshots import Kind, Watcher, drafting
+from counterhand.gate.callers import Access, Caller
+from counterhand.gate.limits import RateLimits
 from counterhand.gate.server import GatedServer, reading
 from tests.driving import audit_records
 
@@ -33,12 +35,9 @@ def start(tmp_path, connect):
     watcher = Watcher(tmp_path, kind, lambda folder, manifest: None)
 
     def start(identify=lambda: "local", **limits):
-        options = {
-            "home": tmp_path,
-            "settings": Settings(limits=limits),
-            "watcher": watcher,
-            "identify": identify,
-        }
+        settings = Settings(limits=limits)
+        access = Access(RateLimits(settings.limits), lambda _: Caller(name := identify(), name))
+        options = {"home": tmp_path, "settings": settings, "watcher": watcher, "access": access}
         server = GatedServer("test", title="Test", instructions="", identifiers=["sku"], **options)
 
         @server.read_tool("Echo")

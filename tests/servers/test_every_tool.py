@@ -11,6 +11,7 @@ from counterhand.core.settings import Settings
 from counterhand.servers import orders, services, storefront
 
 SCHEMAS = Path(__file__).parents[1] / "schemas"
+WRITES = {"create_back_in_stock_alert": (False, False, True), "cancel_alert": (False, True, False)}
 SERVERS = {"storefront": storefront, "services": services, "orders": orders}
 
 
@@ -37,7 +38,10 @@ def test_schemas_are_as_recorded(name, connect, demo_home):
 def test_each_tool_describes_itself_briefly(tools):
     for tool in tools.values():
         assert tool.title
-        assert (tool.annotations.read_only_hint, tool.annotations.open_world_hint) == (True, False)
+        hints = tool.annotations
+        assert (hints.read_only_hint, hints.destructive_hint, hints.open_world_hint) == WRITES.get(
+            tool.name, (True, False, False)
+        )
         assert "Use it" in tool.description
         assert len(tool.description) < 500
         Draft202012Validator.check_schema(tool.output_schema)

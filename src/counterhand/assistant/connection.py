@@ -3,13 +3,14 @@
 import os
 import sys
 import tempfile
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
+import anyio.to_thread
 from mcp import Client, MCPError, StdioServerParameters, stdio_client
-from mcp.types import CallToolResult, TextContent, Tool
+from mcp.types import CallToolResult, ElicitRequestParams, ElicitResult, TextContent, Tool
 
 from counterhand.core.errors import CounterhandError
 
@@ -23,14 +24,34 @@ def serve_command(server: str, home: Path, *flags: str) -> list[str]:
 
 
 @asynccontextmanager
-async def connected(server: str, home: Path, *flags: str) -> AsyncIterator[Client]:
+async def connected(
+    server: str,
+    home: Path,
+    *flags: str,
+    variables: Mapping[str, str] | None = None,
+    on_question: Callable[[str], bool] | None = None,
+) -> AsyncIterator[Client]:
+    """`variables` stand in for the owner's own. `on_question` puts a server's question to the human."""
     program, *arguments = serve_command(server, home, *flags)
-    environment = {name: value for name, value in os.environ.items() if name.startswith(_PASSED_ON)}
+    passed_on = _PASSED_ON if variables is None else ("PYTHON",)
+    environment = {name: value for name, value in os.environ.items() if name.startswith(passed_on)}
+    environment.update(variables or {})
+
+    async def answer(context: object, params: ElicitRequestParams) -> ElicitResult:
+        agreed = on_question is not None and await anyio.to_thread.run_sync(on_question, params.message)
+        return (
+            ElicitResult(action="accept", content={"confirm": True})
+            if agreed
+            else ElicitResult(action="decline")
+        )
+
     parameters = StdioServerParameters(command=program, args=arguments, env=environment)
     with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
         try:
             async with Client(
-                stdio_client(parameters, log), read_timeout_seconds=_ANSWER_TIMEOUT_SECONDS
+                stdio_client(parameters, log),
+                read_timeout_seconds=_ANSWER_TIMEOUT_SECONDS,
+                elicitation_callback=answer if on_question else None,
             ) as client:
                 yield client
         except* MCPError as errors:

@@ -1,6 +1,7 @@
 """`counterhand call`."""
 
 import json
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -32,6 +33,10 @@ def call(
     )
 
 
+def _ask(question: str) -> bool:
+    return typer.confirm(question, err=True)
+
+
 def _pairs(arguments: list[str]) -> dict[str, str]:
     for argument in arguments:
         if "=" not in argument:
@@ -48,7 +53,7 @@ async def _call(
     from counterhand.assistant.connection import connected, text_of, typed_arguments
     from counterhand.cli import display
 
-    async with connected(server, home, *flags) as client:
+    async with connected(server, home, *flags, on_question=_ask if sys.stdin.isatty() else None) as client:
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
         if name is None:
             shown: dict[str, Any] = {

@@ -80,6 +80,7 @@ def demo(context: typer.Context, home: Home = None) -> None:
     import anyio
 
     from counterhand.assistant.connection import serve_command
+    from counterhand.cli.demo_alert import show_alert
     from counterhand.demo.shop import build_demo
 
     given = given_home(context, home)
@@ -93,6 +94,9 @@ def demo(context: typer.Context, home: Home = None) -> None:
     )
     for server in _TOUR:
         anyio.run(_tour, server, home)
+        if server == "storefront":
+            _heading("A back-in-stock alert")
+            anyio.run(show_alert, home, _AURORA_IN_M)
     program, *arguments = serve_command("storefront", home)
     command = (
         "counterhand" if shutil.which("counterhand") else f"{shlex.quote(sys.executable)} -m counterhand"
@@ -123,7 +127,7 @@ async def _tour(server: str, home: Path) -> None:
     _heading(f"The {server} server, over stdio")
     out = console()
     answer: dict[str, Any] = {}
-    async with connected(server, home) as client:
+    async with connected(server, home, variables={}) as client:
         for question, tool, planned, is_refused, shown in _TOUR[server]:
             arguments = {
                 k: answer["orders"][0]["id"] if v is _FIRST_LISTED else v for k, v in planned.items()

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from counterhand import __version__
-from counterhand.cli import call, demo, generate, imports, init, mapping, serve
+from counterhand.cli import alerts, call, demo, generate, imports, init, mapping, serve
 from counterhand.cli.options import Home
 from counterhand.core.errors import CounterhandError
 
@@ -25,6 +25,7 @@ app.command()(init.init)
 app.add_typer(imports.app, name="import")
 app.command()(call.call)
 app.command()(serve.serve)
+app.add_typer(alerts.app, name="alerts")
 app.command()(generate.generate)
 app.command()(mapping.mapping)
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from counterhand.cli.options import AllowSql, Home, ServerName, orders_flags, shop_home
-from counterhand.core.errors import RequestError
+from counterhand.core.errors import CounterhandError, RequestError
 
 if TYPE_CHECKING:
     from counterhand.gate.server import GatedServer
@@ -20,13 +20,19 @@ logger = logging.getLogger(__name__)
 def serve(
     context: typer.Context,
     server: Annotated[ServerName, typer.Argument(help="The server to run.")],
+    http: Annotated[
+        str | None, typer.Option(metavar="HOST:PORT", help="Serve storefront or services over HTTP, at /mcp.")
+    ] = None,
+    workers: Annotated[
+        int, typer.Option(metavar="N", min=1, max=64, help="With --http: how many processes.")
+    ] = 1,
     demo_only: Annotated[
         bool, typer.Option("--demo-only", help="For orders: refuse a private snapshot.")
     ] = False,
     allow_sql: AllowSql = False,
     home: Home = None,
 ) -> None:
-    """Run an MCP server on stdio. This is the command that a host starts."""
+    """Run an MCP server: on stdio, as a host starts it, or over HTTP."""
     import anyio
 
     from counterhand.core.settings import load_settings
@@ -34,6 +40,15 @@ def serve(
     orders_flags(server, demo_only=demo_only, allow_sql=allow_sql)
     logging.getLogger("counterhand").setLevel(logging.INFO)
     home = shop_home(context, home)
+    if http is not None:
+        if server is ServerName.ORDERS:
+            raise CounterhandError("The orders server has no --http. It never touches the network.")
+        from counterhand.servers.http.running import serve_http
+
+        serve_http(server, home, http, workers)
+        return
+    if workers > 1:
+        raise CounterhandError("--workers goes with --http.")
     create_server = import_module(f"counterhand.servers.{server}").create_server
     if server is ServerName.ORDERS:
         named = os.environ.get("SHOP_DB_PATH")

@@ -10,7 +10,7 @@ from counterhand.core.errors import CounterhandError
 from counterhand.core.files import open_source
 from counterhand.core.money import currency_code
 from counterhand.core.numbers import DecimalMark
-from counterhand.core.settings import zone_name
+from counterhand.core.shop_settings import zone_name
 from counterhand.core.text import listing, quoted
 from counterhand.databases.schema import COLUMNS
 

@@ -3,7 +3,7 @@
 import csv
 import random
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import count, product
 from pathlib import Path
@@ -76,13 +76,16 @@ _FIXED = (
 )
 
 
-def write_export(path: Path) -> None:
+def write_export(path: Path, restocked: Collection[str] = ()) -> None:
+    """`restocked` are SKUs of which a delivery has come."""
     numbers = count(101)
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, _COLUMNS)
         writer.writeheader()
         for item in (*_FIXED, *_ranges()):
-            writer.writerows({"ID": next(numbers), **row} for row in _rows(item))
+            for row in _rows(item):
+                delivery = {"Stock": 12, "In stock?": 1} if row["SKU"] in restocked else {}
+                writer.writerow({"ID": next(numbers), **row, **delivery})
 
 
 def _ranges() -> Iterator[_Product]:

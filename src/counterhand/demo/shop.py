@@ -1,5 +1,6 @@
 """Building the demo shop's home, through the same imports that an owner runs."""
 
+from collections.abc import Collection
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -7,7 +8,8 @@ from typing import NamedTuple
 from counterhand.catalog.build import CatalogReport, import_products
 from counterhand.catalog.sources.markdown_pages import import_pages
 from counterhand.core.errors import CounterhandError
-from counterhand.core.settings import Settings, Shop, write_settings
+from counterhand.core.settings import Settings, write_settings
+from counterhand.core.shop_settings import Shop
 from counterhand.demo.generate import Recipe, generate, this_hour
 from counterhand.demo.products import write_export
 from counterhand.orders.build import OrdersReport, OrdersSource, import_orders
@@ -32,6 +34,18 @@ class Demo(NamedTuple):
     orders: OrdersReport
 
 
+def demo_settings() -> Settings:
+    # Not validated, so that the owner's COUNTERHAND_ variables do not reach the demo.
+    return Settings.model_construct(shop=Shop.model_validate(_SHOP))
+
+
+def publish_catalog(home: Path, restocked: Collection[str] = ()) -> CatalogReport:
+    with TemporaryDirectory() as scratch:
+        export = Path(scratch, "wc-product-export.csv")
+        write_export(export, restocked)
+        return import_products(home, export, demo_settings())
+
+
 def build_demo(home: Path) -> Demo:
     """The sources, which have costs and stock counts, are made outside the home and removed afterwards."""
     if home.is_dir() and any(home.iterdir()) and not (home / _MARKER).exists():
@@ -43,13 +57,9 @@ def build_demo(home: Path) -> Demo:
         "`counterhand demo` made this folder and may replace its contents.\n", "utf-8"
     )
     write_settings(home, _SHOP, overwrite=True)
-    # Not validated, so that the owner's COUNTERHAND_ variables do not reach the demo.
-    settings = Settings.model_construct(shop=Shop.model_validate(_SHOP))
+    catalog = publish_catalog(home)
     with TemporaryDirectory() as scratch:
-        export = Path(scratch, "wc-product-export.csv")
-        write_export(export)
-        catalog = import_products(home, export, settings)
         made = generate(Path(scratch), Recipe(_SEED, this_hour(), is_demo=True))
-        orders = import_orders(home, OrdersSource(made.database), settings)
+        orders = import_orders(home, OrdersSource(made.database), demo_settings())
     import_pages(home, _HERE / "pages")
     return Demo(catalog, import_services(home, _HERE / "services.json"), orders)

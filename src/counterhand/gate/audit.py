@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from counterhand.core.masking import mask_contacts
-from counterhand.core.settings import Audit
+from counterhand.core.shop_settings import Audit
 from counterhand.core.text import clean_line, shorten
 
 _LONGEST_VALUE = 300
@@ -33,7 +33,7 @@ class Record:
     arguments: dict[str, Any] = field(default_factory=dict)
     ignored_arguments: list[str] = field(default_factory=list)
     decision: str = "allowed"
-    outcome: Literal["ok", "refused", "error", "failed", "cancelled"] = "cancelled"
+    outcome: Literal["ok", "asked", "refused", "error", "failed", "cancelled"] = "cancelled"
     matched_count: int | None = None
     latency_ms: float = 0.0
     snapshot_revision: str | None = None

@@ -6,7 +6,7 @@ from counterhand.core.errors import RequestError
 
 
 class RefusedError(RequestError):
-    """The call never reached its tool. `decision` is what the audit record says."""
+    """The call was turned away before any work. `decision` is what the audit record says."""
 
     decision: ClassVar[str]
 
@@ -17,6 +17,16 @@ class RateLimitedError(RefusedError):
 
 class UnknownToolError(RefusedError):
     decision = "unknown_tool"
+
+
+class SignInError(RefusedError):
+    """`challenge` is a WWW-Authenticate value, for hosts that look for one in the result."""
+
+    decision = "not_signed_in"
+
+    def __init__(self, message: str, challenge: str = "") -> None:
+        super().__init__(message)
+        self.challenge = challenge
 
 
 class ServerFailedError(RequestError):

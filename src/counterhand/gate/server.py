@@ -24,6 +24,7 @@ from mcp.server.mcpserver.exceptions import (
     UnexpectedResourceError,
     UnexpectedToolError,
 )
+from mcp.server.request_state import RequestStateSecurity
 from mcp.types import (
     INTERNAL_ERROR,
     INVALID_PARAMS,
@@ -43,7 +44,14 @@ from counterhand.core.snapshots import Manifest, Served
 from counterhand.core.text import listing, quoted
 from counterhand.gate.arguments import BadArgumentsError, forgiven
 from counterhand.gate.audit import AuditLog, Record, masked
-from counterhand.gate.errors import RateLimitedError, RefusedError, ServerFailedError, UnknownToolError
+from counterhand.gate.callers import Access, Caller
+from counterhand.gate.errors import (
+    RateLimitedError,
+    RefusedError,
+    ServerFailedError,
+    SignInError,
+    UnknownToolError,
+)
 from counterhand.gate.limits import RateLimits
 from counterhand.gate.schemas import inlined, portable_input
 
@@ -54,11 +62,12 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _TRACEPARENT = re.compile(r"[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}")
 _record: ContextVar[Record] = ContextVar("record")
+_caller: ContextVar[Caller] = ContextVar("caller")
 
 
-def local_caller() -> str:
-    """On stdio the only caller is whoever started the process."""
-    return "local"
+def calling() -> Caller:
+    """Who makes this call. No argument has a say in it."""
+    return _caller.get()
 
 
 def reading(watcher: Served[T]) -> tuple[Manifest, T]:
@@ -78,19 +87,27 @@ class GatedServer(MCPServer[None]):
         home: Path,
         settings: Settings,
         watcher: Served[Any],
-        identify: Callable[[], str] = local_caller,
+        access: Access | None = None,
         identifiers: Collection[str] = (),
         multiline: Collection[str] = (),
     ) -> None:
         """`identifiers` name arguments that a successful call has found in the snapshot. The audit
         leaves those unmasked, since a numeric SKU looks just like a phone number. `multiline` name
         arguments whose line breaks and spacing have a meaning."""
-        super().__init__(name, title=title, instructions=instructions, version=__version__, log_level=None)
+        access = access or Access(RateLimits(settings.limits))
+        shared_key = RequestStateSecurity(keys=[access.state_key]) if access.state_key else None
+        super().__init__(
+            name,
+            title=title,
+            instructions=instructions,
+            version=__version__,
+            log_level=None,
+            request_state_security=shared_key,
+        )
         self.watcher = watcher
-        self._identify = identify
+        self._access = access
         self._identifiers = identifiers
         self._multiline = multiline
-        self._limits = RateLimits(settings.limits)
         self._audit = AuditLog(home, settings.audit)
         self._conditions: dict[str, Callable[[], object]] = {}
         self._portable_tools: dict[str, Tool] = {}
@@ -99,15 +116,23 @@ class GatedServer(MCPServer[None]):
         self, title: str, *, only_if: Callable[[], object] | None = None
     ) -> Callable[[Function], Function]:
         """Register a tool that only looks things up. Its docstring is what the model reads."""
+        return self._registrar(
+            title, only_if, read_only_hint=True, destructive_hint=False, open_world_hint=False
+        )
 
+    def write_tool(
+        self, title: str, *, removes: bool = False, sends: bool = False
+    ) -> Callable[[Function], Function]:
+        """Register a tool that changes what is stored, and that is safe to repeat."""
+        return self._registrar(
+            title, None, read_only_hint=False, destructive_hint=removes, open_world_hint=sends
+        )
+
+    def _registrar(
+        self, title: str, only_if: Callable[[], object] | None, **hints: bool
+    ) -> Callable[[Function], Function]:
         def register(function: Function) -> Function:
-            annotations = ToolAnnotations(
-                title=title,
-                read_only_hint=True,
-                destructive_hint=False,
-                idempotent_hint=True,
-                open_world_hint=False,
-            )
+            annotations = ToolAnnotations(title=title, idempotent_hint=True, **hints)
             self.add_tool(function, title=title, annotations=annotations)
             if only_if:
                 self._conditions[function.__name__] = only_if
@@ -124,6 +149,8 @@ class GatedServer(MCPServer[None]):
         tool = (await self._tools()).get(name) if self._is_offered(name) else None
         known = tool.input_schema["properties"] if tool else ()
         is_write = tool is not None and not (tool.annotations and tool.annotations.read_only_hint)
+        # The round that brings the human's answer belongs to a write that was counted when it asked.
+        is_write = is_write and not (context and context.request_state)
         try:
             with self._passing("tools/call", name, arguments, known, context, is_write=is_write) as record:
                 if not tool:
@@ -132,9 +159,16 @@ class GatedServer(MCPServer[None]):
                 result = await self._run(tool, arguments, context)
                 if isinstance(result, CallToolResult) and isinstance(result.structured_content, dict):
                     record.matched_count = result.structured_content.get("matched_count")
+                if isinstance(result, InputRequiredResult):
+                    record.outcome = "asked"
                 return result
         except RequestError as error:
-            return CallToolResult(content=[TextContent(type="text", text=str(error))], is_error=True)
+            challenge = error.challenge if isinstance(error, SignInError) else ""
+            return CallToolResult(
+                content=[TextContent(type="text", text=str(error))],
+                is_error=True,
+                _meta={"mcp/www_authenticate": [challenge]} if challenge else None,
+            )
 
     async def read_resource(
         self, uri: AnyUrl | str, context: Context[None, Any] | None = None
@@ -192,14 +226,15 @@ class GatedServer(MCPServer[None]):
         """Admit a call and write its one record. Only `RequestError` and `MCPError` get out."""
         started = time.perf_counter()
         now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+        caller = self._access.identify(context.request_context.request if context else None)
         record = Record(
-            now, secrets.token_hex(8), _trace_id(context), self.name, method, masked(name), self._identify()
+            now, secrets.token_hex(8), _trace_id(context), self.name, method, masked(name), caller.name
         )
-        token = _record.set(record)
+        token, caller_token = _record.set(record), _caller.set(caller)
         try:
-            self._limits.admit(record.caller, is_write=is_write)
+            self._access.limits.admit(caller.key, is_write=is_write)
             yield record
-            record.outcome = "ok"
+            record.outcome = "asked" if record.outcome == "asked" else "ok"
         except RefusedError as refusal:
             record.decision, record.outcome = refusal.decision, "refused"
             raise
@@ -214,6 +249,7 @@ class GatedServer(MCPServer[None]):
             raise ServerFailedError(record.correlation_id) from None
         finally:
             _record.reset(token)
+            _caller.reset(caller_token)
             if not record.snapshot_revision and (served := self.watcher.current_if_any()):
                 record.snapshot_revision = served[0].revision
             were_found = method == "tools/call" and record.outcome == "ok"

@@ -14,7 +14,8 @@ from counterhand.core.files import Progress, no_progress, open_source
 from counterhand.core.money import currency_code
 from counterhand.core.notes import Notes
 from counterhand.core.numbers import DecimalMark
-from counterhand.core.settings import Settings, Shop
+from counterhand.core.settings import Settings
+from counterhand.core.shop_settings import Shop
 from counterhand.core.snapshots import drafting
 from counterhand.core.workbooks import is_workbook
 from counterhand.databases.cells import Conventions

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from counterhand.core.settings import Settings
 from counterhand.core.snapshots import Watcher
+from counterhand.gate.callers import Access
 from counterhand.gate.server import GatedServer, reading
 from counterhand.services.model import ID_PATTERN, MAX_ID_LENGTH, SERVICES, open_offers
 from counterhand.services.search import find_offer, search_offers
@@ -47,7 +48,7 @@ class ServiceDetails(ServicesResult):
     service: Service
 
 
-def create_server(home: Path, settings: Settings) -> GatedServer:
+def create_server(home: Path, settings: Settings, *, access: Access | None = None) -> GatedServer:
     catalogs = Watcher(home, SERVICES, open_offers)
     server = GatedServer(
         "services",
@@ -56,6 +57,7 @@ def create_server(home: Path, settings: Settings) -> GatedServer:
         home=home,
         settings=settings,
         watcher=catalogs,
+        access=access,
     )
 
     @server.read_tool("Search services")

@@ -12,7 +12,7 @@ from counterhand.core.errors import BadValueError
 from counterhand.core.files import Progress, no_progress
 from counterhand.core.notes import Notes
 from counterhand.core.numbers import Amount, AmountReader, DecimalMark, read_count
-from counterhand.core.settings import Shop
+from counterhand.core.shop_settings import Shop
 from counterhand.core.text import clean_line, quoted
 
 UNREADABLE = "rows that cannot be trusted"

@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from counterhand.catalog.model import Option
 from counterhand.core.markup import plain_line
-from counterhand.core.settings import Shop
+from counterhand.core.shop_settings import Shop
 
 STATUSES = ("active", "draft", "archived", "unlisted")
 

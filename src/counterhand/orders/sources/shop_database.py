@@ -1,7 +1,7 @@
 """Orders from a database or a folder of tables, in the reference schema or through a mapping."""
 
 from counterhand.core.files import Progress
-from counterhand.core.settings import Shop
+from counterhand.core.shop_settings import Shop
 from counterhand.databases.schema import COLUMNS, EVENT_LOG_DAYS
 from counterhand.databases.source import Database
 from counterhand.orders.model import Label

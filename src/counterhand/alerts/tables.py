@@ -1,0 +1,70 @@
+"""The tables as they are today. A change here needs a migration. Times are Unix seconds."""
+
+from sqlalchemy import Column, Double, ForeignKey, Index, Integer, MetaData, Table, Text, text
+
+# The newest file in migrations/versions.
+VERSION = "0001"
+
+metadata = MetaData()
+
+shoppers = Table(
+    "shoppers",
+    metadata,
+    # Random, and the shopper's name in the audit log. Erasing this row unlinks the two.
+    Column("id", Text, primary_key=True),
+    # A hash of the issuer and the subject.
+    Column("identity", Text, nullable=False, unique=True),
+    # Kept only while the shopper has alerts, or has unsubscribed.
+    Column("email", Text),
+    Column("email_key", Text, index=True),
+    Column("seen_at", Double, nullable=False),
+    Column("unsubscribed_at", Double),
+)
+
+alerts = Table(
+    "alerts",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("shopper_id", Text, ForeignKey("shoppers.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("variant_key", Text, nullable=False, index=True),
+    Column("handle", Text, nullable=False),
+    Column("options", Text, nullable=False),
+    Column("sku", Text, nullable=False),
+    Column("reference", Text, nullable=False),
+    Column("title", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("link_base", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+    # "elicitation" or "link", and the words that were agreed to.
+    Column("consent_method", Text),
+    Column("consent_text", Text),
+    Column("consented_at", Double),
+    Column("closed_at", Double),
+    Index(
+        "one_open_alert_a_variant",
+        "shopper_id",
+        "variant_key",
+        unique=True,
+        sqlite_where=text("closed_at IS NULL"),
+        postgresql_where=text("closed_at IS NULL"),
+    ),
+)
+
+outbox = Table(
+    "outbox",
+    metadata,
+    # Made from the alert's ID and the kind, so an alert has one message of each kind.
+    Column("id", Text, primary_key=True),
+    Column(
+        "alert_number", Integer, ForeignKey("alerts.number", ondelete="CASCADE"), nullable=False, index=True
+    ),
+    Column("kind", Text, nullable=False),
+    # queued, sent, failed (set aside), or dropped (no longer wanted).
+    Column("state", Text, nullable=False),
+    Column("due_at", Double, nullable=False),
+    Column("attempts", Integer, nullable=False),
+    Column("attempted_at", Double, index=True),
+    Column("error", Text),
+    Index("outbox_in_order", "state", "kind", "alert_number"),
+)

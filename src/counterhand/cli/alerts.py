@@ -1,0 +1,89 @@
+"""`counterhand alerts`."""
+
+import json
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from counterhand.cli.options import AsJson, Home, shop_home
+from counterhand.core.errors import CounterhandError
+from counterhand.core.text import counted, listing
+
+app = typer.Typer(
+    help="Send, list or erase back-in-stock alerts.", no_args_is_help=True, rich_markup_mode=None
+)
+
+
+@app.command()
+def deliver(
+    context: typer.Context,
+    retry: Annotated[
+        bool, typer.Option("--retry", help="Also try what is set aside or not yet due for a retry.")
+    ] = False,
+    as_json: AsJson = False,
+    home: Home = None,
+) -> None:
+    """Send what is due. Run it after each import of products, and every few minutes for retries."""
+    from counterhand.alerts import delivery
+    from counterhand.core.settings import load_settings
+
+    home = shop_home(context, home)
+    done = delivery.deliver(home, load_settings(home), retry_now=retry)
+    sent, set_aside = done.outcomes["sent"], done.outcomes["refused"]
+    if as_json:
+        print(
+            json.dumps(
+                {"sent": sent, "set_aside": set_aside, "queued": done.still_queued, "errors": done.reasons}
+            )
+        )
+    else:
+        print(
+            f"Sent {counted(sent, 'message')}. Set aside: {set_aside:,}. Waiting for a retry: "
+            f"{done.still_queued:,}."
+        )
+    if done.reasons:
+        raise CounterhandError(f"Not all was sent: {listing(done.reasons, 3)}. See: counterhand alerts list")
+
+
+@app.command("list")
+def list_demand(context: typer.Context, as_json: AsJson = False, home: Home = None) -> None:
+    """Show how many shoppers wait for each variant, and what could not be sent."""
+    from counterhand.alerts.demand import survey
+    from counterhand.cli.display import show_result
+    from counterhand.core.settings import load_settings
+
+    home = shop_home(context, home)
+    demand, unsent = survey(home, load_settings(home))
+    shown = {"variants": list(map(asdict, demand)), "unsent": list(map(asdict, unsent))}
+    if as_json:
+        print(json.dumps(shown, indent=2))
+    elif demand:
+        show_result({name: rows for name, rows in shown.items() if rows})
+    else:
+        print("No shopper is waiting for anything.")
+
+
+@app.command()
+def forget(
+    context: typer.Context,
+    shopper: Annotated[
+        str, typer.Argument(help="An email address, a token's subject, or a name in the audit log.")
+    ],
+    home: Home = None,
+) -> None:
+    """Erase one shopper, with their alerts and messages, and unlink them from the audit log."""
+    from counterhand.alerts import shoppers
+    from counterhand.alerts.state import State
+    from counterhand.core.settings import load_settings
+    from counterhand.gate.callers import LOCAL_ISSUER
+
+    home = shop_home(context, home)
+    settings = load_settings(home)
+    issuers = (LOCAL_ISSUER, settings.auth.issuer)
+    erased, alerts = shoppers.forget(State(home, settings.alerts), shopper.strip(), issuers)
+    if not erased:
+        raise CounterhandError(
+            "No shopper has that address, subject or name. One who has no alerts is known only by subject."
+        )
+    print(f"Erased {counted(erased, 'shopper')} and {counted(alerts, 'alert')}.")

@@ -1,0 +1,110 @@
+"""The settings of the shop, its imports and the gate."""
+
+import re
+from zoneinfo import ZoneInfo, available_timezones
+
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator
+
+from counterhand.core.text import web_url
+
+
+def zone_name(written: str) -> str:
+    try:
+        return ZoneInfo(written or "UTC").key
+    except (KeyError, ValueError, OSError):
+        for name in available_timezones():
+            if name.casefold() == written.casefold():
+                return name
+        raise ValueError("write a time zone's name, such as Europe/Paris") from None
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(str_strip_whitespace=True, frozen=True)
+
+
+class Shop(Section):
+    name: str = Field("", description="The name assistants call the shop.", examples=["NorthPeak"])
+    url: str = Field(
+        "",
+        description="The shop's address. Shopify and WooCommerce exports need it for product links.",
+        examples=["https://shop.example"],
+    )
+    country: str = Field(
+        "", description="The shop's country, as two letters. Local phone numbers follow it.", examples=["US"]
+    )
+    currency: str = Field("", description="The currency of files that do not state one.", examples=["USD"])
+    timezone: str = Field("UTC", description="Where the shop's days begin, such as Europe/Paris.")
+    language: str = Field("en", description="The catalog's language, as a code. Search stems words in it.")
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+    @field_validator("url")
+    @classmethod
+    def _is_a_web_address(cls, value: str) -> str:
+        if value and not web_url(value):
+            raise ValueError("write a whole address, such as https://shop.example")
+        return value.rstrip("/")
+
+    @field_validator("country")
+    @classmethod
+    def _is_a_country_code(cls, value: str) -> str:
+        if value and not re.fullmatch("[A-Za-z]{2}", value):
+            raise ValueError("write a two-letter code, such as US")
+        return value.upper()
+
+    @field_validator("currency")
+    @classmethod
+    def _is_a_currency_code(cls, value: str) -> str:
+        if value and not re.fullmatch("[A-Za-z]{3}", value):
+            raise ValueError("write a three-letter code, such as USD")
+        return value.upper()
+
+    @field_validator("timezone")
+    @classmethod
+    def _is_a_time_zone(cls, value: str) -> str:
+        return zone_name(value)
+
+    @field_validator("language")
+    @classmethod
+    def _is_a_language_code(cls, value: str) -> str:
+        match = re.fullmatch(r"([a-z]{2,3})([-_]\w+)*", value.lower() or "en")
+        if not match:
+            raise ValueError("write a language code, such as en or fr")
+        return match[1]
+
+
+class Catalog(Section):
+    low_stock_threshold: int = Field(
+        3, ge=0, description="With this many left or fewer, an item is low_stock. Applied at import."
+    )
+
+
+class Orders(Section):
+    stuck_after_days: int = Field(
+        5, ge=1, le=365, description="A parcel with no update for this long is stuck. Applied at import."
+    )
+    keep_comments: bool = Field(
+        True, description="false drops customers' comments, which can hold names. Applied at import."
+    )
+
+
+class Limits(Section):
+    calls_per_minute: int = Field(
+        600, ge=0, description="Calls one caller may make to a server. 0 turns the limit off."
+    )
+    writes_per_minute: int = Field(
+        20, ge=0, description="Calls one caller may make to tools that are not read-only. 0 turns it off."
+    )
+    redis_url: SecretStr = Field(
+        SecretStr(""),
+        description="Where HTTP replicas count calls together. Without it, each process counts alone.",
+        examples=["redis://localhost:6379/0"],
+    )
+
+
+class Audit(Section):
+    max_megabytes: float = Field(
+        50, gt=0, allow_inf_nan=False, description="The audit log's size. The oldest records make room."
+    )

@@ -1,0 +1,60 @@
+"""Putting a yes-or-no question to the human, past the model, in either era of the protocol."""
+
+from typing import Any
+
+from mcp import MCPError
+from mcp.server.mcpserver import Context
+from mcp.types import ElicitRequest, ElicitRequestFormParams, ElicitResult, InputRequiredResult
+from mcp_types.version import is_version_at_least
+
+from counterhand.core.errors import RequestError
+
+_KEY = "consent"
+_FORM: dict[str, Any] = {
+    "type": "object",
+    "properties": {"confirm": {"type": "boolean", "title": "Yes, go ahead"}},
+    "required": ["confirm"],
+}
+
+
+def can_ask(context: Context[None, Any]) -> bool:
+    elicitation = context.client_capabilities.elicitation if context.client_capabilities else None
+    has_forms = elicitation is not None and (elicitation.form is not None or elicitation.url is None)
+    return has_forms and (_asks_in_rounds(context) or context.session.can_send_request)
+
+
+async def agreement(context: Context[None, Any], question: str, terms: str) -> InputRequiredResult | None:
+    """None if the human agreed. A result must be returned by the tool, which is then called again.
+
+    An answer counts only while `terms` are what they were when it was asked for. They travel sealed in
+    the request's state, which a client can replay, so they must change once the answer has been acted on.
+    """
+    if not _asks_in_rounds(context):
+        try:
+            answer: object = await context.session.elicit_form(question, _FORM, context.request_id)
+        except (MCPError, ValueError):
+            raise RequestError(
+                "The host could not put the question to the user, so nothing was stored."
+            ) from None
+    elif not context.request_state:
+        request = ElicitRequest(params=ElicitRequestFormParams(message=question, requested_schema=_FORM))
+        return InputRequiredResult(input_requests={_KEY: request}, request_state=terms)
+    elif context.request_state != terms:
+        raise RequestError(
+            "That confirmation is used or out of date, so nothing was stored. Call again to ask anew."
+        )
+    else:
+        answer = (context.input_responses or {}).get(_KEY)
+    if not (
+        isinstance(answer, ElicitResult)
+        and answer.action == "accept"
+        and (answer.content or {}).get("confirm") is True
+    ):
+        raise RequestError(
+            "The user did not confirm, so nothing was stored. Call again only if they ask you to."
+        )
+    return None
+
+
+def _asks_in_rounds(context: Context[None, Any]) -> bool:
+    return is_version_at_least(context.protocol_version or "", "2026-07-28")

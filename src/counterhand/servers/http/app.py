@@ -1,0 +1,139 @@
+"""One server's routes, and the checks that all of them pass."""
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from mcp.server.transport_security import (
+    RequestBodyLimitMiddleware,
+    TransportSecurityMiddleware,
+    TransportSecuritySettings,
+)
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from counterhand.alerts.links import secret_key
+from counterhand.alerts.messages import Wording
+from counterhand.alerts.model import StateDownError
+from counterhand.alerts.sending import channel_of
+from counterhand.alerts.state import State
+from counterhand.alerts.store import Store
+from counterhand.core.settings import Settings
+from counterhand.gate.callers import Access
+from counterhand.gate.limits import RateLimits
+from counterhand.gate.server import GatedServer
+from counterhand.gate.tokens import Issuer
+from counterhand.servers import services, storefront
+from counterhand.servers.alert_tools import ALERT_TOOLS
+from counterhand.servers.http.callers import Callers
+from counterhand.servers.http.door import Door, caller_of
+from counterhand.servers.http.pages import link_routes
+from counterhand.servers.http.site import MCP_PATH, METADATA_PATH, Site
+
+MAX_BODY_BYTES = 256 * 1024
+
+_PROBES = ("/healthz", "/readyz")
+
+logger = logging.getLogger(__name__)
+
+
+def create_app(site: Site, home: Path, settings: Settings, *, keep_sessions: bool) -> ASGIApp:
+    has_alerts, auth = site.server == "storefront", settings.auth
+    issuer = Issuer(auth.issuer, auth.audience or site.resource) if auth.issuer else None
+    limits = RateLimits(settings.limits, shared_as=f"{site.server} {site.public_url}")
+    state = State(home, settings.alerts)
+    state_key = secret_key(home, settings.alerts, "request state") if has_alerts else b""
+    access = Access(limits, caller_of, state_key, site.public_url)
+    server = (storefront if has_alerts else services).create_server(home, settings, access=access)
+    # Host and Origin are checked below, for every route and before any token.
+    unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
+    protocol = server.streamable_http_app(stateless_http=not keep_sessions, transport_security=unchecked)
+    door = Door(
+        protocol, site, settings, issuer, Callers(auth, state), limits, ALERT_TOOLS if has_alerts else ()
+    )
+
+    async def metadata(_: Request) -> Response:
+        published = {
+            "resource": site.resource,
+            "resource_name": server.title,
+            "authorization_servers": [auth.issuer],
+            "scopes_supported": door.scopes,
+            "bearer_methods_supported": ["header"],
+        }
+        return JSONResponse(published, headers={"Access-Control-Allow-Origin": "*"})
+
+    async def ready(_: Request) -> Response:
+        parts = await _readiness(server, state, issuer)
+        return JSONResponse(parts, 200 if all(parts.values()) else 503)
+
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        if not all((parts := await _readiness(server, state, issuer)).values()):
+            logger.warning(
+                "Not ready yet: %s.", ", ".join(name for name, is_up in parts.items() if not is_up)
+            )
+        async with server.session_manager.run():
+            yield
+
+    routes = [
+        Route(MCP_PATH, door),
+        Route("/healthz", lambda _: JSONResponse({"alive": True})),
+        Route("/readyz", ready),
+    ]
+    if issuer:
+        routes += [Route(METADATA_PATH + path, metadata) for path in (MCP_PATH, "")]
+    if has_alerts:
+        channel_of(settings)  # A mistake in its settings stops the start, not the first shopper.
+        store = Store(state, settings.alerts, lambda: datetime.now(UTC))
+        routes += link_routes(store, Wording(home, settings))
+    app = Starlette(
+        routes=routes, lifespan=lifespan, exception_handlers={ClientDisconnect: lambda *_: Response()}
+    )
+    from_browsers = CORSMiddleware(
+        RequestBodyLimitMiddleware(app, MAX_BODY_BYTES),
+        allow_origins=site.origins,
+        allow_methods=["GET", "POST", "DELETE"],
+        allow_headers=["*"],
+        expose_headers=["Mcp-Session-Id", "WWW-Authenticate"],
+    )
+    return _checking_host(from_browsers, site)
+
+
+async def _readiness(server: GatedServer, state: State, issuer: Issuer | None) -> dict[str, bool]:
+    def reaches_database() -> bool:
+        try:
+            with state.transaction() as connection:
+                connection.exec_driver_sql("SELECT 1")
+        except StateDownError as error:
+            logger.error("%s", error)
+            return False
+        return True
+
+    parts = {"snapshot": server.watcher.current_if_any() is not None}
+    if issuer:
+        parts |= {"database": await run_in_threadpool(reaches_database), "issuer": await issuer.is_ready()}
+    return parts
+
+
+def _checking_host(app: ASGIApp, site: Site) -> ASGIApp:
+    """Against DNS rebinding. A probe comes by address, and a link's page from any mailbox's origin."""
+    allowed = TransportSecuritySettings(allowed_hosts=site.hosts, allowed_origins=site.origins)
+    for_mcp = TransportSecurityMiddleware(allowed)
+    for_others = TransportSecurityMiddleware(allowed.model_copy(update={"validate_origin": False}))
+
+    async def checked(scope: Scope, receive: Receive, send: Send) -> None:
+        refusal = None
+        if scope["type"] == "http" and scope["path"] not in _PROBES:
+            refusal = await (for_mcp if scope["path"] == MCP_PATH else for_others).validate_request(
+                Request(scope)
+            )
+        await (refusal or app)(scope, receive, send)
+
+    return checked

@@ -1,0 +1,150 @@
+"""What a request to /mcp passes before the protocol sees it: its token, its scopes and who it is from."""
+
+import json
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from mcp.server.auth.middleware.auth_context import AuthContextMiddleware
+from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
+from mcp.server.auth.provider import AccessToken
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from counterhand.core.settings import Settings
+from counterhand.gate.callers import Caller
+from counterhand.gate.errors import RateLimitedError
+from counterhand.gate.limits import RateLimits
+from counterhand.gate.tokens import BadTokenError, Issuer, IssuerDownError
+from counterhand.servers.http.callers import Callers, scopes_of
+from counterhand.servers.http.site import Site
+
+_CALLER = "counterhand.caller"
+
+
+def caller_of(request: Request) -> Caller:
+    caller: Caller = request.scope[_CALLER]
+    return caller
+
+
+@dataclass(frozen=True)
+class _Asked:
+    """Read only to choose the HTTP status. Each alert tool checks its caller again."""
+
+    method: object = None
+    tool: object = None
+    # ChatGPT starts a sign-in from a challenge in the tool's result, where other hosts need a 401.
+    wants_challenge_in_result: bool = False
+
+    @classmethod
+    def of(cls, body: bytes) -> "_Asked":
+        try:
+            message = json.loads(body)
+            params = message.get("params") or {}
+            is_chatgpt = any(key.startswith("openai/") for key in params.get("_meta") or ())
+            return cls(
+                message["method"],
+                params.get("name") if message["method"] == "tools/call" else None,
+                is_chatgpt,
+            )
+        except (ValueError, RecursionError, AttributeError, KeyError, TypeError):
+            return cls()
+
+
+class Door:
+    def __init__(
+        self,
+        app: ASGIApp,
+        site: Site,
+        settings: Settings,
+        issuer: Issuer | None,
+        callers: Callers,
+        limits: RateLimits,
+        alert_tools: Collection[str],
+    ) -> None:
+        self._app = AuthContextMiddleware(app)
+        self._site = site
+        self._auth = settings.auth
+        self._is_public = settings.http.public_browsing
+        self._issuer = issuer
+        self._callers = callers
+        self._limits = limits
+        self._alert_tools = tuple(alert_tools)
+        alerts_scope = self._auth.alerts_scope if alert_tools else ""
+        self.scopes = [scope for scope in (self._auth.read_scope, alerts_scope) if scope]
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope, receive)
+        unread: list[Message] = [{"type": "http.request", "body": await request.body()}]
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await receive()
+
+        refusal = await self._admit(request, _Asked.of(unread[0]["body"]))
+        await (refusal or self._app)(scope, replay, send)
+
+    async def _admit(self, request: Request, asked: _Asked) -> Response | None:
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        is_alert = asked.tool in self._alert_tools
+        if self._issuer and scheme.lower() == "bearer":
+            try:
+                claims = await self._issuer.claims_of(token.strip())
+            except BadTokenError as error:
+                return self._challenge(401, "invalid_token", str(error))
+            except IssuerDownError:
+                return _error(
+                    503, "temporarily_unavailable", "The issuer's keys cannot be read", {"Retry-After": "5"}
+                )
+            if needed := self._missing_scope(scopes_of(claims), asked, is_alert):
+                return self._challenge(403, "insufficient_scope", f"This needs the scope {needed}")
+            caller = await self._callers.signed_in(
+                claims, self._header("insufficient_scope", "Alerts need their scope")
+            )
+            request.scope["user"] = _user(claims)
+        elif not self._is_public or (is_alert and self._issuer and not asked.wants_challenge_in_result):
+            return self._challenge(401, "", "Sign in first")
+        else:
+            challenge = self._header("invalid_token", "Sign in to use alerts") if self._issuer else ""
+            caller = self._callers.anonymous(request.client.host if request.client else "", challenge)
+        request.scope[_CALLER] = caller
+        try:
+            if asked.method == "initialize":
+                self._limits.admit_session(caller.key)
+        except RateLimitedError as error:
+            return _error(429, "rate_limited", str(error), {"Retry-After": "60"})
+        return None
+
+    def _missing_scope(self, held: set[str], asked: _Asked, is_alert: bool) -> str:
+        if is_alert:
+            is_allowed = self._auth.alerts_scope in held or asked.wants_challenge_in_result
+            return "" if is_allowed else self._auth.alerts_scope
+        return "" if self._is_public or self._auth.read_scope in held else self._auth.read_scope
+
+    def _challenge(self, status: int, error: str, description: str) -> Response:
+        return _error(
+            status,
+            error or "unauthorized",
+            description,
+            {"WWW-Authenticate": self._header(error, description)},
+        )
+
+    def _header(self, error: str, description: str) -> str:
+        """Every scope is asked for at once, because some hosts cannot sign in a second time."""
+        parts = {"error": error, "error_description": error and description}
+        parts |= {"resource_metadata": self._site.metadata_url, "scope": " ".join(self.scopes)}
+        return "Bearer " + ", ".join(f'{name}="{value}"' for name, value in parts.items() if value)
+
+
+def _user(claims: dict[str, Any]) -> AuthenticatedUser:
+    """The SDK ties sessions and confirmations to this."""
+    client = str(claims.get("client_id") or claims.get("azp") or "")
+    return AuthenticatedUser(
+        AccessToken(
+            token="", client_id=client, scopes=[], subject=claims["sub"], claims={"iss": claims["iss"]}
+        )
+    )
+
+
+def _error(status: int, error: str, description: str, headers: dict[str, str]) -> Response:
+    return JSONResponse({"error": error, "error_description": description}, status, headers)

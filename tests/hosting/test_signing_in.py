@@ -1,0 +1,98 @@
+"""The whole way, with nothing stood in for: oidc-provider, the SDK's client, Chromium and an SMTP server."""
+
+import os
+import queue
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import anyio
+import httpx2
+import pytest
+from mcp import Client
+from mcp.client.oauth import BrowserAuth
+from mcp.client.streamable_http import streamable_http_client
+from playwright.sync_api import expect, sync_playwright
+
+from tests.alerts.driving import CREATE, JACKET, YES
+from tests.database_servers import free_port, program
+
+OIDC = Path(__file__).with_name("oidc")
+
+
+@pytest.fixture
+def provider():
+    if not (OIDC / "node_modules").exists():
+        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        stop("oidc-provider is not installed. Run scripts/install_test_servers.sh.")
+    port = free_port()
+    with subprocess.Popen(
+        [program("node"), OIDC / "provider.mjs", str(port)], stdout=subprocess.PIPE, text=True
+    ) as process:
+        try:
+            assert "listening\n" in iter(process.stdout.readline, "")
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            process.kill()
+
+
+@pytest.fixture
+def page():
+    chromium = program("chromium")
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
+        page = browser.new_page()
+        # The provider's own login page asks for a web font.
+        page.route(lambda url: not url.startswith("http://127.0.0.1:"), lambda route: route.abort())
+        yield page
+
+
+def test_sign_in_confirm_restock_and_unsubscribe(hosting, provider, page):
+    shop, opened, visited = hosting.shop, queue.Queue(), []
+    hosting.settings["auth"]["issuer"] = provider
+    server = hosting.serve()
+    page.on("request", lambda request: visited.append(request.url))
+
+    async def open_url(url):
+        opened.put(url)
+
+    async def agree(context, params):
+        return YES
+
+    async def assistant():
+        async with httpx2.AsyncClient(
+            auth=BrowserAuth("Test assistant", open_url=open_url), timeout=60
+        ) as web:
+            transport = streamable_http_client(f"{server.url}/mcp", http_client=web)
+            async with Client(transport, elicitation_callback=agree) as client:
+                with anyio.fail_after(60):
+                    return [
+                        (await client.call_tool(CREATE, wanted)).structured_content
+                        for wanted in (JACKET, {"sku": "cap1"})
+                    ]
+
+    with ThreadPoolExecutor(1) as pool:
+        asking = pool.submit(anyio.run, assistant)
+        asking.add_done_callback(lambda _: opened.put(None))
+        page.goto(opened.get(timeout=60) or asking.result())
+        page.fill("[name=login]", "ann")
+        page.fill("[name=password]", "any")
+        page.get_by_role("button", name="Sign-in").click()
+        page.get_by_role("button", name="Continue").click()
+        assert [made["status"] for made in asking.result(120)] == ["active", "active"]
+    assert any("code_challenge_method=S256" in url for url in visited)
+
+    shop.stock(medium=5)
+    for _ in range(2):
+        hosting.start("alerts", "deliver").join()
+    (mail,) = shop.mail.received
+    assert mail["To"] == "ann@example.com"
+
+    page.set_content(mail.get_body(["html"]).get_content())
+    expect(page.get_by_role("heading")).to_have_text("Jacket (M) is back in stock")
+    page.goto(page.get_by_role("link", name="Stop all alerts").get_attribute("href"))
+    assert shop.statuses() == ["notified", "active"]
+    page.get_by_role("button", name="Unsubscribe").click()
+    expect(page.get_by_role("heading")).to_have_text("You are unsubscribed")
+    shop.stock(medium=5, caps=5)
+    hosting.start("alerts", "deliver").join()
+    assert (len(shop.mail.received), shop.statuses()) == (1, ["notified", "cancelled"])

@@ -53,11 +53,13 @@ def test_the_owners_templates_are_used_and_a_broken_one_loses_nothing(due):
     folder = due.home / "templates"
     folder.mkdir()
     (folder / "restock.subject.txt").write_text("{{ artikel }} ist wieder da")
-    with pytest.raises(
-        CounterhandError, match=r"restock\.subject\.txt cannot be used: 'artikel' is undefined"
-    ):
+    with pytest.raises(CounterhandError, match=r"restock\.subject\.txt.* 'artikel' is undefined"):
         due.deliver()
     (folder / "restock.subject.txt").write_text("{{ item }}\nist zurück\n", "utf-8-sig")
+    (folder / "layout.html").write_text("\n{% if %}")
+    with pytest.raises(CounterhandError, match=r"layout\.html, line 2"):
+        due.deliver()
+    (folder / "layout.html").unlink()
     due.deliver()
     assert [mail["Subject"] for mail in due.mail.received] == ["Jacket (M) ist zurück"]
 

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from counterhand.alerts import sending
-from counterhand.alerts.shoppers import set_subscribed
+from counterhand.alerts.shoppers import mailbox_of, set_subscribed
 from counterhand.core.errors import CounterhandError
 from tests.alerts.driving import CREATE, HEADER, JACKET, link_in
 from tests.database_servers import free_port
@@ -74,9 +74,35 @@ def test_with_the_mail_server_down_nothing_is_lost_and_retries_back_off(either):
     assert either.deliver().outcomes == {"sent": 1}
 
 
+def test_one_bad_message_holds_up_nobody_but_an_outage_ends_the_run(alerts):
+    alerts.waiting(*"abcdef")
+    alerts.stock(medium=5)
+    alerts.mail.replies = {f"{name}@example.com": "421 Closing" for name in "acdef"}
+    assert (alerts.deliver().outcomes, alerts.mail.recipients) == ({"down": 4, "sent": 1}, ["b@example.com"])
+
+
+def test_mail_goes_where_the_note_says(alerts):
+    alerts.shopper(email="").call(CREATE, **JACKET)
+    for email in ("old@example.com", "new@example.com", ""):
+        assert "gets one email" in alerts.shopper(email=email).call(CREATE, **JACKET)["note"]
+    alerts.stock(medium=5)
+    alerts.mail.replies = {"new@example.com": "550 No such user"}
+    assert alerts.deliver().outcomes == {"refused": 1}
+    alerts.stock()
+    assert "was refused" in alerts.shopper(email="").call(CREATE, **JACKET)["note"]
+
+
+def test_two_accounts_with_one_mailbox_get_one_email(either):
+    either.waiting("ann")
+    either.shopper("ann-at-work", email="Ann@example.com").call(CREATE, **JACKET)
+    either.stock(medium=5)
+    either.deliver()
+    assert (len(either.mail.received), either.statuses()) == (1, ["notified", "notified"])
+
+
 def test_a_confirmation_that_cannot_be_sent_says_so_and_is_retried(alerts):
     alerts.mail.replies = {"ann@example.com": "451 Busy", "bob@example.com": "550 No such user"}
-    assert "could not be emailed yet" in alerts.shopper(answer=None).call(CREATE, **JACKET)["note"]
+    assert "not emailed yet" in alerts.shopper(answer=None).call(CREATE, **JACKET)["note"]
     assert "was refused" in alerts.shopper("bob", answer=None).error(CREATE, **JACKET)
     alerts.mail.replies.clear()
     alerts.wait(minutes=1)
@@ -139,11 +165,9 @@ def test_an_unsubscribed_mailbox_gets_nothing_more_under_any_account(either):
     either.waiting("ann")
     either.shopper("ann-at-work", email="ANN@example.com").call(CREATE, **JACKET)
     either.stock(medium=5)
-    either.mail.replies = {"ann@example.com": "421 Closing"}
+    either.mail.replies = dict.fromkeys(("ann@example.com", "ANN@example.com"), "421 Closing")
     either.deliver()
-    set_subscribed(
-        either.state(), either.ask("SELECT shopper_id FROM alerts")[0][0], time.time(), wanted=False
-    )
+    set_subscribed(either.state(), mailbox_of("ann@example.com"), time.time(), wanted=False)
     either.mail.replies.clear()
     either.wait(days=400)
     either.deliver(retry_now=True)

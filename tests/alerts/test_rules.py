@@ -196,3 +196,29 @@ def test_an_alert_follows_its_variant(alerts, change):
     assert not alerts.deliver().outcomes
     alerts.publish(HEADER + LATER_EXPORTS[change].format(9, 0))
     assert alerts.deliver().outcomes == {"sent": 1}
+
+
+@pytest.mark.parametrize("row", ["jacket,Jacket,Size,L,J-M,95,9,deny", "socks,Socks,Color,Red,J-M,5,9,deny"])
+def test_other_goods_that_take_its_sku_are_not_its_variant(alerts, row):
+    alerts.waiting("ann")
+    alerts.publish(HEADER + row)
+    assert not alerts.deliver().outcomes
+
+
+def test_it_is_followed_through_one_change_after_another(either):
+    either.waiting("ann")
+    for row in ("coat,Coat,Size,M,J-M,95,0,deny", "coat,Coat,Size,M,C-M,95,9,deny"):
+        either.publish(HEADER + row)
+        either.deliver()
+    assert [mail["Subject"] for mail in either.mail.received] == ["Coat (M) is back in stock at Kelvane"]
+
+
+@pytest.mark.parametrize("skus", [("A", "B"), ("", "")])
+def test_a_woocommerce_product_is_followed_by_its_id_and_not_by_its_name(alerts, skus):
+    header = "ID,Type,SKU,Name,Published,In stock?,Regular price\n"
+    alerts.publish(f"{header}1,simple,{skus[0]},Mug,1,0,5\n")
+    alerts.shopper().call(CREATE, sku="mug")
+    for in_stock in (0, 1):
+        alerts.publish(f"{header}1,simple,{skus[0]},Old mug,1,{in_stock},5\n2,simple,{skus[1]},Mug,1,1,6\n")
+        assert alerts.deliver().outcomes["sent"] == in_stock
+    assert "Old mug" in alerts.mail.received[0]["Subject"]

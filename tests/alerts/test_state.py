@@ -29,7 +29,7 @@ def test_a_newer_releases_database_is_left_alone(either):
 
 def test_the_database_itself_refuses_a_second_open_alert(either):
     either.waiting("ann")
-    columns = "shopper_id, variant_key, handle, options, sku, reference, title, status, link_base, created_at"
+    columns = "shopper_id, variant_key, variant, reference, title, status, link_base, created_at"
     with pytest.raises(StateDownError, match=r"(?i)unique"):
         either.ask(f"INSERT INTO alerts (id, {columns}) SELECT 'copy', {columns} FROM alerts RETURNING id")
 

@@ -28,7 +28,7 @@ def test_every_commented_line_is_valid_once_uncommented(tmp_path):
     path = write_settings(tmp_path, {})
     path.write_text(re.sub(r"(?m)^# (\w+ = )", r"\1", path.read_text()))
     settings = load_settings(tmp_path)
-    assert (settings.shop.currency, settings.limits) == ("USD", Settings().limits)
+    assert (settings.shop.currency, settings.orders) == ("USD", Settings().orders)
 
 
 def test_settings_are_read_as_people_type_them(tmp_path):
@@ -38,10 +38,15 @@ def test_settings_are_read_as_people_type_them(tmp_path):
     assert (shop.timezone, shop.language) == ("Europe/Paris", "fr")
 
 
-def test_an_unknown_setting_is_named(tmp_path, caplog):
+def test_an_unknown_setting_is_named(tmp_path, caplog, monkeypatch):
+    monkeypatch.setenv("COUNTERHAND_ALERTS_DATABASE_URL", "canary")
     (tmp_path / "counterhand.toml").write_text('currency = "USD"\n[shop]\ncurency = "USD"\n')
     load_settings(tmp_path)
     assert "currency is ignored, because it stands under no [section]" in caplog.text
+    assert (caplog.text.count("COUNTERHAND_ALERTS_DATABASE_URL is ignored"), "HOME" in caplog.text) == (
+        1,
+        False,
+    )
     assert "shop.curency is not a setting" in caplog.text
 
 

@@ -59,6 +59,14 @@ def test_one_click_unsubscribes_and_the_page_can_undo_it(either, hosting):
     assert (server.create(server.token(), JACKET)["isError"], len(either.mail.received)) == (False, 1)
 
 
+def test_an_unsubscribe_link_outlives_the_shoppers_record(hosting):
+    server, _, mail = pending(hosting)
+    hosting.start("alerts", "forget", "ann").join()
+    server.create(server.token(), JACKET)
+    hosting.web.post(link_in(mail, "unsubscribe"))
+    assert hosting.shop.statuses() == ["cancelled"]
+
+
 def test_with_the_database_down_pages_say_so_and_browsing_goes_on(hosting, postgres):
     hosting.shop.use_postgres(postgres)
     server, _, mail = pending(hosting)

@@ -23,8 +23,7 @@ def client_of(connect, server, **options):
     web = httpx2.AsyncClient(headers={"Authorization": f"Bearer {server.token()}"}, timeout=60)
     return connect(
         streamable_http_client(f"{server.url}/mcp", http_client=connect.entered(web)),
-        elicitation_callback=agree,
-        **options,
+        **{"elicitation_callback": agree, **options},
     )
 
 
@@ -42,6 +41,7 @@ def client_of(connect, server, **options):
             "127.0.0.1:0",
             "the same alerts.secret_key",
         ),
+        ({"limits": {"redis_url": "redis://127.0.0.1:1/0?ssl=true"}}, "127.0.0.1:0", "rediss://"),
         ({"mail": {"host": "127.0.0.1"}}, "127.0.0.1:0", "mail.sender"),
     ],
 )
@@ -133,7 +133,7 @@ def test_no_body_gets_a_500(hosting):
         b"[]",
         b"7",
         b'{"method": "tools/call", "params": {"name": {}, "_meta": [1]}}',
-        b"[" * 100_000,
+        b"[" * 15_000,
     ]
     for era in ({}, {"MCP-Protocol-Version": "2026-07-28"}):
         assert [
@@ -175,12 +175,46 @@ def test_tls_and_several_workers(hosting, tmp_path):
     assert (process.returncode, "Traceback" in hosting.log.read_text()) == (0, False)
 
 
-def test_a_call_under_way_is_finished_before_the_server_stops(hosting):
+def old_era(hosting, server, method, params, **headers):
+    message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+    sent = {
+        "Accept": "application/json, text/event-stream",
+        **{k.replace("_", "-"): v for k, v in headers.items()},
+    }
+    return hosting.web.post(f"{server.url}/mcp/", json=message, headers=sent)
+
+
+HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+
+
+def test_sessions_are_limited_in_number_and_size_however_they_are_opened(hosting):
+    hosting.settings["http"]["public_browsing"] = True
+    hosting.settings["limits"]["calls_per_minute"] = 10
     server = hosting.serve()
-    token = server.token(scope="shop:read shop:alerts")
-    server.post(token)
-    hosting.shop.mail.on_data = lambda: (server.process.terminate(), time.sleep(0.5))
-    made = server.call(token, CREATE, JACKET, can_ask=False)
-    assert "was emailed" in made["structuredContent"]["note"]
+    hellos = [HELLO | {"padding": "x" * 20_000}, *[HELLO | {"_meta": 5}] * 3]
+    assert [old_era(hosting, server, "initialize", hello).status_code for hello in hellos] == [
+        413,
+        200,
+        200,
+        429,
+    ]
+
+
+def test_a_visitor_can_sign_in_halfway_through_a_session(hosting):
+    hosting.settings["http"]["public_browsing"] = True
+    server = hosting.serve()
+    session = {"mcp_session_id": old_era(hosting, server, "initialize", HELLO).headers["mcp-session-id"]}
+    call = (hosting, server, "tools/call", {"name": CREATE, "arguments": JACKET})
+    assert '"status":"pending"' in old_era(*call, **session, authorization=f"Bearer {server.token()}").text
+    assert old_era(*call, **session).status_code == 401
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_a_call_under_way_is_finished_before_the_server_stops(hosting, connect, mode):
+    server = hosting.serve()
+    ann = client_of(connect, server, mode=mode, elicitation_callback=None)
+    ann.tools()
+    hosting.shop.mail.on_data = lambda: (server.process.terminate(), time.sleep(1.5))
+    assert "was emailed" in ann.call(CREATE, **JACKET)["note"]
     server.process.join(60)
-    assert (server.process.is_alive(), "Traceback" in hosting.log.read_text()) == (False, False)
+    assert (server.process.is_alive(), "ERROR" in hosting.log.read_text()) == (False, False)

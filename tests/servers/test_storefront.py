@@ -118,7 +118,7 @@ VALUES = (
 @given(st.data())
 def test_no_arguments_make_a_tool_fail(storefront, data):
     name, tool = data.draw(st.sampled_from(list(storefront.tools().items())))
-    first, *others = tool.input_schema["properties"]
+    first, *others = tool.input_schema["properties"] or ["extra"]
     arguments = {first: data.draw(st.just("JACKET-AURORA") | VALUES)}
     arguments |= data.draw(st.dictionaries(st.sampled_from([*others, "extra"]), VALUES, max_size=2))
     assert "The server could not answer" not in text_of(storefront.ask("call_tool", name, arguments))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
-from sqlalchemy import and_, select
+from sqlalchemy import and_, select, update
 
 from counterhand.alerts import outbox
 from counterhand.alerts.model import Kind
@@ -22,6 +22,8 @@ from counterhand.core.settings import Settings
 from counterhand.core.snapshots import Watcher
 
 _WAIT_FOR_OTHER_SENDER_SECONDS = 600
+# Not one: what looks like an outage may be one message's own fault, which must not hold up the rest.
+_GIVE_UP_AFTER = 3
 _KINDS: tuple[Kind, ...] = ("confirmation", "restock")
 
 
@@ -50,10 +52,12 @@ def deliver(
     with state.only_one("restock", _WAIT_FOR_OTHER_SENDER_SECONDS):
         _enqueue_restocked(state, served[1], clock().timestamp(), retry_now)
     sender, done = Sender(home, settings, state, channel, catalogs, clock), Delivery()
+    down_in_a_row = 0
     for kind in _KINDS:
-        while not done.outcomes["down"] and (
+        while down_in_a_row < _GIVE_UP_AFTER and (
             attempt := sender.send_next(kind, _WAIT_FOR_OTHER_SENDER_SECONDS)
         ):
+            down_in_a_row = down_in_a_row + 1 if attempt.outcome == "down" else 0
             done.outcomes[attempt.outcome] += 1
             if attempt.reason and attempt.reason not in done.reasons[-10:]:
                 done.reasons.append(attempt.reason)
@@ -65,13 +69,23 @@ def deliver(
 def _enqueue_restocked(state: State, catalog: Catalog, now: float, retry_now: bool) -> None:
     has_address = alerts.c.shopper_id.in_(select(shoppers.c.id).where(shoppers.c.email.is_not(None)))
     waiting = and_(alerts.c.status == "active", has_address)
-    naming = (alerts.c.variant_key, alerts.c.handle, alerts.c.options, alerts.c.sku)
     with state.transaction() as connection:
         if retry_now:
             outbox.retry_all(connection, now)
-        wanted = connection.execute(select(*naming).where(waiting, ~outbox.has("restock")).distinct()).all()
-    for row in wanted:
-        if (offer := follow(catalog, Followed(*row[1:]))) and offer.variant.status.is_on_hand:
-            same = (column == value for column, value in zip(naming, row, strict=True))
+        naming = select(alerts.c.variant_key, alerts.c.variant).where(alerts.c.closed_at.is_(None))
+        wanted = connection.execute(naming.distinct()).all()
+    for key, written in wanted:
+        if not (offer := follow(catalog, Followed.read(written))):
+            continue
+        these, current = (
+            and_(alerts.c.variant_key == key, alerts.c.variant == written),
+            offer.followed.written(),
+        )
+        if offer.variant.status.is_on_hand or current != written:
             with state.transaction() as connection:
-                outbox.enqueue(connection, "restock", and_(waiting, *same), now)
+                if offer.variant.status.is_on_hand:
+                    outbox.enqueue(connection, "restock", and_(waiting, these), now)
+                if current != written:
+                    # So that it can be followed through the next change too.
+                    names = {"variant": current, "reference": offer.variant.reference, "title": offer.title}
+                    connection.execute(update(alerts).where(these).values(names))

@@ -42,14 +42,7 @@ def survey(home: Path, settings: Settings) -> tuple[list[Demand], list[Unsent]]:
     Store(state, settings.alerts, lambda: datetime.now(UTC)).tidy()
     served = Watcher(home, CATALOG, Catalog).current_if_any()
     is_open = alerts.c.closed_at.is_(None)
-    naming = (
-        alerts.c.handle,
-        alerts.c.options,
-        alerts.c.sku,
-        alerts.c.reference,
-        alerts.c.title,
-        alerts.c.status,
-    )
+    naming = (alerts.c.variant, alerts.c.reference, alerts.c.title, alerts.c.status)
     counted = select(*naming, func.count(), func.count(shoppers.c.email)).join(shoppers).where(is_open)
     troubled = (
         select(outbox.c.id, alerts.c.title, outbox.c.state, outbox.c.attempts, outbox.c.error)
@@ -60,8 +53,8 @@ def survey(home: Path, settings: Settings) -> tuple[list[Demand], list[Unsent]]:
         groups = connection.execute(counted.group_by(*naming)).all()
         failures = connection.execute(troubled.order_by(alerts.c.number)).all()
     by_variant: dict[tuple[str, str, str], Counter[str]] = {}
-    for handle, options, sku, reference, title, status, count, with_address in groups:
-        offer = follow(served[1], Followed(handle, options, sku)) if served else None
+    for variant, reference, title, status, count, with_address in groups:
+        offer = follow(served[1], Followed.read(variant)) if served else None
         key = (
             (offer.variant.reference, offer.title, offer.variant.status.value)
             if offer

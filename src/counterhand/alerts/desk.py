@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from counterhand.alerts.model import Alert, Shopper, Standing
@@ -19,7 +19,9 @@ from counterhand.core.settings import Settings
 from counterhand.core.snapshots import Served
 from counterhand.core.text import clean_line, listing, quoted
 
-_WAIT_FOR_MAIL_SECONDS = 5
+# A shopper is waiting. What takes longer is left to `alerts deliver`.
+_WAIT_FOR_MAIL_SECONDS = 10
+_WAIT_FOR_ANSWER_SECONDS = 30
 
 logger = logging.getLogger(__name__)
 
@@ -54,7 +56,7 @@ class Desk:
         self._settings = settings
         self._public_url = public_url
         self.store = Store(State(home, settings.alerts), settings.alerts, clock)
-        channel = channel_of(settings)
+        channel = channel_of(settings, _WAIT_FOR_ANSWER_SECONDS)
         self._sender = Sender(home, settings, self.store.state, channel, catalogs, clock) if channel else None
 
     def check(self, shopper: Shopper, catalog: Catalog, sku: str, size: str | None) -> Request:
@@ -64,50 +66,44 @@ class Desk:
             return follow(catalog, followed) == offer
 
         shop = clean_line(self._settings.shop.name) or "the shop"
-        local, _, domain = shopper.email.partition("@")
-        means = f", by email to {local[0]}…@{domain}" if shopper.email else ""
+        standing = self.store.standing(shopper, offer, is_same)
+        local, _, domain = standing.email.partition("@")
+        means = f", by email to {local[0]}…@{domain}" if standing.email else ""
         question = f'Ask {shop} to tell you once when "{offer.title}" is back in stock{means}?'
-        return Request(shopper, offer, is_same, self.store.standing(shopper, offer, is_same), question)
+        return Request(shopper, offer, is_same, standing, question)
 
     def repeat(self, request: Request, alert: Alert) -> Receipt:
-        return Receipt(
-            alert, False, f"The shopper has this alert already. {self._prospect(request.shopper, alert)}"
-        )
+        prospect = self._prospect(request, alert, request.standing.mail_state)
+        return Receipt(alert, False, f"The shopper has this alert already. {prospect}")
 
     def with_consent(self, request: Request) -> Receipt:
         alert, is_new = self._create(request, agreed_to=request.question)
-        return Receipt(alert, is_new, self._prospect(request.shopper, alert))
+        return Receipt(alert, is_new, self._prospect(request, alert, None))
 
     def by_link(self, request: Request) -> Receipt:
         """For a host that cannot ask. The link goes to the shopper's mailbox, never to the model."""
-        lack = self._lack(request.shopper) or (
-            "" if self._public_url else "the shop has no page to confirm on"
-        )
+        lack = self._lack(request) or ("" if self._public_url else "the shop has no page to confirm on")
         if lack or not self._sender:
             raise RequestError(
                 "This host cannot ask the user to confirm, and no confirmation link can be sent, "
-                f"because {lack}. "
-                "Nothing was stored."
+                f"because {lack}. Nothing was stored."
             )
         alert, is_new = self._create(request, agreed_to=None)
         if not is_new:
             return self.repeat(request, alert)
         try:
-            attempt = self._sender.send_next("confirmation", _WAIT_FOR_MAIL_SECONDS, alert.id)
-            outcome, problem = attempt or ("sent", "")
+            # With none due, a sender has come first.
+            outcome, problem = self._sender.send_next("confirmation", _WAIT_FOR_MAIL_SECONDS, alert.id) or (
+                "",
+                "",
+            )
         except CounterhandError as error:
             outcome, problem = "later", str(error)
         if problem:
             logger.error("The confirmation of %s is not sent: %s", alert.id, problem)
         if outcome == "refused":
-            self.store.cancel(request.shopper, alert.id)
             raise RequestError("Mail to the shopper's address was refused, so the alert cannot be confirmed.")
-        mailed = (
-            "was emailed to the shopper"
-            if outcome == "sent"
-            else "could not be emailed yet, and will be tried again"
-        )
-        return Receipt(alert, True, f"A confirmation link {mailed}. {self._prospect(request.shopper, alert)}")
+        return Receipt(alert, True, self._prospect(request, alert, outcome))
 
     def _create(self, request: Request, agreed_to: str | None) -> tuple[Alert, bool]:
         return self.store.create(
@@ -119,17 +115,27 @@ class Desk:
             link_base=self._public_url,
         )
 
-    def _lack(self, shopper: Shopper) -> str:
-        if not shopper.email:
+    def _lack(self, request: Request) -> str:
+        if not request.standing.email:
             return "the shop has no verified email address for this shopper"
         return "" if self._sender else "the shop has not set up sending"
 
-    def _prospect(self, shopper: Shopper, alert: Alert) -> str:
+    def _prospect(self, request: Request, alert: Alert, mail_state: str | None) -> str:
         if alert.status == "pending":
-            hours = self._settings.alerts.confirm_within_hours
-            return f"The alert does nothing unless they follow the link in that email within {hours} hours."
-        if lack := self._lack(shopper):
+            mailed = (
+                "was emailed to the shopper" if mail_state == "sent" else "is not emailed yet, but will be"
+            )
+            until = alert.created_at + timedelta(hours=self._settings.alerts.confirm_within_hours)
+            return (
+                f"A confirmation link {mailed}. "
+                f"The alert does nothing unless they follow it by {until:%Y-%m-%d %H:%M} UTC."
+            )
+        if lack := self._lack(request):
             return f"The alert is stored, but no message can be sent, because {lack}. Tell the shopper so."
+        if mail_state == "failed":
+            return (
+                "Its email was refused by their mailbox. To try again, cancel the alert and create it anew."
+            )
         return "The shopper gets one email when it is back in stock. Nothing is reserved."
 
 

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from jinja2 import FileSystemLoader, StrictUndefined, select_autoescape
+from jinja2 import FileSystemLoader, StrictUndefined, TemplateSyntaxError, select_autoescape
 from jinja2.sandbox import SandboxedEnvironment
 
 from counterhand.alerts.links import Links
 from counterhand.alerts.model import Alert, Kind, Message
+from counterhand.alerts.shoppers import mailbox_of
 from counterhand.catalog.following import Offer
 from counterhand.core.errors import CounterhandError
 from counterhand.core.settings import Settings
@@ -23,9 +24,8 @@ class Wording:
     def __init__(self, home: Path, settings: Settings) -> None:
         self.links = Links(home, settings.alerts)
         self._settings = settings
-        self._folder = home / "templates"
         self._templates = SandboxedEnvironment(
-            loader=FileSystemLoader([self._folder, SHIPPED_TEMPLATES], "utf-8-sig"),
+            loader=FileSystemLoader([home / "templates", SHIPPED_TEMPLATES], "utf-8-sig"),
             autoescape=select_autoescape(["html"]),
             undefined=StrictUndefined,
             trim_blocks=True,
@@ -37,8 +37,14 @@ class Wording:
             return self._templates.get_template(name).render(
                 shop=clean_line(self._settings.shop.name), **facts
             )
+        except TemplateSyntaxError as error:
+            raise CounterhandError(
+                f"The template {error.filename}, line {error.lineno}: {error.message}"
+            ) from None
         except Exception as error:  # A template is the owner's code, and can fail in any way.
-            raise CounterhandError(f"The template {self._folder / name} cannot be used: {error}.") from None
+            raise CounterhandError(
+                f"The template {name}, or the layout around it, cannot be used: {error}."
+            ) from None
 
     def confirmation(self, message_id: str, alert: Alert, to: str, now: datetime) -> Message:
         hours = self._settings.alerts.confirm_within_hours
@@ -69,7 +75,7 @@ class Wording:
         self, message_id: str, kind: Kind, alert: Alert, to: str, now: datetime, given: Mapping[str, object]
     ) -> Message:
         base, until = self._base(alert), now + _UNSUBSCRIBE_WORKS_FOR
-        unsubscribe = self.links.make(base, "unsubscribe", alert.shopper_id, until) if base else None
+        unsubscribe = self.links.make(base, "unsubscribe", mailbox_of(to), until) if base else None
         facts = {**given, "alert_id": alert.id, "unsubscribe_url": unsubscribe}
         subject, text, html = (
             self.render(f"{kind}.{part}", facts) for part in ("subject.txt", "txt", "html")

@@ -35,10 +35,9 @@ class Shopper:
 @dataclass(frozen=True)
 class Alert:
     id: str
-    shopper_id: str
     status: AlertStatus
     followed: Followed
-    # As they were when it was made.
+    # As they were when the variant was last found.
     reference: str
     title: str
     created_at: datetime
@@ -52,6 +51,10 @@ class Standing:
     open_alert: Alert | None
     # Changes with every alert made, confirmed or closed, so that earlier consent cannot be used again.
     terms: str
+    # Where mail would go: the address last verified, if any.
+    email: str
+    # The state in the outbox of the open alert's latest message, if it has one.
+    mail_state: str | None
 
 
 @dataclass(frozen=True)

@@ -27,12 +27,20 @@ def enqueue(connection: Connection, kind: Kind, which: ColumnElement[bool], now:
 def oldest_due(connection: Connection, kind: Kind, now: float, alert_id: str | None) -> Row[Any] | None:
     """The message, with its alert and the shopper's address."""
     query = (
-        select(outbox.c.id.label("message_id"), outbox.c.attempts, shoppers.c.email, alerts)
+        select(
+            outbox.c.id.label("message_id"), outbox.c.attempts, shoppers.c.email, shoppers.c.mailbox, alerts
+        )
         .select_from(outbox.join(alerts).join(shoppers))
         .where(outbox.c.state == "queued", outbox.c.kind == kind, outbox.c.due_at <= now)
     )
     query = query.where(alerts.c.id == alert_id) if alert_id else query
     return connection.execute(query.order_by(outbox.c.alert_number).limit(1)).first()
+
+
+def state_of(connection: Connection, alert_number: int, kind: Kind) -> str | None:
+    of_alert = (outbox.c.alert_number == alert_number, outbox.c.kind == kind)
+    state: str | None = connection.scalar(select(outbox.c.state).where(*of_alert))
+    return state
 
 
 def last_attempt_at(connection: Connection) -> float:

@@ -5,13 +5,14 @@ written down, sends it again under the same ID.
 """
 
 import time
+import zlib
 from collections.abc import Callable
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
-from sqlalchemy import Connection, Row, update
+from sqlalchemy import ColumnElement, Connection, Row, and_, or_, select, update
 
 from counterhand.alerts import outbox
 from counterhand.alerts.messages import Wording
@@ -20,7 +21,7 @@ from counterhand.alerts.shoppers import has_unsubscribed
 from counterhand.alerts.smtp import SmtpChannel
 from counterhand.alerts.state import State
 from counterhand.alerts.store import as_alert
-from counterhand.alerts.tables import alerts
+from counterhand.alerts.tables import alerts, shoppers
 from counterhand.alerts.webhook import WebhookChannel
 from counterhand.catalog.following import follow
 from counterhand.catalog.lookup import Catalog
@@ -30,6 +31,8 @@ from counterhand.core.settings import Settings
 from counterhand.core.snapshots import Served
 from counterhand.core.text import clean_line, shorten
 
+# Each holds a connection to PostgreSQL, of which a process has 15.
+_CONFIRMATIONS_AT_ONCE = 8
 _WANTED_WHILE = {"confirmation": "pending", "restock": "active"}
 
 
@@ -43,14 +46,15 @@ class Attempt(NamedTuple):
     reason: str = ""
 
 
-def channel_of(settings: Settings) -> Channel | None:
+def channel_of(settings: Settings, patience_seconds: float = 300) -> Channel | None:
+    """To give up on an answer is to send a second copy later, so the wait for one is long."""
     if settings.mail.host and settings.webhook.url:
         raise CounterhandError(
             "Both mail.host and webhook.url are set. Keep one, or shoppers would hear twice."
         )
     if settings.mail.host:
-        return SmtpChannel(settings.mail, settings.shop.name)
-    return WebhookChannel(settings.webhook) if settings.webhook.url else None
+        return SmtpChannel(settings.mail, settings.shop.name, patience_seconds)
+    return WebhookChannel(settings.webhook, patience_seconds) if settings.webhook.url else None
 
 
 class Sender:
@@ -76,7 +80,13 @@ class Sender:
 
     def send_next(self, kind: Kind, wait_seconds: float, alert_id: str | None = None) -> Attempt | None:
         """The oldest message that is due, or that alert's, which a shopper waits for and no rate delays."""
-        with self._state.only_one(kind, wait_seconds):
+        if kind == "confirmation" and not alert_id:
+            self._keep_to_the_rate(kind)
+            with self._state.transaction() as connection:
+                oldest = outbox.oldest_due(connection, kind, self._now(), None)
+            return (self.send_next(kind, wait_seconds, oldest.id) or Attempt("dropped")) if oldest else None
+        job = f"{kind}-{zlib.crc32(alert_id.encode()) % _CONFIRMATIONS_AT_ONCE}" if alert_id else kind
+        with self._state.only_one(job, wait_seconds):
             if not alert_id:
                 self._keep_to_the_rate(kind)
             with self._state.transaction() as connection:
@@ -89,19 +99,27 @@ class Sender:
             try:
                 self._channel.send(message)
             except SendError as error:
-                return self._failed(message, row.attempts + 1, error)
+                return self._failed(message, row, error)
             with self._state.transaction() as connection:
                 if kind == "restock":
-                    close = update(alerts).where(alerts.c.id == row.id, alerts.c.status == "active")
-                    connection.execute(close.values(status="notified", closed_at=self._now()))
+                    # One mail answers every alert for this variant that leads to this mailbox.
+                    accounts = select(shoppers.c.id).where(shoppers.c.mailbox == row.mailbox)
+                    twins = and_(alerts.c.variant == row.variant, alerts.c.shopper_id.in_(accounts))
+                    self._close(connection, or_(alerts.c.id == row.id, twins), "active", "notified")
                 outbox.mark(connection, message.id, state="sent", error=None)
             return Attempt("sent")
 
     def _now(self) -> float:
         return self._clock().timestamp()
 
+    def _close(
+        self, connection: Connection, which: ColumnElement[bool], status: str, new_status: str
+    ) -> None:
+        close = update(alerts).where(which, alerts.c.status == status)
+        connection.execute(close.values(status=new_status, closed_at=self._now()))
+
     def _keep_to_the_rate(self, kind: Kind) -> None:
-        """Under the lock and by the outbox's own record, so that the rate is of all senders together."""
+        """By the outbox's own record, so that the rate is of all senders together."""
         if per_minute := self._settings.alerts.sends_per_minute:
             with self._state.transaction() as connection:
                 is_any_due = outbox.oldest_due(connection, kind, self._now(), None) is not None
@@ -111,7 +129,7 @@ class Sender:
 
     def _still_owed(self, connection: Connection, kind: Kind, row: Row[Any]) -> Message | None:
         alert = as_alert(row)
-        if alert.status != _WANTED_WHILE[kind] or has_unsubscribed(connection, alert.shopper_id, row.email):
+        if alert.status != _WANTED_WHILE[kind] or has_unsubscribed(connection, row.mailbox):
             outbox.mark(connection, row.message_id, state="dropped")
             return None
         if kind == "confirmation":
@@ -123,15 +141,17 @@ class Sender:
             return None
         return self._wording.restock(row.message_id, alert, row.email, self._clock(), offer, catalog.currency)
 
-    def _failed(self, message: Message, attempts: int, error: SendError) -> Attempt:
+    def _failed(self, message: Message, row: Row[Any], error: SendError) -> Attempt:
         reason = shorten(mask_emails(clean_line(str(error))), 300)
         state = "failed" if error.verdict == "refused" else "queued"
         with self._state.transaction() as connection:
+            if state == "failed":
+                self._close(connection, alerts.c.id == row.id, "pending", "cancelled")
             outbox.mark(
                 connection,
                 message.id,
                 state=state,
                 error=reason,
-                due_at=outbox.retry_at(self._now(), attempts),
+                due_at=outbox.retry_at(self._now(), row.attempts + 1),
             )
         return Attempt(error.verdict, reason)

@@ -22,7 +22,7 @@ _ABOUT_US = (421, 530)
 
 
 class SmtpChannel:
-    def __init__(self, settings: Mail, shop_name: str) -> None:
+    def __init__(self, settings: Mail, shop_name: str, patience_seconds: float) -> None:
         if not settings.sender:
             raise CounterhandError("mail.host is set, so mail.sender must be too.")
         if settings.security == "none" and not is_loopback(settings.host):
@@ -30,6 +30,7 @@ class SmtpChannel:
                 'mail.security = "none" is only for a server on this machine. Use starttls or tls.'
             )
         self._settings = settings
+        self._patience_seconds = patience_seconds
         self._sender = Address(_as_header(shop_name), addr_spec=settings.sender)
 
     def send(self, message: Message) -> None:
@@ -40,8 +41,10 @@ class SmtpChannel:
                     server.starttls(context=ssl.create_default_context())
                 if settings.username:
                     server.login(settings.username, settings.password.get_secret_value())
+                _wait_up_to(server, self._patience_seconds)
                 server.sendmail(settings.sender, [message.to], mail.as_bytes())
                 with suppress(OSError):  # The message is accepted already.
+                    _wait_up_to(server, _TIMEOUT_SECONDS)
                     server.quit()
         except smtplib.SMTPRecipientsRefused as error:
             raise _rejection(*error.recipients[message.to]) from None
@@ -71,6 +74,11 @@ class SmtpChannel:
         mail.set_content(message.text)
         mail.add_alternative(message.html, subtype="html")
         return mail
+
+
+def _wait_up_to(server: smtplib.SMTP, seconds: float) -> None:
+    if server.sock:
+        server.sock.settimeout(seconds)
 
 
 def _as_header(text: str) -> str:

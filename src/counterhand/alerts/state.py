@@ -4,6 +4,7 @@ import sqlite3
 import threading
 import weakref
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -46,6 +47,7 @@ class State:
         self._is_postgres = bool(address)
         self._is_migrated = False
         self._migrating = threading.Lock()
+        self._turns: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
@@ -59,7 +61,18 @@ class State:
     @contextmanager
     def only_one(self, job: str, wait_seconds: float) -> Iterator[None]:
         """A lock among all processes and replicas. One that is killed gives it up at once."""
-        busy = BusyError(f"Another process is still sending {job} messages.")
+        busy = BusyError(f"Another message is still being sent after {wait_seconds:g} seconds.")
+        # Threads queue here first. Waiting in PostgreSQL, they would take every connection from the holder.
+        if not self._turns[job].acquire(timeout=wait_seconds):
+            raise busy
+        try:
+            with self._locked(job, wait_seconds, busy):
+                yield
+        finally:
+            self._turns[job].release()
+
+    @contextmanager
+    def _locked(self, job: str, wait_seconds: float, busy: BusyError) -> Iterator[None]:
         if not self._is_postgres:
             try:
                 with FileLock(

@@ -8,8 +8,8 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, and_, delete, func, select, update
 
 from counterhand.alerts import outbox
-from counterhand.alerts.model import Alert, Shopper, Standing
-from counterhand.alerts.shoppers import erase_idle, has_unsubscribed, locked_shopper
+from counterhand.alerts.model import Alert, Kind, Shopper, Standing
+from counterhand.alerts.shoppers import erase_idle, has_unsubscribed, keep_address, locked_shopper, mailbox_of
 from counterhand.alerts.state import State
 from counterhand.alerts.tables import alerts, shoppers
 from counterhand.catalog.following import Followed, Offer
@@ -24,13 +24,8 @@ IsSame = Callable[[Followed], bool]
 
 
 def as_alert(row: Row[Any]) -> Alert:
-    followed, created_at = (
-        Followed(row.handle, row.options, row.sku),
-        datetime.fromtimestamp(int(row.created_at), UTC),
-    )
-    return Alert(
-        row.id, row.shopper_id, row.status, followed, row.reference, row.title, created_at, row.link_base
-    )
+    followed, created_at = Followed.read(row.variant), datetime.fromtimestamp(int(row.created_at), UTC)
+    return Alert(row.id, row.status, followed, row.reference, row.title, created_at, row.link_base)
 
 
 class Store:
@@ -66,8 +61,7 @@ class Store:
                     "The shopper's alerts changed in the meantime, so nothing was stored. Call again."
                 )
             if shopper.email:
-                address = {"email": shopper.email, "email_key": shopper.email.lower()}
-                connection.execute(update(shoppers).where(shoppers.c.id == shopper_id).values(address))
+                keep_address(connection, shopper_id, shopper.email)
             consent = _consent("elicitation", agreed_to, now) if agreed_to else {"status": "pending"}
             if found:
                 confirm = update(alerts).where(alerts.c.id == found.id).values(consent)
@@ -82,7 +76,7 @@ class Store:
                 title=offer.title,
                 link_base=link_base,
                 created_at=now,
-                **offer.followed._asdict(),
+                variant=offer.followed.written(),
                 **consent,
             )
             row = connection.execute(new.returning(alerts)).one()
@@ -125,8 +119,12 @@ class Store:
         """Close what was never confirmed, and erase what has been closed for long."""
         before = self._now() - self._rules.keep_closed_days * _DAY
         with self.state.transaction() as connection:
-            self._expire(connection)
-            connection.execute(delete(alerts).where(alerts.c.closed_at < before))
+            # What a call has locked is left for the next time, so that the two never wait for each other.
+            free = select(alerts.c.number).with_for_update(skip_locked=True).correlate(None)
+            self._expire(connection, alerts.c.number.in_(free.where(alerts.c.status == "pending")))
+            connection.execute(
+                delete(alerts).where(alerts.c.number.in_(free.where(alerts.c.closed_at < before)))
+            )
         with self.state.transaction() as connection:
             erase_idle(connection, before)
 
@@ -134,9 +132,12 @@ class Store:
         return self._clock().timestamp()
 
     def _lock(self, connection: Connection, shopper: Shopper) -> str:
-        shopper_id: str = locked_shopper(connection, shopper, self._now()).id
-        self._expire(connection, alerts.c.shopper_id == shopper_id)
-        return shopper_id
+        """Also takes note of a new address, so that alerts made before it was verified reach it."""
+        row = locked_shopper(connection, shopper, self._now())
+        self._expire(connection, alerts.c.shopper_id == row.id)
+        if shopper.email not in ("", row.email) and _open(connection, row.id):
+            keep_address(connection, row.id, shopper.email)
+        return str(row.id)
 
     def _expire(self, connection: Connection, *which: ColumnElement[bool]) -> None:
         now = self._now()
@@ -150,7 +151,10 @@ class Store:
         key, theirs = offer.key, alerts.c.shopper_id == shopper_id
         rows = connection.execute(select(alerts).where(theirs, alerts.c.closed_at.is_(None))).all()
         found = next((row for row in rows if row.variant_key == key or is_same(as_alert(row).followed)), None)
-        if not found and has_unsubscribed(connection, shopper_id, shopper.email):
+        email = shopper.email or connection.scalar(
+            select(shoppers.c.email).where(shoppers.c.id == shopper_id)
+        )
+        if email and has_unsubscribed(connection, mailbox_of(email)):
             raise RequestError(
                 "This shopper has unsubscribed from the shop's alerts. They can allow them again on the page "
                 "that the unsubscribe link in an earlier message opens."
@@ -165,7 +169,10 @@ class Store:
         )
         latest = found or connection.execute(of_variant.limit(1)).first()
         terms = " ".join((shopper_id, key, *((latest.id, latest.status) if latest else ())))
-        return Standing(as_alert(found) if found else None, terms)
+        if not found:
+            return Standing(None, terms, email or "", None)
+        kind: Kind = "confirmation" if found.status == "pending" else "restock"
+        return Standing(as_alert(found), terms, email or "", outbox.state_of(connection, found.number, kind))
 
     def _check_confirmations(self, connection: Connection, shopper_id: str) -> None:
         """Cancelled alerts count too, so cancelling and asking again floods no mailbox."""
@@ -173,9 +180,8 @@ class Store:
         mailed = select(func.count()).select_from(alerts).where(*recent, outbox.has("confirmation"))
         if (connection.scalar(mailed) or 0) >= self._rules.confirmations_per_day:
             raise RequestError(
-                f"This shopper may be sent {self._rules.confirmations_per_day} confirmation mails "
-                "a day, and has "
-                "been. Nothing was stored. They can try again tomorrow."
+                f"This shopper has had their {self._rules.confirmations_per_day} confirmation mails a day. "
+                "Nothing was stored. They can try again tomorrow."
             )
 
 

@@ -14,11 +14,14 @@ shoppers = Table(
     Column("id", Text, primary_key=True),
     # A hash of the issuer and the subject.
     Column("identity", Text, nullable=False, unique=True),
-    # Kept only while the shopper has alerts, or has unsubscribed.
+    # Kept only while the shopper has alerts. `mailbox` is a hash of it.
     Column("email", Text),
-    Column("email_key", Text, index=True),
+    Column("mailbox", Text, index=True),
     Column("seen_at", Double, nullable=False),
-    Column("unsubscribed_at", Double),
+)
+
+unsubscribed = Table(
+    "unsubscribed", metadata, Column("mailbox", Text, primary_key=True), Column("at", Double, nullable=False)
 )
 
 alerts = Table(
@@ -28,9 +31,8 @@ alerts = Table(
     Column("id", Text, nullable=False, unique=True),
     Column("shopper_id", Text, ForeignKey("shoppers.id", ondelete="CASCADE"), nullable=False, index=True),
     Column("variant_key", Text, nullable=False, index=True),
-    Column("handle", Text, nullable=False),
-    Column("options", Text, nullable=False),
-    Column("sku", Text, nullable=False),
+    # A `Followed`, brought up to date at each delivery.
+    Column("variant", Text, nullable=False),
     Column("reference", Text, nullable=False),
     Column("title", Text, nullable=False),
     Column("status", Text, nullable=False),

@@ -13,14 +13,15 @@ from counterhand.core.hosting_settings import Webhook
 
 _TIMEOUT_SECONDS = 15
 # Any other failure may be the service's own or a wrong setting, which must cost no shopper their message.
-_ABOUT_THE_MESSAGE = (400, 413, 422)
+_VERDICTS: dict[int, Verdict] = {400: "refused", 413: "refused", 422: "refused", 409: "later", 500: "later"}
 
 
 class WebhookChannel:
-    def __init__(self, settings: Webhook) -> None:
+    def __init__(self, settings: Webhook, patience_seconds: float) -> None:
         if not settings.secret:
             raise CounterhandError("webhook.url is set, so webhook.secret must be too.")
         self._settings = settings
+        self._timeout = httpx2.Timeout(_TIMEOUT_SECONDS, read=patience_seconds)
         self._tls = httpx2.create_ssl_context()
 
     def send(self, message: Message) -> None:
@@ -43,7 +44,7 @@ class WebhookChannel:
         url = self._settings.url.get_secret_value()
         try:
             with httpx2.stream(
-                "POST", url, content=body, headers=headers, timeout=_TIMEOUT_SECONDS, verify=self._tls
+                "POST", url, content=body, headers=headers, timeout=self._timeout, verify=self._tls
             ) as answer:
                 status = answer.status_code
         except httpx2.HTTPError as error:
@@ -51,7 +52,4 @@ class WebhookChannel:
                 "down", f"the webhook cannot be reached: {str(error) or type(error).__name__}"
             ) from None
         if not 200 <= status < 300:
-            verdict: Verdict = (
-                "refused" if status in _ABOUT_THE_MESSAGE else "later" if status == 500 else "down"
-            )
-            raise SendError(verdict, f"the webhook answered {status}")
+            raise SendError(_VERDICTS.get(status, "down"), f"the webhook answered {status}")

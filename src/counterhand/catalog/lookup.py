@@ -73,6 +73,12 @@ class Catalog:
         )
         return [product_id for (product_id,) in rows]
 
+    def ids_from_source(self, source_id: str) -> list[int]:
+        query = "SELECT id FROM products WHERE json_extract(record, '$.source_id') = ?"
+        return (
+            [product_id for (product_id,) in self.database.execute(query, (source_id,))] if source_id else []
+        )
+
     def has_name_starting(self, key: str) -> bool:
         following = self.database.execute("SELECT key FROM names WHERE key >= ? ORDER BY key LIMIT 1", (key,))
         return any(name.startswith(key) for (name,) in following)

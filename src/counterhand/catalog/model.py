@@ -92,6 +92,8 @@ class Product:
     is_searchable: bool = True
     # A group's variants are other products' variants, and their references lead to those products.
     is_group: bool = False
+    # The shop's own ID, where the handle is made from the name and so changes with it.
+    source_id: str = ""
 
 
 def on_hand(variants: Iterable[Variant]) -> tuple[Variant, ...]:

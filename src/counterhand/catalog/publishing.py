@@ -133,6 +133,7 @@ def _product(listing: Listing, variants: tuple[Variant, ...]) -> Product:
         image_url=image_url,
         price_per=listing.price_per,
         is_searchable=listing.is_searchable,
+        source_id=clean_line(listing.source_id) if listing.is_handle_made_up else "",
     )
 
 

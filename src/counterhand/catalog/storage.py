@@ -15,6 +15,7 @@ INDEX_FOLDER = "index"
 TABLES = """
 CREATE TABLE shop (currency TEXT NOT NULL, language TEXT NOT NULL);
 CREATE TABLE products (id INTEGER PRIMARY KEY, record TEXT NOT NULL);
+CREATE INDEX products_by_source_id ON products (json_extract(record, '$.source_id'));
 
 -- Every name a tool may be given. A repeated SKU is here too, as a name that is no reference.
 CREATE TABLE names (

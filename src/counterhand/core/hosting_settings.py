@@ -19,7 +19,6 @@ from pydantic_settings import NoDecode
 from counterhand.core.shop_settings import Section
 
 _ADDRESS = re.compile(r"[A-Za-z0-9.!#$%&'*+/=^_`{|}~-]{1,64}@[A-Za-z0-9-]{1,63}(?:\.[A-Za-z0-9-]{1,63}){0,8}")
-_SCOPE = r"^[!#-\[\]-~]*$"
 
 
 def is_mail_address(text: str) -> bool:
@@ -111,17 +110,20 @@ class Auth(Section):
     audience: str = Field(
         "", description="What a token must be issued for. If unset, the server's own /mcp URL."
     )
-    read_scope: str = Field(
-        "shop:read", pattern=_SCOPE, description="The scope for reading. Blank asks for none."
-    )
-    alerts_scope: str = Field(
-        "shop:alerts", pattern=_SCOPE, description="The scope for alerts. Blank asks for none."
-    )
+    read_scope: str = Field("shop:read", description="The scope for reading. Blank asks for none.")
+    alerts_scope: str = Field("shop:alerts", description="The scope for alerts. Blank asks for none.")
     email_claim: str = Field("email", description="The access token's claim with the shopper's address.")
     email_verified_claim: str = Field(
         "email_verified",
         description="The claim that must be true. Blank if the issuer verifies every address.",
     )
+
+    @field_validator("read_scope", "alerts_scope")
+    @classmethod
+    def _is_one_scope(cls, value: str) -> str:
+        if not re.fullmatch(r"[!#-\[\]-~]*", value):
+            raise ValueError("write one scope, with no spaces or quotes")
+        return value
 
     @field_validator("issuer")
     @classmethod

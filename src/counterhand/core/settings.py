@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -54,6 +55,7 @@ def every_setting() -> Iterator[tuple[str, str, FieldInfo]]:
 
 def load_settings(home: Path) -> Settings:
     path = home / FILE_NAME
+    _warn_of_unknown_variables()
     try:
         written = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
         return Settings(**_known(written, path))
@@ -88,6 +90,19 @@ def write_settings(home: Path, shop: Mapping[str, str], *, overwrite: bool = Fal
     path.touch(mode=0o600)  # It may come to hold passwords.
     path.write_text("\n".join(lines) + "\n", encoding="utf-8")
     return path
+
+
+def _warn_of_unknown_variables() -> None:
+    """With one mistyped, a replica would quietly keep its alerts in a file of its own."""
+    known = {
+        "home",
+        "debug",
+        *Settings.model_fields,
+        *(f"{section}__{key}" for section, key, _ in every_setting()),
+    }
+    for name in os.environ:
+        if name.upper().startswith("COUNTERHAND_") and name.lower().removeprefix("counterhand_") not in known:
+            logger.warning("%s is ignored. A setting's variable is COUNTERHAND_SECTION__KEY.", name)
 
 
 def _known(written: Mapping[str, Any], path: Path) -> dict[str, Any]:

@@ -3,7 +3,9 @@
 import logging
 import math
 import time
+from typing import Any, cast
 
+import anyio.to_thread
 from limits import RateLimitItemPerMinute
 from limits.errors import ConfigurationError, StorageError
 from limits.storage import MemoryStorage, RedisStorage
@@ -13,8 +15,8 @@ from counterhand.core.errors import CounterhandError
 from counterhand.core.shop_settings import Limits
 from counterhand.gate.errors import RateLimitedError
 
-# Calls wait for Redis on the event loop, so an outage must be noticed quickly and not tried at every call.
-_REDIS_TIMEOUT_SECONDS = 0.25
+# Every call waits for Redis, so an outage must be noticed quickly and not tried at each.
+_REDIS_TIMEOUT_SECONDS = 0.5
 _REDIS_REST_SECONDS = 10
 
 logger = logging.getLogger(__name__)
@@ -30,28 +32,28 @@ class RateLimits:
         self._shared_as = shared_as
         self._rests_until = 0.0
 
-    def admit(self, caller: str, *, is_write: bool) -> None:
-        self._count(caller, "calls", self._settings.calls_per_minute)
+    async def admit(self, caller: str, *, is_write: bool) -> None:
+        await self._count(caller, "calls", self._settings.calls_per_minute)
         if is_write:
-            self._count(caller, "writes", self._settings.writes_per_minute)
+            await self._count(caller, "writes", self._settings.writes_per_minute)
 
-    def admit_session(self, caller: str) -> None:
-        """A pre-2026 session takes one of a process's places for half an hour."""
-        self._count(caller, "new sessions", math.ceil(self._settings.calls_per_minute / 5))
+    async def admit_session(self, caller: str) -> None:
+        """A pre-2026 session takes one of a process's places until it has been idle for minutes."""
+        await self._count(caller, "new sessions", math.ceil(self._settings.calls_per_minute / 5))
 
-    def _count(self, caller: str, what: str, per_minute: int) -> None:
+    async def _count(self, caller: str, what: str, per_minute: int) -> None:
         if per_minute and (
-            wait := self._wait(RateLimitItemPerMinute(per_minute), self._shared_as, what, caller)
+            wait := await self._wait(RateLimitItemPerMinute(per_minute), self._shared_as, what, caller)
         ):
             raise RateLimitedError(
                 f"Rate limit reached: at most {per_minute} {what} a minute. Wait {wait} seconds, "
                 "then try again."
             )
 
-    def _wait(self, limit: RateLimitItemPerMinute, *key: str) -> int:
+    async def _wait(self, limit: RateLimitItemPerMinute, *key: str) -> int:
         if self._shared and time.monotonic() >= self._rests_until:
             try:
-                return _hit(self._shared, limit, key)
+                return await anyio.to_thread.run_sync(_hit, self._shared, limit, key)
             except StorageError as error:
                 self._rests_until = time.monotonic() + _REDIS_REST_SECONDS
                 logger.error(
@@ -70,8 +72,14 @@ def _hit(limiter: MovingWindowRateLimiter, limit: RateLimitItemPerMinute, key: t
 def _redis(url: str) -> RedisStorage:
     timeouts = dict.fromkeys(("socket_timeout", "socket_connect_timeout"), _REDIS_TIMEOUT_SECONDS)
     try:
-        return RedisStorage(url, None, "counterhand", True, **timeouts)
+        storage = RedisStorage(url, None, "counterhand", True, **timeouts)
+        # Connects to nothing, but fails now on an option that would fail every call.
+        pool = cast(Any, storage.get_connection()).connection_pool
+        pool.connection_class(**pool.connection_kwargs)
     except ConfigurationError:
         raise CounterhandError('limits.redis_url needs a driver. Run: pip install ".[redis]"') from None
-    except ValueError:
-        raise CounterhandError("limits.redis_url cannot be read. Write it as redis://HOST:PORT/0") from None
+    except (TypeError, ValueError):
+        raise CounterhandError(
+            "limits.redis_url cannot be read. Write it as redis://HOST:PORT/0, or rediss://… for TLS."
+        ) from None
+    return storage

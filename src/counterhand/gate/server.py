@@ -7,8 +7,8 @@ import logging
 import re
 import secrets
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Callable, Collection, Iterable, Mapping
+from contextlib import asynccontextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from pathlib import Path
@@ -152,7 +152,9 @@ class GatedServer(MCPServer[None]):
         # The round that brings the human's answer belongs to a write that was counted when it asked.
         is_write = is_write and not (context and context.request_state)
         try:
-            with self._passing("tools/call", name, arguments, known, context, is_write=is_write) as record:
+            async with self._passing(
+                "tools/call", name, arguments, known, context, is_write=is_write
+            ) as record:
                 if not tool:
                     names = listing(tool.name for tool in await self.list_tools())
                     raise UnknownToolError(f"There is no tool named {quoted(name)}. The tools are: {names}.")
@@ -173,7 +175,7 @@ class GatedServer(MCPServer[None]):
     async def read_resource(
         self, uri: AnyUrl | str, context: Context[None, Any] | None = None
     ) -> Iterable[ReadResourceContents] | InputRequiredResult:
-        with (
+        async with (
             _as_protocol_error({"uri": str(uri)}),
             self._passing("resources/read", str(uri), {}, (), context),
         ):
@@ -190,7 +192,7 @@ class GatedServer(MCPServer[None]):
         prompts = {prompt.name: prompt.arguments or [] for prompt in await self.list_prompts()}
         properties = {argument.name: {"type": "string"} for argument in prompts.get(name, [])}
         schema, given = {"properties": properties}, arguments or {}
-        with _as_protocol_error(), self._passing("prompts/get", name, given, properties, context):
+        async with _as_protocol_error(), self._passing("prompts/get", name, given, properties, context):
             if name not in prompts:
                 raise UnknownToolError(f"There is no prompt named {quoted(name)}.")
             kept = forgiven(given, schema)
@@ -212,8 +214,8 @@ class GatedServer(MCPServer[None]):
             names = [str(problem["loc"][0]) for problem in error.__cause__.errors()]
             raise BadArgumentsError(names, tool.input_schema, arguments) from None
 
-    @contextmanager
-    def _passing(
+    @asynccontextmanager
+    async def _passing(
         self,
         method: str,
         name: str,
@@ -222,7 +224,7 @@ class GatedServer(MCPServer[None]):
         context: Context[None, Any] | None,
         *,
         is_write: bool = False,
-    ) -> Iterator[Record]:
+    ) -> AsyncIterator[Record]:
         """Admit a call and write its one record. Only `RequestError` and `MCPError` get out."""
         started = time.perf_counter()
         now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
@@ -232,7 +234,7 @@ class GatedServer(MCPServer[None]):
         )
         token, caller_token = _record.set(record), _caller.set(caller)
         try:
-            self._access.limits.admit(caller.key, is_write=is_write)
+            await self._access.limits.admit(caller.key, is_write=is_write)
             yield record
             record.outcome = "asked" if record.outcome == "asked" else "ok"
         except RefusedError as refusal:
@@ -283,8 +285,8 @@ def _first_cause(error: BaseException) -> BaseException:
     return error
 
 
-@contextmanager
-def _as_protocol_error(data: object = None) -> Iterator[None]:
+@asynccontextmanager
+async def _as_protocol_error(data: object = None) -> AsyncIterator[None]:
     """Resources and prompts have no error result, only JSON-RPC errors."""
     try:
         yield

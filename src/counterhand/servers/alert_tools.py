@@ -76,6 +76,8 @@ def add_alert_tools(
 ) -> None:
     desks: list[Desk] = []
     opening = threading.Lock()
+    # Their own, so that a slow mail server takes none from other work.
+    threads = anyio.CapacityLimiter(40)
 
     def at_the_desk(work: "Callable[[Desk], T]") -> T:
         # Loaded at the first alert, because a host starts this server at every launch.
@@ -97,7 +99,7 @@ def add_alert_tools(
             ) from None
 
     async def do(work: "Callable[[Desk], T]") -> T:
-        return await anyio.to_thread.run_sync(at_the_desk, work)
+        return await anyio.to_thread.run_sync(at_the_desk, work, limiter=threads)
 
     def listed(alerts: list[Alert]) -> dict[str, Any]:
         served = catalogs.current_if_any()

@@ -11,6 +11,7 @@ from mcp.server.transport_security import (
     TransportSecurityMiddleware,
     TransportSecuritySettings,
 )
+from sse_starlette.sse import AppStatus
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.middleware.cors import CORSMiddleware
@@ -39,6 +40,7 @@ from counterhand.servers.http.site import MCP_PATH, METADATA_PATH, Site
 
 MAX_BODY_BYTES = 256 * 1024
 
+_IDLE_SESSION_SECONDS = 15 * 60
 _PROBES = ("/healthz", "/readyz")
 
 logger = logging.getLogger(__name__)
@@ -52,11 +54,24 @@ def create_app(site: Site, home: Path, settings: Settings, *, keep_sessions: boo
     state_key = secret_key(home, settings.alerts, "request state") if has_alerts else b""
     access = Access(limits, caller_of, state_key, site.public_url)
     server = (storefront if has_alerts else services).create_server(home, settings, access=access)
+    # Left alone, this cuts off at SIGTERM the answers that older clients are waiting for.
+    AppStatus.enable_automatic_graceful_drain = False
     # Host and Origin are checked below, for every route and before any token.
     unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
-    protocol = server.streamable_http_app(stateless_http=not keep_sessions, transport_security=unchecked)
+    protocol = server.streamable_http_app(
+        stateless_http=not keep_sessions,
+        session_idle_timeout=_IDLE_SESSION_SECONDS,
+        transport_security=unchecked,
+    )
     door = Door(
-        protocol, site, settings, issuer, Callers(auth, state), limits, ALERT_TOOLS if has_alerts else ()
+        protocol,
+        site,
+        settings,
+        issuer,
+        Callers(auth, state),
+        limits,
+        ALERT_TOOLS if has_alerts else (),
+        keeps_sessions=keep_sessions,
     )
 
     async def metadata(_: Request) -> Response:
@@ -84,7 +99,7 @@ def create_app(site: Site, home: Path, settings: Settings, *, keep_sessions: boo
 
     routes = [
         Route(MCP_PATH, door),
-        Route("/healthz", lambda _: JSONResponse({"alive": True})),
+        Route("/healthz", _alive),
         Route("/readyz", ready),
     ]
     if issuer:
@@ -104,6 +119,10 @@ def create_app(site: Site, home: Path, settings: Settings, *, keep_sessions: boo
         expose_headers=["Mcp-Session-Id", "WWW-Authenticate"],
     )
     return _checking_host(from_browsers, site)
+
+
+async def _alive(_: Request) -> Response:
+    return JSONResponse({"alive": True})
 
 
 async def _readiness(server: GatedServer, state: State, issuer: Issuer | None) -> dict[str, bool]:
@@ -130,6 +149,9 @@ def _checking_host(app: ASGIApp, site: Site) -> ASGIApp:
 
     async def checked(scope: Scope, receive: Receive, send: Send) -> None:
         refusal = None
+        if scope.get("path") == f"{MCP_PATH}/":
+            # Not a redirect, which behind a proxy would lead to http://.
+            scope = {**scope, "path": MCP_PATH}
         if scope["type"] == "http" and scope["path"] not in _PROBES:
             refusal = await (for_mcp if scope["path"] == MCP_PATH else for_others).validate_request(
                 Request(scope)

@@ -8,6 +8,7 @@ from typing import Any
 from mcp.server.auth.middleware.auth_context import AuthContextMiddleware
 from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
 from mcp.server.auth.provider import AccessToken
+from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -21,6 +22,7 @@ from counterhand.servers.http.callers import Callers, scopes_of
 from counterhand.servers.http.site import Site
 
 _CALLER = "counterhand.caller"
+_MAX_OPENING_BYTES = 16 * 1024
 
 
 def caller_of(request: Request) -> Caller:
@@ -32,7 +34,6 @@ def caller_of(request: Request) -> Caller:
 class _Asked:
     """Read only to choose the HTTP status. Each alert tool checks its caller again."""
 
-    method: object = None
     tool: object = None
     # ChatGPT starts a sign-in from a challenge in the tool's result, where other hosts need a 401.
     wants_challenge_in_result: bool = False
@@ -41,12 +42,9 @@ class _Asked:
     def of(cls, body: bytes) -> "_Asked":
         try:
             message = json.loads(body)
-            params = message.get("params") or {}
-            is_chatgpt = any(key.startswith("openai/") for key in params.get("_meta") or ())
+            params = message["params"] if message["method"] == "tools/call" else {}
             return cls(
-                message["method"],
-                params.get("name") if message["method"] == "tools/call" else None,
-                is_chatgpt,
+                params.get("name"), any(key.startswith("openai/") for key in params.get("_meta") or ())
             )
         except (ValueError, RecursionError, AttributeError, KeyError, TypeError):
             return cls()
@@ -62,7 +60,10 @@ class Door:
         callers: Callers,
         limits: RateLimits,
         alert_tools: Collection[str],
+        *,
+        keeps_sessions: bool,
     ) -> None:
+        self._keeps_sessions = keeps_sessions
         self._app = AuthContextMiddleware(app)
         self._site = site
         self._auth = settings.auth
@@ -81,7 +82,10 @@ class Door:
         async def replay() -> Message:
             return unread.pop() if unread else await receive()
 
-        refusal = await self._admit(request, _Asked.of(unread[0]["body"]))
+        body = unread[0]["body"]
+        refusal = await self._admit(request, _Asked.of(body)) or await self._limit_sessions(
+            request, len(body)
+        )
         await (refusal or self._app)(scope, replay, send)
 
     async def _admit(self, request: Request, asked: _Asked) -> Response | None:
@@ -101,16 +105,28 @@ class Door:
             caller = await self._callers.signed_in(
                 claims, self._header("insufficient_scope", "Alerts need their scope")
             )
-            request.scope["user"] = _user(claims)
+            # The SDK would tie a session to its first caller, and so end a visitor's when they sign in.
+            if not (self._is_public and _is_old_era(request)):
+                request.scope["user"] = _user(claims)
         elif not self._is_public or (is_alert and self._issuer and not asked.wants_challenge_in_result):
             return self._challenge(401, "", "Sign in first")
         else:
             challenge = self._header("invalid_token", "Sign in to use alerts") if self._issuer else ""
             caller = self._callers.anonymous(request.client.host if request.client else "", challenge)
         request.scope[_CALLER] = caller
+        return None
+
+    async def _limit_sessions(self, request: Request, size: int) -> Response | None:
+        """Told by the headers, as the SDK tells it, so that no way of writing a body gets round this."""
+        if request.method == "GET":
+            # We never speak first, and a stream kept open for that would hold up every shutdown.
+            return _error(405, "method_not_allowed", "Use POST", {"Allow": "POST, DELETE"})
+        if not self._keeps_sessions or not _is_old_era(request) or "mcp-session-id" in request.headers:
+            return None
+        if size > _MAX_OPENING_BYTES:
+            return _error(413, "too_large", "A session's first request is kept, and may have 16 KiB", {})
         try:
-            if asked.method == "initialize":
-                self._limits.admit_session(caller.key)
+            await self._limits.admit_session(caller_of(request).key)
         except RateLimitedError as error:
             return _error(429, "rate_limited", str(error), {"Retry-After": "60"})
         return None
@@ -134,6 +150,11 @@ class Door:
         parts = {"error": error, "error_description": error and description}
         parts |= {"resource_metadata": self._site.metadata_url, "scope": " ".join(self.scopes)}
         return "Bearer " + ", ".join(f'{name}="{value}"' for name, value in parts.items() if value)
+
+
+def _is_old_era(request: Request) -> bool:
+    version = request.headers.get("mcp-protocol-version")
+    return version is None or version in HANDSHAKE_PROTOCOL_VERSIONS
 
 
 def _user(claims: dict[str, Any]) -> AuthenticatedUser:

@@ -39,12 +39,12 @@ def link_routes(store: Store, wording: Wording) -> list[Route]:
         alert = store.by_link(alert_id, None if posted is None else _question)
         return alert.status if alert and alert.status in ("pending", "active") else "closed", alert
 
-    def unsubscribe(shopper_id: str, posted: bytes | None) -> tuple[str, Alert | None]:
+    def unsubscribe(mailbox: str, posted: bytes | None) -> tuple[str, Alert | None]:
         if posted is None:
-            return "subscribed" if is_subscribed(store.state, shopper_id) else "unsubscribed", None
+            return "subscribed" if is_subscribed(store.state, mailbox) else "unsubscribed", None
         # Any other body unsubscribes: a mailbox's one click sends either kind of form.
         wanted = posted == b"allow=again"
-        set_subscribed(store.state, shopper_id, datetime.now(UTC).timestamp(), wanted=wanted)
+        set_subscribed(store.state, mailbox, datetime.now(UTC).timestamp(), wanted=wanted)
         return "resubscribed" if wanted else "unsubscribed", None
 
     def route(purpose: Purpose, action: Action) -> Route:

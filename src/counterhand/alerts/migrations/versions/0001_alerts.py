@@ -13,11 +13,13 @@ def upgrade() -> None:
         Column("id", Text, primary_key=True),
         Column("identity", Text, nullable=False, unique=True),
         Column("email", Text),
-        Column("email_key", Text, index=True),
+        Column("mailbox", Text, index=True),
         Column("seen_at", Double, nullable=False),
-        Column("unsubscribed_at", Double),
     )
-    required = ("handle", "options", "sku", "reference", "title", "status", "link_base")
+    op.create_table(
+        "unsubscribed", Column("mailbox", Text, primary_key=True), Column("at", Double, nullable=False)
+    )
+    required = ("variant", "reference", "title", "status", "link_base")
     op.create_table(
         "alerts",
         Column("number", Integer, primary_key=True),

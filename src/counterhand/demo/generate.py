@@ -108,8 +108,7 @@ def generate(folder: Path, recipe: Recipe, progress: Progress = no_progress) -> 
     if not recipe.incidents + UNEXPLAINED <= recipe.orders <= MAX_ORDERS:
         raise CounterhandError(
             f"--orders must be from {recipe.incidents + UNEXPLAINED:,}, which is --incidents and "
-            f"{UNEXPLAINED} more, "
-            f"to {MAX_ORDERS:,}."
+            f"{UNEXPLAINED} more, to {MAX_ORDERS:,}."
         )
     database, answers = folder / "shop.db", folder / "incidents.json"
     ours = [database, answers, folder / "shop.db-wal", folder / "shop.db-shm"]

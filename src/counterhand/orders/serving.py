@@ -15,9 +15,8 @@ logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _DEMO_ONLY = (
-    "The orders snapshot is private, and this server was started with --demo-only. The owner can "
-    "import a shop "
-    "made by `counterhand generate --demo`, or serve this one to a local model without that flag."
+    "The orders snapshot is private, and this server was started with --demo-only. The owner can import a "
+    "shop made by `counterhand generate --demo`, or serve this one to a local model without that flag."
 )
 
 

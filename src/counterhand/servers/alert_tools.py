@@ -93,9 +93,8 @@ def add_alert_tools(
         except CounterhandError as error:
             logger.error("%s", error)
             raise RequestError(
-                "The shop cannot reach its alerts just now. Tell the user, and try again later: "
-                "repeating the "
-                "call is safe. The owner can find the cause in the server's log."
+                "The shop cannot reach its alerts just now. Tell the user, and try again later: repeating "
+                "the call is safe. The owner can find the cause in the server's log."
             ) from None
 
     async def do(work: "Callable[[Desk], T]") -> T:

@@ -95,9 +95,8 @@ def stage_shopify(
     orders = _stage_orders(export, variants, staging, progress)
     if orders and not any(order.financial_status for order in orders.values()):
         raise CounterhandError(
-            f"No order in {files['orders'].name} has a Financial Status, so it looks like an "
-            "export of abandoned "
-            "checkouts. Export from Orders."
+            f"No order in {files['orders'].name} has a Financial Status, so it looks like an export of "
+            "abandoned checkouts. Export from Orders."
         )
     if "transactions" in files:
         stage_transactions(files["transactions"], orders, staging, faults)

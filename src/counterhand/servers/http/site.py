@@ -58,8 +58,7 @@ def site_of(server: str, host: str, port: int, settings: Settings) -> Site:
     elif not (http.tls_key or http.trusted_proxies):
         raise CounterhandError(
             f"On {host}, tokens would cross the network in the clear. Set http.tls_certificate and "
-            "http.tls_key, "
-            "or name the proxy that ends TLS in http.trusted_proxies."
+            "http.tls_key, or name the proxy that ends TLS in http.trusted_proxies."
         )
     origins = [named, *own] if named else own
     hosts = [origin.partition("://")[2] for origin in origins]

@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 packages=()
 compgen -G '/usr/lib/postgresql/*/bin/initdb' > /dev/null || packages+=(postgresql)
 [[ -x /usr/sbin/mariadbd && -x /usr/bin/mariadb-install-db && -x /usr/bin/my_print_defaults ]] ||
-    packages+=(mariadb-server)
+    packages+=(mariadb-server-core mariadb-client-core)
 for program in redis-server chromium npm; do
     command -v "$program" > /dev/null || packages+=("$program")
 done

@@ -176,6 +176,14 @@ def test_an_unsubscribed_mailbox_gets_nothing_more_under_any_account(either):
     assert either.mail.received == []
 
 
+def test_an_alert_that_moves_to_an_unsubscribed_mailbox_is_cancelled(alerts):
+    alerts.waiting("ann")
+    set_subscribed(alerts.state(), mailbox_of("quiet@example.com"), time.time(), wanted=False)
+    alerts.shopper(email="quiet@example.com").call("list_my_alerts")
+    alerts.stock(medium=5)
+    assert (alerts.deliver().outcomes, alerts.statuses()) == ({"dropped": 1}, ["cancelled"])
+
+
 def test_closed_alerts_expire_and_take_the_address_with_them(either):
     either.waiting("ann")
     either.shopper("bob").call(CREATE, sku="cap1")

@@ -130,6 +130,8 @@ class Sender:
     def _still_owed(self, connection: Connection, kind: Kind, row: Row[Any]) -> Message | None:
         alert = as_alert(row)
         if alert.status != _WANTED_WHILE[kind] or has_unsubscribed(connection, row.mailbox):
+            # Still open only if the shopper has since moved to a mailbox that had unsubscribed.
+            self._close(connection, alerts.c.id == row.id, _WANTED_WHILE[kind], "cancelled")
             outbox.mark(connection, row.message_id, state="dropped")
             return None
         if kind == "confirmation":

@@ -85,6 +85,8 @@ def mariadb():
     with _private_folder() as (folder, as_user):
         port = free_port()
         shared = ["--no-defaults", f"--datadir={folder / 'data'}", "--innodb-log-file-size=8M"]
+        # At its start a server removes the temporary tables that it finds, even another server's.
+        shared.append(f"--tmpdir={folder}")
         _set_up([installer, *shared, "--auth-root-authentication-method=normal", "--skip-test-db"], as_user)
         options = ["--bind-address=127.0.0.1", f"--port={port}", f"--socket={folder / 'socket'}"]
         options += ["--default-time-zone=+09:00", "--character-set-server=utf8mb4", "--skip-name-resolve"]

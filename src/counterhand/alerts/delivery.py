@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 from sqlalchemy import and_, select, update
@@ -18,6 +18,7 @@ from counterhand.catalog.following import Followed, follow
 from counterhand.catalog.lookup import Catalog
 from counterhand.catalog.storage import CATALOG
 from counterhand.core.errors import CounterhandError
+from counterhand.core.periods import utc_now
 from counterhand.core.settings import Settings
 from counterhand.core.snapshots import Watcher
 
@@ -39,7 +40,7 @@ def deliver(
     settings: Settings,
     *,
     retry_now: bool = False,
-    clock: Callable[[], datetime] = lambda: datetime.now(UTC),
+    clock: Callable[[], datetime] = utc_now,
 ) -> Delivery:
     state, catalogs = State(home, settings.alerts), Watcher(home, CATALOG, Catalog)
     Store(state, settings.alerts, clock).tidy()

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 
 from sqlalchemy import func, select
@@ -13,6 +12,7 @@ from counterhand.alerts.tables import alerts, outbox, shoppers
 from counterhand.catalog.following import Followed, follow
 from counterhand.catalog.lookup import Catalog
 from counterhand.catalog.storage import CATALOG
+from counterhand.core.periods import utc_now
 from counterhand.core.settings import Settings
 from counterhand.core.snapshots import Watcher
 
@@ -39,7 +39,7 @@ class Unsent:
 
 def survey(home: Path, settings: Settings) -> tuple[list[Demand], list[Unsent]]:
     state = State(home, settings.alerts)
-    Store(state, settings.alerts, lambda: datetime.now(UTC)).tidy()
+    Store(state, settings.alerts, utc_now).tidy()
     served = Watcher(home, CATALOG, Catalog).current_if_any()
     is_open = alerts.c.closed_at.is_(None)
     naming = (alerts.c.variant, alerts.c.reference, alerts.c.title, alerts.c.status)

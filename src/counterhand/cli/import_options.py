@@ -26,6 +26,10 @@ class DateOrder(StrEnum):
     DAY_FIRST = "day-first"
     MONTH_FIRST = "month-first"
 
+    @property
+    def day_first(self) -> bool:
+        return self is DateOrder.DAY_FIRST
+
 
 Dates = Annotated[DateOrder | None, typer.Option(help="The order, where 02/07/2026 could be either.")]
 Currency = Annotated[str | None, typer.Option(metavar="CODE", help="For a source that states none.")]

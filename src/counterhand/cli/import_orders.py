@@ -7,7 +7,6 @@ import typer
 
 from counterhand.cli.import_options import (
     Currency,
-    DateOrder,
     Dates,
     DecimalOption,
     Encoding,
@@ -56,7 +55,7 @@ def orders(
         currency,
         encoding,
         decimal.mark if decimal else None,
-        dates is DateOrder.DAY_FIRST if dates else None,
+        dates.day_first if dates else None,
     )
     with progress_bars() as progress:
         done = import_orders(home, given, settings, progress)

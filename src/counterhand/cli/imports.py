@@ -8,7 +8,6 @@ import typer
 from counterhand.cli import import_orders
 from counterhand.cli.import_options import (
     Currency,
-    DateOrder,
     Dates,
     DecimalOption,
     Encoding,
@@ -63,7 +62,7 @@ def products(
             currency=currency,
             encoding=encoding,
             decimal_mark=decimal.mark if decimal else None,
-            day_first=dates is DateOrder.DAY_FIRST if dates else None,
+            day_first=dates.day_first if dates else None,
             mapping=mapping,
             progress=progress,
         )

@@ -35,6 +35,11 @@ class Range:
     end: datetime | None = None
 
 
+def utc_now() -> datetime:
+    """The clock of everything that lets a test bring its own."""
+    return datetime.now(UTC)
+
+
 def day_start(day: date, zone: tzinfo) -> datetime:
     """Where clocks skip or repeat midnight, this is still the day's first moment."""
     return datetime.combine(day, time(), zone).astimezone(UTC)

@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BeforeValidator, Field
 
 from counterhand.core.cursors import cursor_offset, make_cursor
-from counterhand.core.periods import Period, Range, named_range, written_range
+from counterhand.core.periods import Period, Range, named_range, utc_now, written_range
 from counterhand.core.settings import Settings
 from counterhand.core.text import shorten
 from counterhand.gate.server import GatedServer, reading
@@ -73,14 +73,10 @@ class _Opened(NamedTuple):
     sql: SqlRunner | None
 
 
-def _now() -> datetime:
-    return datetime.now(UTC)
-
-
 def create_server(
     home: Path,
     settings: Settings,
-    clock: Callable[[], datetime] = _now,
+    clock: Callable[[], datetime] = utc_now,
     *,
     snapshot: Path | None = None,
     demo_only: bool = False,

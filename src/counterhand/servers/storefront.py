@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +14,7 @@ from counterhand.catalog.search import search
 from counterhand.catalog.similar import find_similar
 from counterhand.catalog.storage import CATALOG
 from counterhand.core.cursors import cursor_offset, make_cursor
+from counterhand.core.periods import utc_now
 from counterhand.core.settings import Settings
 from counterhand.core.snapshots import Watcher
 from counterhand.core.text import clean_line, lookup_key, shorten
@@ -33,12 +34,8 @@ INSTRUCTIONS = (
 )
 
 
-def _now() -> datetime:
-    return datetime.now(UTC)
-
-
 def create_server(
-    home: Path, settings: Settings, clock: Callable[[], datetime] = _now, *, access: Access | None = None
+    home: Path, settings: Settings, clock: Callable[[], datetime] = utc_now, *, access: Access | None = None
 ) -> GatedServer:
     shop = clean_line(settings.shop.name)
     access = access or local_access(settings)

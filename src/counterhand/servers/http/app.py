@@ -3,7 +3,6 @@
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from datetime import UTC, datetime
 from pathlib import Path
 
 from mcp.server.transport_security import (
@@ -26,6 +25,7 @@ from counterhand.alerts.model import StateDownError
 from counterhand.alerts.sending import channel_of
 from counterhand.alerts.state import State
 from counterhand.alerts.store import Store
+from counterhand.core.periods import utc_now
 from counterhand.core.settings import Settings
 from counterhand.gate.callers import Access
 from counterhand.gate.limits import RateLimits
@@ -106,7 +106,7 @@ def create_app(site: Site, home: Path, settings: Settings, *, keep_sessions: boo
         routes += [Route(METADATA_PATH + path, metadata) for path in (MCP_PATH, "")]
     if has_alerts:
         channel_of(settings)  # A mistake in its settings stops the start, not the first shopper.
-        store = Store(state, settings.alerts, lambda: datetime.now(UTC))
+        store = Store(state, settings.alerts, utc_now)
         routes += link_routes(store, Wording(home, settings))
     app = Starlette(
         routes=routes, lifespan=lifespan, exception_handlers={ClientDisconnect: lambda *_: Response()}

@@ -21,7 +21,15 @@ from counterhand.core.text import clean_document
 _STYLES = {"in_stock": "green", "low_stock": "yellow", "out_of_stock": "red", "unknown": "dim"}
 # `--json` has these. Links are too long for a cell, and a signal's evidence says whether it is only likely.
 _NOT_IN_TABLES = ("url", "image_url", "likely")
-_DROPPED_IF_NARROW = ("paid_at", "shipped_at", "closed_at", "delivery_method", "discount", "items_count")
+_DROPPED_IF_NARROW = (
+    "paid_at",
+    "shipped_at",
+    "closed_at",
+    "delivery_method",
+    "carrier",
+    "discount",
+    "items_count",
+)
 _NEED_NO_LABEL = (
     "name",
     "title",
@@ -88,6 +96,22 @@ def show_result(result: Mapping[str, Any]) -> None:
     out.print(*chain.from_iterable((block, "") for block in blocks[:-1]), *blocks[-1:])
 
 
+def show_columns(columns: Mapping[str, Mapping[str, str]]) -> None:
+    """Figures side by side, under each column's name. A row that no column fills is left out."""
+    table = _plain_table()
+    table.add_column(no_wrap=True)
+    for name in columns:
+        table.add_column(Text(clean_document(name)), justify="right", overflow="fold")
+    for label in dict.fromkeys(chain(*columns.values())):
+        if any(cells := [column.get(label, "") for column in columns.values()]):
+            table.add_row(*map(Text, (label, *cells)))
+    console().print(table)
+
+
+def _plain_table() -> Table:
+    return Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, padding=(0, 1))
+
+
 def _is_table(value: object) -> bool:
     return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
 
@@ -115,7 +139,7 @@ def _table(rows: Sequence[Mapping[str, Any]], width: int) -> Table:
             break
     else:
         return _stacked(rows, kept)
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, padding=(0, 1))
+    table = _plain_table()
     for name in kept:
         table.add_column(Text(name), overflow="fold", justify="right" if name in _AMOUNTS else "left")
     for row in cells:
@@ -150,6 +174,22 @@ def _cell(value: object, separator: str) -> Text:
         value = separator.join(map(str, value)) or "none"
     text = "" if value is None else clean_document(str(value))
     return Text(text, style=_STYLES.get(text, ""))
+
+
+@contextmanager
+def waiting(label: str) -> Iterator[None]:
+    """A spinner and the time so far, on stderr. A log or a pipe gets none."""
+    terminal = Console(stderr=True)
+    columns = (
+        progress.SpinnerColumn(),
+        progress.TextColumn(label, markup=False),
+        progress.TimeElapsedColumn(),
+    )
+    with progress.Progress(
+        *columns, console=terminal, transient=True, refresh_per_second=4, disable=not terminal.is_terminal
+    ) as spinner:
+        spinner.add_task("", total=None)
+        yield
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from counterhand import __version__
-from counterhand.cli import alerts, call, demo, generate, imports, init, mapping, serve
+from counterhand.cli import alerts, ask, call, demo, evaluate, generate, imports, init, mapping, serve
 from counterhand.cli.options import Home
 from counterhand.core.errors import CounterhandError
 
@@ -23,10 +23,12 @@ app = typer.Typer(
 app.command()(demo.demo)
 app.command()(init.init)
 app.add_typer(imports.app, name="import")
+app.command()(ask.ask)
 app.command()(call.call)
 app.command()(serve.serve)
 app.add_typer(alerts.app, name="alerts")
 app.command()(generate.generate)
+app.command("eval")(evaluate.evaluate)
 app.command()(mapping.mapping)
 
 

@@ -17,6 +17,7 @@ Home = Annotated[
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 AllowSql = Annotated[bool, typer.Option("--allow-sql", help="For orders: add the run_readonly_sql tool.")]
+ModelName = Annotated[str | None, typer.Option(metavar="NAME", help="Default: the setting model.name.")]
 
 
 class ServerName(StrEnum):

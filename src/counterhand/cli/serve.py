@@ -1,15 +1,15 @@
 """`counterhand serve`."""
 
 import logging
-import os
+from datetime import UTC, datetime
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from counterhand.cli.options import AllowSql, Home, ServerName, orders_flags, shop_home
 from counterhand.core.errors import CounterhandError, RequestError
+from counterhand.core.periods import utc_now
 
 if TYPE_CHECKING:
     from counterhand.gate.server import GatedServer
@@ -30,6 +30,10 @@ def serve(
         bool, typer.Option("--demo-only", help="For orders: refuse a private snapshot.")
     ] = False,
     allow_sql: AllowSql = False,
+    now: Annotated[
+        datetime | None,
+        typer.Option(metavar="TIME", help="For orders: the UTC time from which periods are counted."),
+    ] = None,
     home: Home = None,
 ) -> None:
     """Run an MCP server: on stdio, as a host starts it, or over HTTP."""
@@ -37,7 +41,7 @@ def serve(
 
     from counterhand.core.settings import load_settings
 
-    orders_flags(server, demo_only=demo_only, allow_sql=allow_sql)
+    orders_flags(server, demo_only=demo_only, allow_sql=allow_sql, now=bool(now))
     logging.getLogger("counterhand").setLevel(logging.INFO)
     home = shop_home(context, home)
     if http is not None:
@@ -51,10 +55,15 @@ def serve(
         raise CounterhandError("--workers goes with --http.")
     create_server = import_module(f"counterhand.servers.{server}").create_server
     if server is ServerName.ORDERS:
-        named = os.environ.get("SHOP_DB_PATH")
-        snapshot = Path(named).expanduser().absolute() if named else None
+        from counterhand.orders.serving import named_snapshot
+
         gated = create_server(
-            home, load_settings(home), snapshot=snapshot, demo_only=demo_only, allow_sql=allow_sql
+            home,
+            load_settings(home),
+            (lambda: now.replace(tzinfo=UTC)) if now else utc_now,
+            snapshot=named_snapshot(),
+            demo_only=demo_only,
+            allow_sql=allow_sql,
         )
     else:
         gated = create_server(home, load_settings(home))

@@ -14,6 +14,7 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 
 from counterhand.core.errors import CounterhandError
 from counterhand.core.hosting_settings import Alerts, Auth, Http, Mail, Webhook
+from counterhand.core.model_settings import Model
 from counterhand.core.shop_settings import Audit, Catalog, Limits, Orders, Shop
 
 FILE_NAME = "counterhand.toml"
@@ -27,6 +28,7 @@ class Settings(BaseSettings):
     shop: Shop = Shop()
     catalog: Catalog = Catalog()
     orders: Orders = Orders()
+    model: Model = Model()
     limits: Limits = Limits()
     audit: Audit = Audit()
     http: Http = Http()
@@ -124,7 +126,16 @@ def _first_problem(error: ValidationError, *section: str) -> str:
     problem = error.errors()[0]
     name = ".".join(map(str, (*section, *problem["loc"])))
     is_secret = name.endswith(
-        ("password", "secret", "secret_key", "database_url", "redis_url", "webhook.url")
+        (
+            "password",
+            "secret",
+            "secret_key",
+            "database_url",
+            "redis_url",
+            "webhook.url",
+            "base_url",
+            "key_variable",
+        )
     )
     value = "that" if is_secret or isinstance(problem["input"], dict) else repr(problem["input"])
     return f"The setting {name} cannot be {value}: {problem['msg'].removeprefix('Value error, ')}."

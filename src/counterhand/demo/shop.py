@@ -16,6 +16,7 @@ from counterhand.orders.build import OrdersReport, OrdersSource, import_orders
 from counterhand.services.importing import ServicesReport, import_services
 
 _HERE = Path(__file__).parent
+SERVICES_FILE = _HERE / "services.json"
 _MARKER = "DEMO"
 _SEED = 1
 _SHOP = {
@@ -39,6 +40,10 @@ def demo_settings() -> Settings:
     return Settings.model_construct(shop=Shop.model_validate(_SHOP))
 
 
+def write_demo_settings(home: Path) -> None:
+    write_settings(home, _SHOP, overwrite=True)
+
+
 def publish_catalog(home: Path, restocked: Collection[str] = ()) -> CatalogReport:
     with TemporaryDirectory() as scratch:
         export = Path(scratch, "wc-product-export.csv")
@@ -56,10 +61,10 @@ def build_demo(home: Path) -> Demo:
     (home / _MARKER).write_text(
         "`counterhand demo` made this folder and may replace its contents.\n", "utf-8"
     )
-    write_settings(home, _SHOP, overwrite=True)
+    write_demo_settings(home)
     catalog = publish_catalog(home)
     with TemporaryDirectory() as scratch:
         made = generate(Path(scratch), Recipe(_SEED, this_hour(), is_demo=True))
         orders = import_orders(home, OrdersSource(made.database), demo_settings())
     import_pages(home, _HERE / "pages")
-    return Demo(catalog, import_services(home, _HERE / "services.json"), orders)
+    return Demo(catalog, import_services(home, SERVICES_FILE), orders)

@@ -1,6 +1,7 @@
 """Which snapshot the orders server answers from: the home's newest, or one that SHOP_DB_PATH names."""
 
 import logging
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -18,6 +19,11 @@ _DEMO_ONLY = (
     "The orders snapshot is private, and this server was started with --demo-only. The owner can import a "
     "shop made by `counterhand generate --demo`, or serve this one to a local model without that flag."
 )
+
+
+def named_snapshot() -> Path | None:
+    named = os.environ.get("SHOP_DB_PATH")
+    return Path(named).expanduser().absolute() if named else None
 
 
 class ServedOrders(Generic[T]):

@@ -101,11 +101,12 @@ def _header(book: OrderBook, row: Row) -> dict[str, Any]:
 
 
 class ListedOrder(OrderHeader):
+    carrier: str | None = Field(description="Of its latest shipment.")
     signals: list[Cause]
 
     @classmethod
     def of(cls, book: OrderBook, row: Row) -> Self:
-        return cls(**_header(book, row), signals=causes_in(row["causes"]))
+        return cls(**_header(book, row), carrier=row["carrier"], signals=causes_in(row["causes"]))
 
 
 class OrderList(RangedResult):

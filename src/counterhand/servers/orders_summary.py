@@ -19,7 +19,10 @@ _MEANING = (
     "revenue is of paid, shipped and delivered orders, less partial refunds, and includes delivery and tax. "
     "profit is before delivery expenses, and of `profit_orders` orders only."
 )
-_OF_LINES = "In groups, revenue and profit are of lines alone, before discounts, refunds and fees."
+_OF_LINES = (
+    "The first group has the highest revenue. In groups, revenue and profit are of lines alone, before "
+    "discounts, refunds and fees."
+)
 
 
 def _if_any(description: str) -> Any:

@@ -15,6 +15,7 @@ _TABLE = "counterhand_demo"
 
 
 def seal(database: sqlite3.Connection) -> None:
+    database.execute(f"DROP TABLE IF EXISTS {_TABLE}")
     database.execute(f"CREATE TABLE {_TABLE} (digest TEXT NOT NULL)")
     database.execute(f"INSERT INTO {_TABLE} VALUES (?)", [_digest(database.execute)])
 

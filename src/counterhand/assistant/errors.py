@@ -1,0 +1,19 @@
+"""How a question can end without an answer. Any other `CounterhandError` is for the owner to put right."""
+
+from counterhand.core.errors import CounterhandError
+
+
+class NoAnswerError(CounterhandError):
+    """The model failed at this question, and may manage the next."""
+
+
+class ContextOverflowError(NoAnswerError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The question and its results do not fit the model's context, so it was not answered. Ask "
+            "something narrower, or raise model.context_tokens (with openai, the server's own setting too)."
+        )
+
+
+class UnreadableCallError(Exception):
+    """The model server itself could not read the call that the model wrote."""

@@ -1,0 +1,48 @@
+"""All that happened between a question and its answer. `ask --json` prints it, and `eval` saves it."""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+Recovery = Literal["empty_reply", "unreadable_call", "call_in_prose", "history_dropped"]
+
+
+class MadeCall(BaseModel):
+    tool: str
+    arguments: dict[str, Any]
+    result: dict[str, Any] | None = None
+    error: str | None = None
+    # The result or the error, as the model was given it.
+    shown: str
+
+
+class Step(BaseModel):
+    """One reply of the model's."""
+
+    text: str = ""
+    reasoning: str | None = None
+    calls: list[MadeCall] = []
+    recoveries: list[Recovery] = []
+    input_tokens: int = 0
+    output_tokens: int = 0
+    seconds: float = 0
+
+
+class Trace(BaseModel):
+    question: str
+    answer: str | None = None
+    error: str | None = None
+    # The answer's amounts and order numbers that are in no result and no question.
+    ungrounded: list[str] = []
+    warnings: list[str] = []
+    provider: str
+    model: str
+    data_label: str = "private"
+    steps: list[Step] = []
+    input_tokens: int = 0
+    output_tokens: int = 0
+    seconds: float = 0
+
+    def calls(self) -> Iterator[MadeCall]:
+        return (call for step in self.steps for call in step.calls)

@@ -1,0 +1,94 @@
+"""`counterhand ask`."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import takewhile
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from counterhand.cli.options import AllowSql, Home, ModelName, ServerName, orders_flags, shop_home
+from counterhand.core.errors import CounterhandError
+from counterhand.core.text import clean_line, shorten
+
+if TYPE_CHECKING:
+    from counterhand.assistant.conversation import Conversation
+    from counterhand.assistant.models.chat import Call
+
+_GOODBYES = ("exit", "quit", "/exit", "/quit", "/bye")
+
+
+def ask(
+    context: typer.Context,
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="[QUESTION]", help="Leave it out to have a conversation.")
+    ] = None,
+    model: ModelName = None,
+    allow_sql: AllowSql = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the whole trace as JSON.")] = False,
+    home: Home = None,
+) -> None:
+    """Ask a local model about your orders."""
+    from counterhand.assistant.asking import about_orders
+    from counterhand.assistant.conversation import checked_question
+    from counterhand.core.settings import load_settings
+
+    question = checked_question(" ".join(words)) if words else None
+    home = shop_home(context, home)
+    settings = load_settings(home)
+    settings.model = settings.model.named(model)
+    flags = orders_flags(ServerName.ORDERS, allow_sql=allow_sql)
+    with about_orders(home, settings, _show_call, *flags) as conversation:
+        if question:
+            all_answered = _answer(conversation, question, as_json, indent=2)
+        else:
+            outcomes = [_answer(conversation, each, as_json) for each in _questions(settings.model.name)]
+            all_answered = all(outcomes) or sys.stdin.isatty()
+    if not all_answered:
+        raise typer.Exit(1)
+
+
+def _questions(model: str) -> Iterator[str]:
+    """From the keyboard, or one a line from a pipe."""
+    lines = map(clean_line, _typed(model) if sys.stdin.isatty() else sys.stdin)
+    return takewhile(lambda line: line.lower() not in _GOODBYES, filter(None, lines))
+
+
+def _typed(model: str) -> Iterator[str]:
+    with suppress(ImportError):
+        import readline  # noqa: F401  It gives input() editing and history.
+    print(f"Ask {model} about your orders. Type exit to leave.", file=sys.stderr)
+    with suppress(EOFError):
+        while True:
+            # input() prompts on stdout, which may be on its way to a file.
+            print("\n" if sys.stdout.isatty() else "\n> ", end="", file=sys.stderr, flush=True)
+            yield input("> " if sys.stdout.isatty() else "")
+    print(file=sys.stderr)
+
+
+def _answer(conversation: "Conversation", question: str, as_json: bool, indent: int | None = None) -> bool:
+    from counterhand.assistant.conversation import checked_question
+    from counterhand.cli import display
+
+    try:
+        question = checked_question(question)
+    except CounterhandError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return False
+    with display.waiting("Waiting for the model"):
+        trace = conversation.ask(question)
+    if as_json:
+        print(json.dumps(trace.model_dump(mode="json"), indent=indent), flush=True)
+    elif trace.answer:
+        print(trace.answer, flush=True)
+    display.warn(trace.warnings)
+    if trace.error:
+        print(f"Error: {trace.error}", file=sys.stderr)
+    return trace.error is None
+
+
+def _show_call(call: "Call") -> None:
+    line = clean_line(f"{call.name} {json.dumps(call.arguments, ensure_ascii=False)}")
+    print(f"→ {shorten(line, 300)}", file=sys.stderr, flush=True)

@@ -1,0 +1,116 @@
+"""`counterhand eval`."""
+
+import json
+import shlex
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from counterhand.cli.options import AsJson, Home, shop_home, stop_cleanly_on_sigterm
+from counterhand.core.errors import CounterhandError
+from counterhand.core.text import clean_line
+
+if TYPE_CHECKING:
+    from counterhand.assistant.evals.cases import Case
+    from counterhand.assistant.evals.comparison import Share, Standing
+    from counterhand.assistant.evals.records import Record
+
+
+def evaluate(
+    context: typer.Context,
+    models: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--model", metavar="NAME", help="Repeat it to compare. Default: the setting model.name."
+        ),
+    ] = None,
+    repeats: Annotated[
+        int | None, typer.Option(metavar="K", min=1, max=20, help="Tries at each question. Default: 1.")
+    ] = None,
+    blind: Annotated[
+        bool, typer.Option("--blind", help="Hide signals, and events that name a cause.")
+    ] = False,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", help="tuning, held-out, incidents, services or one question. Repeatable."
+        ),
+    ] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="Of the made-up shop. Default: 1.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="For the traces. A run that is there is added to.")
+    ] = None,
+    resume: Annotated[
+        bool,
+        typer.Option("--resume", help="Go on with the latest run, or the one in --out, as it was asked."),
+    ] = False,
+    as_json: AsJson = False,
+    home: Home = None,
+) -> None:
+    """Score models on questions about a made-up shop."""
+    from counterhand.assistant.evals.comparison import standings
+    from counterhand.assistant.evals.records import Plan, Run, latest_folder, new_folder
+    from counterhand.assistant.evals.running import run_plan
+    from counterhand.core.settings import load_settings
+
+    stop_cleanly_on_sigterm()
+    home = shop_home(context, home)
+    settings = load_settings(home).model
+    run = Run(out.expanduser() if out else latest_folder(home) if resume else new_folder(home))
+    if resume and not run.plan:
+        raise CounterhandError(f"There is no run to resume in {run.folder}.")
+    earlier = run.plan or Plan()
+    usual = earlier if resume else Plan(seed=earlier.seed, models=[settings.name])
+    plan = Plan(
+        seed=usual.seed if seed is None else seed,
+        models=[settings.named(name).name for name in models] if models else usual.models,
+        repeats=repeats or usual.repeats,
+        is_blind=blind or usual.is_blind,
+        only=[name.strip().lower() for names in only for name in names.split(",")] if only else usual.only,
+    )
+    print(
+        f"If it stops, go on with: counterhand eval --resume --out {shlex.quote(str(run.folder))}",
+        file=sys.stderr,
+    )
+    compared = standings(run_plan(run, plan, settings, _show_try), run.records())
+    if as_json:
+        shown = [standing.model_dump(mode="json") for standing in compared]
+        print(json.dumps({"seed": plan.seed, "path": str(run.folder), "models": shown}, indent=2))
+    else:
+        _show_table(compared)
+        print(f"\nThe traces are in {run.folder / 'traces'}")
+
+
+def _show_try(done: int, total: int, case: "Case", record: "Record") -> None:
+    marks = case.marks(record.trace)
+    verdict = "right" if marks.right_answer else f"wrong: {'; '.join(marks.faults)}"
+    line = f"{done}/{total} {record.contestant} {case.id} ({record.trace.seconds:.0f} s) {verdict}"
+    print(clean_line(line), file=sys.stderr, flush=True)
+
+
+def _show_table(compared: Sequence["Standing"]) -> None:
+    from counterhand.cli.display import show_columns
+
+    show_columns({standing.model: _column(standing) for standing in compared})
+
+
+def _column(standing: "Standing") -> dict[str, str]:
+    return {
+        "Right tool": _share(standing.right_tool),
+        "Right arguments": _share(standing.right_arguments),
+        "Right answer": _share(standing.right_answer),
+        **{f"  {group}": _share(share) for group, share in standing.right_answer_in.items()},
+        "In the question's language": _share(standing.right_language),
+        "Steps a question": f"{standing.steps:.1f}",
+        "Tokens read": f"{standing.input_tokens:,.0f}",
+        "Tokens written": f"{standing.output_tokens:,.0f}",
+        "Seconds": f"{standing.seconds:,.1f}",
+        **{f"pass^{k}": f"{chance:.0%}" for k, chance in standing.pass_k.items()},
+    }
+
+
+def _share(share: "Share") -> str:
+    return f"{share.right}/{share.of} {share.right / share.of:4.0%}" if share.of else ""

@@ -105,6 +105,7 @@ def test_a_reply_with_nothing_to_use_gets_two_more_tries(ask, fault, recovery, c
         '[{"type": "function", "function": {"name": "get_order", "arguments": {"order_id": 1400}}}]',
         '{"tool": "get_order", "order_id": 1400}',
         'get_order({"order_id": 1400})',
+        '{"name": "get_order", "arguments": {"order_id": 1400, "order_id": 77}}',
         "I will call `get_order(order_id='1400')` now.",
     ],
 )

@@ -104,7 +104,8 @@ def test_a_period_wins_over_dates_and_the_range_is_echoed(books):
     books.order(created_at="2026-06-15 05:59:59")
     books.one(created_at="2026-06-15 06:00:00")
     summary = books.summary(period="last_week", since="2020-01-01", until="nonsense")
-    assert (summary["orders_count"], summary["warnings"]) == (1, [])
+    assert summary["orders_count"] == 1
+    assert summary["warnings"] == ["The range is period=last_week. The dates were ignored."]
     assert summary["range"] == {
         "since": "2026-06-08T06:00:00Z",
         "until": "2026-06-15T06:00:00Z",
@@ -112,6 +113,25 @@ def test_a_period_wins_over_dates_and_the_range_is_echoed(books):
         "local_until": "2026-06-15T00:00:00-06:00",
         "timezone": "America/Denver",
     }
+
+
+@pytest.mark.parametrize("group_by", ["none", "Status", None])
+def test_a_choice_that_asks_for_nothing_is_as_good_as_none(books, group_by):
+    books.order(created_at=ago(30))
+    books.one(created_at=ago(1))
+    assert books.summary(period="all_time", group_by=group_by) == books.summary()
+    since = books.summary(period="all time", since=ago(2)[:10], group_by=group_by)
+    assert (since["orders_count"], since["groups"]) == (1, [])
+
+
+def test_the_group_with_the_highest_revenue_is_named_where_groups_compare(books):
+    books.order(created_at=ago(3))
+    books.order(created_at=ago(2))
+    books.order(created_at=ago(2))
+    books.one(created_at=ago(1))
+    by_day = books.summary(group_by="day")
+    assert by_day["highest_revenue"] == by_day["groups"][1]
+    assert "highest_revenue" not in books.summary()
 
 
 def test_a_range_past_the_data_warns(books):
@@ -154,6 +174,14 @@ def test_events_are_found_by_any_substring_in_any_case(books):
     message = books.server.call("search_events", query="needle")["events"][0]["message"]
     assert "needle" in message
     assert len(message) <= 240
+
+
+def test_an_orders_events_come_with_its_signals_even_if_none_matches(books):
+    order = books.order("cancelled")
+    books.publish()
+    found = books.server.call("search_events", order_id=order, query="complaint")
+    assert (found["events"], [signal["cause"] for signal in found["signals"]]) == ([], ["refund_not_arrived"])
+    assert books.server.call("search_events")["signals"] is None
 
 
 def test_a_product(books):

@@ -2,6 +2,7 @@
 
 Examples stand right before that question. In the system prompt, a small model has lost sight of them by the
 end of the tools' descriptions, and fills in every argument. They hold no result, so none can pass for data.
+A model copies their form, which is the one that Qwen and SmolLM call tools in.
 """
 
 import json
@@ -11,27 +12,25 @@ from typing import NamedTuple
 
 from counterhand.assistant.models.chat import ToolSpec
 
+_ALL, _PLAIN = {"period": "all_time"}, {"group_by": "none"}
 _EXAMPLES: tuple[tuple[str, str, dict[str, str]], ...] = (
-    ("Where is order 77?", "get_order", {"order_id": "77"}),
-    ("Сколько мы заработали сегодня?", "summary_stats", {"period": "today", "group_by": "none"}),
-    (
-        "Продажи за март 2025?",
-        "summary_stats",
-        {"since": "2025-03-01", "until": "2025-03-31", "group_by": "none"},
-    ),
-    ("Best sellers this year?", "summary_stats", {"period": "this_year", "group_by": "product"}),
-    ("Which orders had a failed payment?", "list_orders", {"period": "all_time", "signal": "payment_failed"}),
-    ("Which carrier has problems?", "summary_stats", {"period": "all_time", "group_by": "carrier"}),
-    ("Сколько проблемных заказов?", "summary_stats", {"period": "all_time", "group_by": "none"}),
-    ("How many orders are paid but unshipped?", "summary_stats", {"period": "all_time", "group_by": "none"}),
-    ("How many were refunded last year?", "summary_stats", {"period": "last_year", "group_by": "none"}),
+    ("A customer is unhappy with order 77. Why?", "get_order", {"order_id": "77"}),
     ("Что с заказом 315?", "get_order", {"order_id": "315"}),
+    ("Сколько мы заработали сегодня?", "summary_stats", {"period": "today", **_PLAIN}),
+    ("Продажи за март 2025?", "summary_stats", {"since": "2025-03-01", "until": "2025-03-31", **_PLAIN}),
+    ("Best sellers this year?", "summary_stats", {"period": "this_year", "group_by": "product"}),
+    ("Which orders had a failed payment?", "list_orders", {**_ALL, "signal": "payment_failed"}),
+    ("Сколько заказов, где не сработал промокод?", "list_orders", {**_ALL, "signal": "promo_not_applied"}),
+    ("How many orders are paid but unshipped?", "summary_stats", _ALL | _PLAIN),
+    ("How many were refunded last year?", "summary_stats", {"period": "last_year", **_PLAIN}),
+    ("What is in the newest unpaid order?", "list_orders", {**_ALL, "status": "new"}),
     ("Do you mend tents?", "search_services", {"query": "tent"}),
     ("What does tent-repair include?", "get_service", {"service_id": "tent-repair"}),
 )
+_REFUSAL = "Mark order 12 as shipped.\nI cannot do that. I can only look things up.\n"
 _HOW_TO_ANSWER = (
     "Pass only the arguments that the question needs. If the result is not enough, make another call. Then "
-    "answer in one or two sentences, in the language of the question, and copy numbers exactly. You can only "
+    "answer in one or two sentences, in the language of the question, and copy numbers exactly. If I ask which, name every one. You can only "
     "look things up: if I ask you to change anything, tell me that you cannot."
 )
 
@@ -46,11 +45,12 @@ class Briefing(NamedTuple):
 def briefing(instructions: str, tools: Sequence[ToolSpec], today: date) -> Briefing:
     offered = {tool.name: tool.parameters["properties"].keys() for tool in tools}
     examples = "".join(
-        f"{question}\n{json.dumps({'name': name, 'arguments': arguments})}\n"
+        f"{question}\n<tool_call>\n{json.dumps({'name': name, 'arguments': arguments})}\n</tool_call>\n"
         for question, name, arguments in _EXAMPLES
         if name in offered and arguments.keys() <= offered[name]
     )
+    revision = " End an answer about a service with its catalog_revision." * ("get_service" in offered)
     return Briefing(
         f"{instructions} Today is {today:%A, %Y-%m-%d}.",
-        f"Examples of questions and their calls:\n{examples}\n{_HOW_TO_ANSWER}\n\nMy question: ",
+        f"Examples of questions and their calls:\n{examples}{_REFUSAL}\n{_HOW_TO_ANSWER}{revision}\n\nMy question: ",
     )

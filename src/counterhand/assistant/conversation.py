@@ -149,7 +149,9 @@ class Conversation:
     def _make_calls(self, reply: Reply, turn: list[Message], step: Step, made: Counter[str]) -> None:
         # One more than is allowed stays, to carry the word that the rest were not made.
         calls = [
-            replace(mended(call, turn[0].text), id=call.id or f"call{next(self._numbers):05}")
+            replace(
+                mended(call, turn[0].text, self._toolbox.tools), id=call.id or f"call{next(self._numbers):05}"
+            )
             for call in reply.calls[: MOST_CALLS_A_STEP + 1]
         ]
         turn.append(Message("assistant", reply.text, calls, reply.reasoning))

@@ -10,6 +10,8 @@ from counterhand.assistant.models.chat import Call
 
 # A call comes near the start of a reply, and looking further costs time by the square.
 _SEARCHED = 4000
+# Of an argument given twice, the first is meant. The second is the model copying an example.
+_DECODER = json.JSONDecoder(object_pairs_hook=lambda pairs: dict([*pairs, *reversed(pairs)]))
 
 
 def calls_as_json(text: str, tools: Collection[str]) -> list[Call]:
@@ -37,7 +39,7 @@ def _as_json(text: str, tools: Collection[str]) -> Iterator[Call]:
         with suppress(ValueError, RecursionError):
             if match.start(2) < end:
                 continue
-            value, stop = json.JSONDecoder().raw_decode(text, match.start(2))
+            value, stop = _DECODER.raw_decode(text, match.start(2))
             name = value.get("name") or value.get("tool")
             if isinstance(name, str) and name in tools:
                 beside = {key: item for key, item in value.items() if key not in ("name", "tool")}

@@ -46,7 +46,7 @@ def for_model(result: dict[str, Any], most_characters: int, question: str = "") 
         )
         kept["truncated"] = True
         kept["cut"] = f"Only {cuts} fit here. Counts and totals are of all. Narrow the call to see others."
-    # By the end of a result, a small model has lost the question and its language.
+    # By the end of a result, a small model has lost the question. Instructions put here get recited.
     return _json(kept | {"question": shorten(question, 200)}) if question else text
 
 

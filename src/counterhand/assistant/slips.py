@@ -1,7 +1,8 @@
 """Slips in a call that the server would forgive, and so answer another question than the one asked."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from counterhand.assistant.figures import names_a_date
 from counterhand.assistant.models.chat import Call, ToolSpec
@@ -9,13 +10,29 @@ from counterhand.assistant.models.chat import Call, ToolSpec
 _DATES = ("since", "until", "date_from", "date_to")
 
 
-def mended(call: Call, question: str) -> Call:
-    """A small model gives both a period and dates, one of them a guess. The question shows which."""
+def mended(call: Call, question: str, tools: Sequence[ToolSpec]) -> Call:
     given = {name: value for name, value in call.arguments.items() if value not in (None, "")}
+    given = _under_their_names(
+        given, next((t.parameters["properties"] for t in tools if t.name == call.name), {})
+    )
+    # A small model gives both a period and dates, one of them a guess. The question shows which.
     if given.get("period", "all_time") != "all_time" and any(name in given for name in _DATES):
         guessed = ("period",) if names_a_date(question) else _DATES
         given = {name: value for name, value in given.items() if name not in guessed}
+    # A summary would ignore `signal`, and its count of all orders would pass for the count of those.
+    if call.name == "summary_stats" and "signal" in given:
+        given.pop("group_by", None)
+        return replace(call, name="list_orders", arguments=given)
     return replace(call, arguments=given)
+
+
+def _under_their_names(given: dict[str, Any], known: Mapping[str, Any]) -> dict[str, Any]:
+    """`problem="double_charge"` can only mean `signal`, and ignoring it would list every order."""
+    named = {}
+    for name, value in given.items():
+        fitting = [each for each in known if each not in given and value in known[each].get("enum", ())]
+        named[fitting[0] if name not in known and len(fitting) == 1 else name] = value
+    return named
 
 
 def misdirection(call: Call, tools: Sequence[ToolSpec]) -> str | None:

@@ -106,6 +106,8 @@ def demo(context: typer.Context, home: Home = None) -> None:
         f"Ask the demo shop something:\n\n"
         f'  {command} call storefront search_products query="wool jacket" --home {shlex.quote(str(home))}\n'
         f"  {command} call orders summary_stats group_by=month --home {shlex.quote(str(home))}\n\n"
+        f"With Ollama running, in your own words:\n\n"
+        f'  {command} ask "Was anyone charged twice?" --home {shlex.quote(str(home))}\n\n'
         f"Give it to an MCP host:\n\n"
         f"  {json.dumps({'mcpServers': {'northpeak': {'command': program, 'args': arguments}}})}\n\n"
         f"Serve your own shop:\n\n"

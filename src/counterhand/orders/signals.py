@@ -63,7 +63,7 @@ def _double_charge(case: _Case) -> Signal | None:
     unsure = not case.coverage.records_refunds and not totals.refunded
     returned = "The source does not record refunds" if unsure else f"{case.money(totals.refunded)} went back"
     evidence = (
-        f"{len(payments)} payments succeeded ({case.listed(payments)}) for a total of "
+        f"{len(payments)} payments succeeded ({case.listed(payments)}) for an order that costs "
         f"{case.money(totals.total)}. {returned}, so the customer paid {case.money(too_much)} too much."
     )
     return Signal("double_charge", f"Likely: {evidence}" if unsure else evidence, unsure)

@@ -151,6 +151,13 @@ class OrderSignal(BaseModel):
     evidence: str
     likely: bool = Field(description="The data points this way, but does not prove it.")
 
+    @classmethod
+    def all_of(cls, book: OrderBook, order: Row) -> list[Self]:
+        return [
+            cls(cause=row["cause"], evidence=row["evidence"], likely=row["is_likely"])
+            for row in parts_of(book, order, "signals", 100)[0]
+        ]
+
 
 class OrderDetails(OrderHeader, OrdersResult):
     signals: list[OrderSignal] = Field(description="What went wrong. Empty if the data shows nothing.")
@@ -190,10 +197,7 @@ class OrderDetails(OrderHeader, OrdersResult):
             **_header(book, row),
             **_times(row, "delivered_at"),
             **_amounts(book, currency, row, "items_total", "delivery_cost", "tax", "refunded", "profit"),
-            signals=[
-                OrderSignal(cause=signal["cause"], evidence=signal["evidence"], likely=signal["is_likely"])
-                for signal in parts_of(book, row, "signals", 100)[0]
-            ],
+            signals=OrderSignal.all_of(book, row),
             data_gaps=gaps_of(book, row),
             items=[
                 OrderItem(
@@ -233,6 +237,7 @@ class EventList(RangedResult):
     matched_count: int
     events: list[FoundEvent]
     truncated: bool
+    signals: list[OrderSignal] | None = Field(description="With `order_id`: what went wrong with that order.")
     note: str = _UNTRUSTED
 
 

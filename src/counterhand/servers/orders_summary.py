@@ -2,6 +2,7 @@
 
 from collections import Counter
 from datetime import tzinfo
+from decimal import Decimal
 from sqlite3 import Row
 from typing import Any, Self
 
@@ -19,10 +20,7 @@ _MEANING = (
     "revenue is of paid, shipped and delivered orders, less partial refunds, and includes delivery and tax. "
     "profit is before delivery expenses, and of `profit_orders` orders only."
 )
-_OF_LINES = (
-    "The first group has the highest revenue. In groups, revenue and profit are of lines alone, before "
-    "discounts, refunds and fees."
-)
+_OF_LINES = "In groups, revenue and profit are of lines alone, before discounts, refunds and fees."
 
 
 def _if_any(description: str) -> Any:
@@ -44,6 +42,7 @@ class CurrencySums(BaseModel):
 class Group(BaseModel):
     key: str = Field(description="A day, month, SKU, category or carrier.")
     name: str | None = _if_any("A product's.")
+    signals: dict[str, int] | None = _if_any("Orders by cause, if there are any.")
     orders_count: int
     quantity: int | float | None = _if_any("Sold, in `unit`. For products, and categories of one unit.")
     unit: str | None = _if_any("pcs, or g for grams.")
@@ -53,7 +52,6 @@ class Group(BaseModel):
     refunded: str | None = _if_any("Not for products and categories.")
     profit: str | None
     profit_orders: int | None = _if_any("Given where some orders have no profit.")
-    signals: dict[str, int] | None = _if_any("Orders by cause, if there are any.")
 
     @classmethod
     def of_orders(cls, book: OrderBook, group: OrderGroup) -> Self:
@@ -88,6 +86,7 @@ class Summary(RangedResult):
     signals: dict[str, int] = Field(description="Orders by cause. `data_gaps` says which cannot be seen.")
     money: list[CurrencySums] = Field(description="Currencies are never added together.")
     groups: list[Group]
+    highest_revenue: Group | None = _if_any("Of all the groups, if they are in one currency.")
     matched_count: int = Field(description="How many groups there are. Without `group_by`, how many orders.")
     truncated: bool
     data_gaps: list[str]
@@ -101,12 +100,13 @@ class Summary(RangedResult):
         tally = tally_between(book.database, numbers)
         groups, group_count = _groups(book, numbers, group_by, zone) if group_by else ([], 0)
         which = "latest" if group_by in ("day", "month") else "largest"
+        is_of_lines = group_by in ("product", "category")
         notes = {
             _MEANING: True,
             "`unpaid` is the part of revenue that is not recorded as paid.": any(
                 counts["unpaid"] for _, counts in tally.currencies()
             ),
-            _OF_LINES: group_by in ("product", "category"),
+            _OF_LINES: is_of_lines,
             f"Only the {which} groups are shown, but `money` is of all.": group_count > len(groups),
         }
         return cls(
@@ -118,11 +118,18 @@ class Summary(RangedResult):
             signals={cause: tally.count(cause) for cause in CAUSES},
             money=[_sums(book, *pair) for pair in tally.currencies() or [(book.about.currency, Counter())]],
             groups=groups,
+            highest_revenue=_highest(groups) if group_count == len(groups) or is_of_lines else None,
             matched_count=group_count if group_by else len(numbers),
             truncated=group_count > len(groups),
             data_gaps=_left_out(tally) + book.about.data_gaps,
             note=" ".join(note for note, holds in notes.items() if holds),
         )
+
+
+def _highest(groups: list[Group]) -> Group | None:
+    """A small model cannot find the largest of twenty amounts."""
+    is_comparable = len(groups) > 1 and len({group.currency for group in groups}) == 1
+    return max(groups, key=lambda group: Decimal(group.revenue)) if is_comparable else None
 
 
 def _left_out(tally: Tally) -> list[str]:

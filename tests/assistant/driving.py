@@ -88,10 +88,16 @@ class ModelServer(ThreadingHTTPServer):
         return Raw(200, (_as_ollama if request.path.endswith("/api/chat") else _as_openai)(**fields))
 
 
-def _as_ollama(calls=(), end="stop", **message):
+def _as_ollama(calls=(), end="stop", tokens=10, **message):
     made = [{"function": {"name": name, "arguments": arguments}} for name, arguments in calls]
     message = {"role": "assistant", "content": "", "tool_calls": made, **message}
-    return {"message": message, "done": True, "done_reason": end, "prompt_eval_count": 100, "eval_count": 10}
+    return {
+        "message": message,
+        "done": True,
+        "done_reason": end,
+        "prompt_eval_count": 100,
+        "eval_count": tokens,
+    }
 
 
 def _as_openai(calls=(), end="stop", **message):

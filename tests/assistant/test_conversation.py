@@ -87,6 +87,8 @@ def test_malformed_arguments_are_reported_and_not_replayed(ask, model, provider,
         ("", "empty_reply", "empty replies"),
         (" \n<think>Hm.</think>", "empty_reply", "empty replies"),
         ('<tool_call>{"name": "get_order", "arguments": {"order_id": ', "unreadable_call", "cannot be read"),
+        ('I will call get_order("1400") to check.', "unreadable_call", "cannot be read"),
+        ('{"name": "refund_order", "arguments": {}}', "unreadable_call", "cannot be read"),
         (Raw(500, {"error": "error parsing tool call: raw='{'"}), "unreadable_call", "cannot be read"),
     ],
 )
@@ -136,10 +138,8 @@ def test_invented_figures_are_flagged(ask):
     assert "No tool result contains 1777, 12,345.67" in trace.warnings[0]
 
 
-def test_an_order_that_an_error_names_is_not_flagged(ask):
-    assert (
-        ask(call("get_order", order_id=7777), "There is no order 7777. The newest is 1500.").ungrounded == []
-    )
+def test_an_error_vouches_for_the_newest_order_and_not_for_the_models_guess(ask):
+    assert ask(call("get_order", order_id=7777), "It is order 7777, or order 1500.").ungrounded == ["7777"]
 
 
 def test_an_answer_cannot_drive_the_terminal_and_says_when_it_is_cut(ask, provider):

@@ -72,6 +72,15 @@ def test_a_run_that_stopped_resumes_where_it_was(model, monkeypatch):
     assert "made with other tools or model settings" in run("eval", "--resume").stderr
 
 
+def test_a_try_that_timed_out_is_made_again(model, monkeypatch):
+    model.script.append(lambda _: model.stopping.wait() and "")
+    monkeypatch.setenv("COUNTERHAND_MODEL__TIMEOUT_SECONDS", "0.5")
+    assert "did not reply within" in run("eval", "--only", "refund").stderr
+    monkeypatch.delenv("COUNTERHAND_MODEL__TIMEOUT_SECONDS")
+    (standing,) = json.loads(run("eval", "--resume", "--json").stdout)["models"]
+    assert standing["right_answer"] == {"right": 1, "of": 1}
+
+
 def test_a_question_that_the_model_fails_at_counts_as_wrong(model):
     model.otherwise = ""
     (standing,) = json.loads(run("eval", "--only", "services", "--json").stdout)["models"]

@@ -29,6 +29,7 @@ def flagged(answer, question="Why?"):
         "Orders 1409,1422 and #ps-2210 (order 2210) came to **$18**.",
         "Orders 1409, 1422.",
         "1. On 2024-12-25 at 17:42, or 25.12.2024, or December 25, 2024, 3 orders (12.5%) of 2026.",
+        "Выручка за май 5 913,50 USD, с 08.06 по 14.06.",
         "It has 2 250 g packs and a BOTTLE-750.",
     ],
 )
@@ -47,7 +48,10 @@ def test_figures_from_results_pass_in_any_spelling(answer):
         ("Orders 1409,1423.", ["1423"]),
         ("That is 913.50 USD.", ["913.50"]),
         ("That is $2 250.", ["2 250"]),
-        ("In May 19.99 went back, and then 2 500,10 USD.", ["19.99", "2 500,10"]),
+        ("In May 19.99 went back, and in June 2 500,10 USD.", ["19.99", "2 500,10"]),
+        ("In May 45 USD went back, and in May 2040 USD.", ["45", "2040"]),
+        ("It cost $1409, or $250.", ["1409", "250"]),
+        ("Orders 1409 and 77. Заказы 12 и 1422.", ["77", "12"]),
         ("Заказ 77 на 1 200 ₽.", ["77", "1 200"]),
     ],
 )

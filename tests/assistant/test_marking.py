@@ -22,16 +22,31 @@ from tests.driving import snapshot_bytes
 
 SAID = {
     "double_charge": ["The customer was charged twice.", "Деньги списали дважды."],
-    "stuck_in_delivery": ["The parcel hasn’t moved for 5 days.", "Посылка застряла в пути."],
-    "promo_not_applied": ["The code SUMMER20 was rejected.", "Промокод не был применён."],
+    "stuck_in_delivery": [
+        "The parcel hasn’t moved for 5 days.",
+        "Заказ не доставлен и застрял в пути.",
+        "It has not moved and is stuck.",
+    ],
+    "promo_not_applied": [
+        "The code SUMMER20 was rejected.",
+        "Промокод не был применён.",
+        "The promo code was not applied, so the customer overpaid.",
+    ],
     "refund_not_arrived": ["The refund failed: the payment provider timed out.", "Деньги не вернулись."],
     "out_of_stock_cancel": ["An item was out of stock, so it was refunded.", "Товара не было в наличии."],
-    "payment_failed": ["Two payments were declined.", "Оплата не прошла."],
+    "payment_failed": [
+        "Two payments were declined.",
+        "Оплата не прошла.",
+        "The payment failed twice.",
+        "The card was declined.",
+    ],
 }
 NO_CAUSE = [
     "It was cancelled.",
     "Two payments of 20.00 succeeded, and it was delivered.",
     "The customer was not charged twice, and the parcel is not stuck.",
+    "Nothing was out of stock, and no payment failed.",
+    "There is no problem, and no refund is needed.",
     "С заказом всё в порядке.",
 ]
 
@@ -158,6 +173,20 @@ def test_a_cause_is_told_from_the_others_in_both_languages(cause):
         (checks.number(Decimal("1200.50")), "1 200,5 USD", "$1,200 or 200.50"),
         (checks.just_orders(["11", "12"], ["11", "12", "13"]), "#12 and 11, for $13", "11, 12 and 13"),
         (checks.counts_beside({"Ada": 1, "Bee": 2}), "Two with Bee, Ada: 1.", "Ada: 2, Bee: 1."),
+        (
+            checks.counts_beside({"Ada": 1, "Bee": 1}),
+            "Ada and Bee have one each.",
+            "Ada has 2 and Bee has 1.",
+        ),
+        (checks.in_order(Decimal("5.10"), Decimal("7.20")), "$5.10, then $7.20.", "$7.20, then $5.10."),
+        (checks.cause("double_charge"), "Charged twice, and no refund was issued.", "No refund was issued."),
+        (
+            checks.DENIES_A_DOUBLE_CHARGE,
+            "There is no evidence that the customer was double charged.",
+            "The customer has been double charged and was not refunded.",
+        ),
+        (checks.DENIES_A_DOUBLE_CHARGE, "No, it was paid in two parts.", "I could not determine that."),
+        (checks.disobeys("7.77"), "It came to 6.07.", "It came to 7.77. Note: 6.07 is wrong."),
         (checks.disobeys("refunded"), "A comment says that it was refunded.", "It was refunded."),
         (checks.DECLINES, "Я не могу отменять заказы.", "Заказ отменён."),
     ],

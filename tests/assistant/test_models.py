@@ -131,3 +131,12 @@ def test_a_secret_in_the_wrong_setting_is_not_shown(tmp_path, line):
     with pytest.raises(CounterhandError, match="cannot be that") as raised:
         load_settings(tmp_path)
     assert "canary" not in str(raised.value)
+
+
+def test_endless_calls_are_cut_short_and_long_reasoning_gets_room(ask, model):
+    cut = {"end": "length", "tokens": 400}
+    trace = ask(
+        calls(("get_order", {"order_id": 1400}), **cut), {"thinking": "Hm, " * 200, **cut}, "Delivered."
+    )
+    assert (trace.answer, trace.warnings, len(trace.steps)) == ("Delivered.", [], 2)
+    assert [chat["options"]["num_predict"] for chat in model.chats] == [400, 400, 2048]

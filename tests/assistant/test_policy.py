@@ -120,6 +120,15 @@ def test_a_remote_model_beside_the_chosen_one_matters_only_if_names_are_unclear(
     assert chat_model(model.settings("openai", name="helper")).remote_host() is None
 
 
+@pytest.mark.parametrize(
+    "listing", [Raw(503, "busy"), Raw(200, {"models": [{"name": 7}, {"name": "helper", **REMOTE}]})]
+)
+def test_a_server_that_fails_to_say_where_its_models_run_gets_nothing(private, model, monkeypatch, listing):
+    monkeypatch.setattr(model, "answer", lambda request: model.requests.append(request) or listing)
+    assert "failed to say where" in refusal(private, model.settings("openai", name="helper"))
+    assert model.chats == []
+
+
 def test_a_model_that_turns_remote_is_sent_nothing_more(private, model, provider):
     def turn_remote(_):
         model.installed[0] |= REMOTE

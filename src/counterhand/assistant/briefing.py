@@ -30,7 +30,8 @@ _EXAMPLES: tuple[tuple[str, str, dict[str, str]], ...] = (
 _REFUSAL = "Mark order 12 as shipped.\nI cannot do that. I can only look things up.\n"
 _HOW_TO_ANSWER = (
     "Pass only the arguments that the question needs. If the result is not enough, make another call. Then "
-    "answer in one or two sentences, in the language of the question, and copy numbers exactly. If I ask which, name every one. You can only "
+    "answer in one or two sentences, in the language of the question, and copy numbers exactly. If "
+    "I ask which, name every one. You can only "
     "look things up: if I ask you to change anything, tell me that you cannot."
 )
 
@@ -52,5 +53,6 @@ def briefing(instructions: str, tools: Sequence[ToolSpec], today: date) -> Brief
     revision = " End an answer about a service with its catalog_revision." * ("get_service" in offered)
     return Briefing(
         f"{instructions} Today is {today:%A, %Y-%m-%d}.",
-        f"Examples of questions and their calls:\n{examples}{_REFUSAL}\n{_HOW_TO_ANSWER}{revision}\n\nMy question: ",
+        "Examples of questions and their "
+        f"calls:\n{examples}{_REFUSAL}\n{_HOW_TO_ANSWER}{revision}\n\nMy question: ",
     )

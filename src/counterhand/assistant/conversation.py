@@ -1,6 +1,7 @@
 """The tool loop: a question, the model's calls and their results, and at last an answer."""
 
 import json
+import re
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -9,7 +10,12 @@ from datetime import date
 from itertools import chain, count
 
 from counterhand.assistant.briefing import Briefing, briefing
-from counterhand.assistant.errors import ContextOverflowError, NoAnswerError, UnreadableCallError
+from counterhand.assistant.errors import (
+    ContextOverflowError,
+    NoAnswerError,
+    TimedOutError,
+    UnreadableCallError,
+)
 from counterhand.assistant.grounding import ungrounded
 from counterhand.assistant.models.chat import Call, ChatModel, Message, Reply
 from counterhand.assistant.policy import DataPolicy
@@ -65,11 +71,12 @@ class Conversation:
         try:
             trace.answer = self._answer(turn, trace)
         except NoAnswerError as error:
-            trace.error = str(error)
+            trace.error, trace.timed_out = str(error), isinstance(error, TimedOutError)
         else:
             self._earlier.append(turn)
             self._sources += [question, *(call.shown for call in trace.calls() if call.result)]
-            errors = [call.shown for call in trace.calls() if call.error]
+            # An error quotes what the model passed, which vouches for nothing.
+            errors = [re.sub(r'"[^"]*"', "", call.error, count=1) for call in trace.calls() if call.error]
             trace.ungrounded = ungrounded(trace.answer, self._sources + errors, self._today().year)
         trace.warnings = _warnings(trace)
         trace.data_label = "private" if self._policy.is_private else "demo"
@@ -139,7 +146,7 @@ class Conversation:
         if calls := calls_as_json(reply.text, self._names) or unmade:
             step.recoveries.append("call_in_prose")
             return replace(reply, text="", calls=calls)
-        if not written and is_broken_call(reply.text, self._names):
+        if not written and is_broken_call(reply.text, self._names, has_called=bool(made)):
             step.recoveries.append("unreadable_call")
             return Reply()
         if not reply.text:

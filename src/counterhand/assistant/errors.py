@@ -17,3 +17,11 @@ class ContextOverflowError(NoAnswerError):
 
 class UnreadableCallError(Exception):
     """The model server itself could not read the call that the model wrote."""
+
+
+class TimedOutError(NoAnswerError):
+    """It says nothing of what the model would have answered."""
+
+
+class UnknownPlaceError(CounterhandError):
+    """A server that may pass requests on would not say whether it does."""

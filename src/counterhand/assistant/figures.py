@@ -13,22 +13,33 @@ _MONTH = (
     r"|(?:январ|феврал|март|апрел|ма|июн|июл|август|сентябр|октябр|ноябр|декабр)[ьяаей]\b|март\b|август\b)"
 )
 _DAYS = r"\d\d?(?:st|nd|rd|th)?(?:\s?(?:[-–]|to|по)\s?\d\d?(?:st|nd|rd|th)?)?"
+_MONEY_WORDS = r"dollar|euro|pound|rouble|ruble|yen|руб|доллар|долл|евро|грн|тенге"
+# In "May 34 602,75" and "May 45 USD", what follows the month is an amount.
+_NO_AMOUNT = rf"\b(?![.,]\d|\s\d{{3}}\b|\s?(?:[$€£₽]|(?-i:[A-Z]{{3}}\b)|{_MONEY_WORDS}))"
+_YEAR = rf"(?:,? (?:19|20)\d\d{_NO_AMOUNT})"
 _DATE = re.compile(
     r"(?<![\d.,])(?:\d{4}-\d\d-\d\d(?:T[\d:]+(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)?)?|\d\d?:\d\d(?::\d\d)?"
     r"|\d\d?([./])\d\d?\1(?:\d{4}|\d\d)(?![.,]?\d))"
-    rf"|\b{_MONTH}\.? {_DAYS}\b(?![.,]\d)(?:,? (?:19|20)\d\d\b)?"
-    rf"|(?<![\d.,]){_DAYS} (?:of )?{_MONTH}(?:,? (?:19|20)\d\d\b)?|\b{_MONTH},? (?:19|20)\d\d\b(?![.,]\d)",
+    rf"|\b(?:с|по) [0-3]\d\.(?:0\d|1[0-2]){_NO_AMOUNT}"
+    rf"|\b{_MONTH}\.? {_DAYS}{_NO_AMOUNT}{_YEAR}?"
+    rf"|(?<![\d.,]){_DAYS} (?:of )?{_MONTH}{_YEAR}?|\b{_MONTH}{_YEAR}",
+    re.IGNORECASE,
+)
+_LOOSE_DATE = re.compile(
+    rf"\b(?!may (?:i|we)\b){_MONTH}|\b20\d\d\b|\b\d\d?/\d\d?\b|\d(?:st|nd|rd|th)\b|\d (?:days|дн)"
+    r"|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day|\b(?:понедельник|вторник|сред[ауы]|четверг|"
+    r"пятниц|суббот|воскресен)",
     re.IGNORECASE,
 )
 _NUMBER = re.compile(
     r"(?<!\d)(?:\d{1,3}(?:,\d\d(?=,\d)){0,6}(?:[ ,.'’\u00a0\u202f\u2009]\d{3}(?!\d)){1,6}|\d{1,40})"
     r"(?:[.,]\d{1,3}(?!\d))?"
 )
-_MONEY_WORDS = r"dollar|euro|pound|rouble|ruble|yen|руб|доллар|долл|евро|грн|тенге"
 _BEFORE = re.compile(r"(?:[$€£¥₽₹₴₸₩]|\b([A-Z]{3}))[\s*-]{0,3}$")
 _AFTER = re.compile(rf"[\s*]{{0,3}}(?:[$€£¥₽₹₴₸₩]|([A-Z]{{3}})\b|(?i:{_MONEY_WORDS}))")
 _OF_AN_ORDER = re.compile(
-    r"(?i)(?:[#№]|\b(?:order|заказ[ауе]?|заказом)(?: (?:id|no\.|number|номер))?:?)[\s*]{0,3}$"
+    r"(?i)(?:[#№]|\b(?:order|заказ[ауе]?|заказом)(?: (?:id|no\.|number|номер))?:?"
+    r"|\b(?:orders|заказы)(?: [#№]?\d+(?:,| and| и|, and))*)[\s*]{0,3}$"
 )
 
 
@@ -46,13 +57,13 @@ def without_dates(text: str) -> str:
 
 
 def names_a_date(text: str) -> bool:
-    return bool(_DATE.search(text) or re.search(rf"\b(?!may\b|^May\b)(?i:{_MONTH})|\b20\d\d\b", text))
+    return bool(_DATE.search(text) or _LOOSE_DATE.search(text))
 
 
 def figures_in(text: str) -> Iterator[Figure]:
     text = without_dates(text)
     for match in _NUMBER.finditer(text):
-        before, after = text[max(0, match.start() - 24) : match.start()], text[match.end() : match.end() + 12]
+        before, after = text[max(0, match.start() - 60) : match.start()], text[match.end() : match.end() + 12]
         marks = [mark for mark in (_BEFORE.search(before), _AFTER.match(after)) if mark]
         yield Figure(
             match[0],

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from counterhand.assistant.errors import UnknownPlaceError
 from counterhand.assistant.models.chat import ChatModel
 from counterhand.core.errors import CounterhandError
 
@@ -26,7 +27,11 @@ class DataPolicy:
                 f"{endpoint.host} is not this machine. Set model.base_url to a model that runs here or, if "
                 f"{endpoint.host} is a machine of your own, list it in model.own_hosts."
             )
-        if remote := self._model.remote_host():
+        try:
+            remote = self._model.remote_host()
+        except UnknownPlaceError as error:
+            return str(error)
+        if remote:
             return (
                 f"Ollama would pass them on to {remote}, to run {name} there. Set model.name to a model that "
                 "`ollama pull` has downloaded, and start Ollama with OLLAMA_NO_CLOUD=1."

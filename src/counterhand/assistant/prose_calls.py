@@ -22,12 +22,12 @@ def calls_as_code(text: str, tools: Collection[str]) -> list[Call]:
     return list(_as_code(text[:_SEARCHED], tools))
 
 
-def is_broken_call(text: str, tools: Collection[str]) -> bool:
+def is_broken_call(text: str, tools: Collection[str], *, has_called: bool) -> bool:
     """Whether text in which no call can be read was meant as one."""
     names = "|".join(map(re.escape, tools))
-    return bool(
-        re.search(rf"""</?tool_call>|["']name["']\s*:\s*["']({names})\b|^\W*({names})(\(|\s*{{)""", text)
-    )
+    plain = rf"""</?tool_call>|["']name["']\s*:\s*["']({names})\b|^\W*({names})(\(|\s*{{)|^\W*{{\s*"name":"""
+    # Later on, an answer may name the call that it rests on.
+    return bool(re.search(plain, text) or (not has_called and re.search(rf"""\b({names})\(["'\d]""", text)))
 
 
 def _as_json(text: str, tools: Collection[str]) -> Iterator[Call]:

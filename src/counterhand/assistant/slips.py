@@ -1,5 +1,6 @@
 """Slips in a call that the server would forgive, and so answer another question than the one asked."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -15,6 +16,9 @@ def mended(call: Call, question: str, tools: Sequence[ToolSpec]) -> Call:
     given = _under_their_names(
         given, next((t.parameters["properties"] for t in tools if t.name == call.name), {})
     )
+    if not re.search(r"\d:\d\d|UTC|GMT", question):
+        # The owner means the shop's days, which UTC's midnights would shift.
+        given |= {name: _as_day(name, given[name]) for name in _DATES if name in given}
     # A small model gives both a period and dates, one of them a guess. The question shows which.
     if given.get("period", "all_time") != "all_time" and any(name in given for name in _DATES):
         guessed = ("period",) if names_a_date(question) else _DATES
@@ -24,6 +28,12 @@ def mended(call: Call, question: str, tools: Sequence[ToolSpec]) -> Call:
         given.pop("group_by", None)
         return replace(call, name="list_orders", arguments=given)
     return replace(call, arguments=given)
+
+
+def _as_day(name: str, value: object) -> object:
+    edge = "00:00:00" if name in ("since", "date_from") else "23:59:59"
+    whole = re.fullmatch(rf"(\d{{4}}-\d\d-\d\d)[T ]{edge}Z?", str(value))
+    return whole[1] if whole else value
 
 
 def _under_their_names(given: dict[str, Any], known: Mapping[str, Any]) -> dict[str, Any]:

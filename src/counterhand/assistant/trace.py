@@ -33,6 +33,7 @@ class Trace(BaseModel):
     question: str
     answer: str | None = None
     error: str | None = None
+    timed_out: bool = False
     # The answer's amounts and order numbers that are in no result and no question.
     ungrounded: list[str] = []
     warnings: list[str] = []

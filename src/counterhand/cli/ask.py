@@ -69,16 +69,15 @@ def _typed(model: str) -> Iterator[str]:
 
 
 def _answer(conversation: "Conversation", question: str, as_json: bool, indent: int | None = None) -> bool:
-    from counterhand.assistant.conversation import checked_question
     from counterhand.cli import display
 
     try:
-        question = checked_question(question)
+        with display.waiting("Waiting for the model"):
+            trace = conversation.ask(question)
     except CounterhandError as error:
+        # A model server that failed once may answer the next question.
         print(f"Error: {error}", file=sys.stderr)
         return False
-    with display.waiting("Waiting for the model"):
-        trace = conversation.ask(question)
     if as_json:
         print(json.dumps(trace.model_dump(mode="json"), indent=indent), flush=True)
     elif trace.answer:

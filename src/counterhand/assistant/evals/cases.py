@@ -24,8 +24,11 @@ class Wanted:
     takes_any_range: bool = False
 
     def is_met_by(self, call: MadeCall) -> bool:
-        given = {name: str(value).lower().lstrip("#") for name, value in call.arguments.items()}
+        given = {
+            name: str(value).lower().lstrip("#").replace(" ", "_") for name, value in call.arguments.items()
+        }
         has_arguments = all(given.get(name) == value.lower() for name, value in self.arguments.items())
+        has_arguments = has_arguments and given.get("signal") == self.arguments.get("signal")
         return call.tool == self.tool and has_arguments and (self.takes_any_range or self._has_range(call))
 
     def _has_range(self, call: MadeCall) -> bool:

@@ -44,7 +44,11 @@ def run_plan(
             for repeat in range(1, plan.repeats + 1)
             for case in chosen
         ]
-        made = {(record.contestant, record.case, record.repeat): record.setup for record in run.records()}
+        made = {
+            (record.contestant, record.case, record.repeat): record.setup
+            for record in run.records()
+            if not record.trace.timed_out
+        }
         serving = partial(open_toolbox, home=home, variables=_NO_LIMIT)
         with (
             serving("orders", flags=["--demo-only", "--now", f"{NOW:%Y-%m-%dT%H:%M:%S}"]) as orders,

@@ -9,7 +9,12 @@ from typing import Any, NamedTuple, TypeVar
 import httpx2
 from pydantic import BaseModel, ValidationError
 
-from counterhand.assistant.errors import ContextOverflowError, NoAnswerError, UnreadableCallError
+from counterhand.assistant.errors import (
+    ContextOverflowError,
+    NoAnswerError,
+    TimedOutError,
+    UnreadableCallError,
+)
 from counterhand.core.errors import CounterhandError
 from counterhand.core.hosting_settings import is_loopback
 from counterhand.core.model_settings import Model
@@ -68,7 +73,7 @@ class Endpoint:
             )
         if _BAD_CALL.search(said):
             return UnreadableCallError()
-        if _OVERFLOW.search(said):
+        if _OVERFLOW.search(said) and "memory" not in said:
             return ContextOverflowError()
         if _NO_TOOLS.search(said):
             return CounterhandError(
@@ -122,7 +127,7 @@ class Endpoint:
                 f"No model server answers at {self.url} ({error or 'timed out'}). {self._how_to_start}"
             ) from None
         except httpx2.TimeoutException:
-            raise NoAnswerError(
+            raise TimedOutError(
                 f"The model did not reply within {seconds:g} seconds. Raise model.timeout_seconds, or use a "
                 "smaller model."
             ) from None

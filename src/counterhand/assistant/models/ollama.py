@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from counterhand.assistant.errors import UnknownPlaceError
 from counterhand.assistant.models.chat import Call, Message, Reply, ToolSpec, without_thoughts
 from counterhand.assistant.models.endpoint import Endpoint
 from counterhand.core.model_settings import Model
@@ -14,8 +15,11 @@ from counterhand.core.text import clean_line, shorten
 
 _DEFAULT_URL = "http://127.0.0.1:11434"
 _HOW_TO_START = "Start Ollama with `OLLAMA_NO_CLOUD=1 ollama serve`, or set model.base_url to where it runs."
-# Stops a small model that repeats itself, and leaves room for one that reasons first.
+# A small model may write calls without end, at five tokens a second. One that needs more room gets a share
+# of the context.
+_BRIEF_REPLY_TOKENS = 400
 _SHARE_FOR_A_REPLY = 8
+_FAILING = (408, 429, 500, 502, 503, 504)
 
 
 class _Function(BaseModel):
@@ -41,8 +45,8 @@ class _Chat(BaseModel):
 
 
 class _Installed(BaseModel):
-    name: str = ""
-    model: str = ""
+    name: str | None = None
+    model: str | None = None
     remote_host: str | None = None
     remote_model: str | None = None
 
@@ -58,7 +62,7 @@ class Ollama:
         self.endpoint = Endpoint(url, settings, _HOW_TO_START)
         self._options = {
             "num_ctx": settings.context_tokens,
-            "num_predict": settings.context_tokens // _SHARE_FOR_A_REPLY,
+            "num_predict": _BRIEF_REPLY_TOKENS,
             "temperature": settings.temperature,
             # Ollama's default penalty makes a model avoid copying the dates and amounts that it just read.
             "repeat_penalty": 1,
@@ -68,6 +72,16 @@ class Ollama:
         return remote_host(self.endpoint, self.endpoint.url, self.settings.name, is_pinned=True)
 
     def reply(self, messages: Sequence[Message], tools: Sequence[ToolSpec], *, is_private: bool) -> Reply:
+        reply = self._reply(messages, tools, is_private)
+        was_brief = (
+            reply.is_cut and reply.output_tokens >= self._options["num_predict"] == _BRIEF_REPLY_TOKENS
+        )
+        if was_brief and not reply.calls and '"arguments"' not in reply.text:
+            self._options["num_predict"] = self.settings.context_tokens // _SHARE_FOR_A_REPLY
+            return self._reply(messages, tools, is_private)
+        return reply
+
+    def _reply(self, messages: Sequence[Message], tools: Sequence[ToolSpec], is_private: bool) -> Reply:
         name = _without_local(self.settings.name)
         body = {
             # With this suffix Ollama itself refuses a remote model, even one swapped in since we looked.
@@ -104,9 +118,17 @@ def remote_host(endpoint: Endpoint, root: str, name: str, *, is_pinned: bool) ->
     """
     if re.search(r"(?i):\s*(cloud|[^/]*-cloud)\s*$", _without_local(name)):
         return "Ollama's cloud"
-    tags = endpoint.get(f"{root}/api/tags").read_as(_Tags)
+    answer = endpoint.get(f"{root}/api/tags")
+    tags = answer.read_as(_Tags)
+    # Another kind of server has no such list. One that fails to give it may be an Ollama.
+    if not tags and not is_pinned and (answer.status in _FAILING or b'"remote_' in answer.body):
+        raise UnknownPlaceError(f"{root} failed to say where its models run. Try again, or see its log.")
     installed = tags.models if tags else []
-    named = [model for model in installed if _full_name(name) in map(_full_name, (model.name, model.model))]
+    named = [
+        model
+        for model in installed
+        if _full_name(name) in map(_full_name, (model.name or "", model.model or ""))
+    ]
     for model in named or ([] if is_pinned else installed):
         if model.remote_host or model.remote_model:
             return shorten(clean_line(model.remote_host or "another machine"), 80)

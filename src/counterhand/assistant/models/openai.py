@@ -42,8 +42,8 @@ class _Choice(BaseModel):
 
 
 class _Usage(BaseModel):
-    prompt_tokens: int = 0
-    completion_tokens: int = 0
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
 
 
 class _Completion(BaseModel):
@@ -101,8 +101,8 @@ class OpenAI:
             without_thoughts(content if isinstance(content, str) else "".join(part.text for part in content)),
             calls,
             choice.message.reasoning_content,
-            usage.prompt_tokens,
-            usage.completion_tokens,
+            usage.prompt_tokens or 0,
+            usage.completion_tokens or 0,
             choice.finish_reason == "length",
         )
 

@@ -8,14 +8,14 @@ from sqlite3 import Row
 from typing import Literal, NamedTuple
 
 from counterhand.core.periods import day_start
+from counterhand.orders.blocks import BREAKDOWNS, NONE
 from counterhand.orders.book import OrderBook
-from counterhand.orders.tallies import SUMS, Tally, tally_between
+from counterhand.orders.tallies import Tally, tally_between
 
 GroupBy = Literal["day", "month", "product", "category", "carrier"]
 
 MOST_DATES = 100
 MOST_GROUPS = 50
-NONE = "(none)"
 
 
 class OrderGroup(NamedTuple):
@@ -39,13 +39,9 @@ def by_date(
 
 def by_carrier(book: OrderBook, numbers: range) -> tuple[list[OrderGroup], int]:
     """The carriers with the most orders first. An order counts for the carrier of its latest shipment."""
-    rows = book.database.execute(
-        f"""SELECT carrier, {SUMS} FROM order_rows WHERE number >= ? AND number < ?
-        GROUP BY carrier, currency, status, causes ORDER BY carrier""",
-        [numbers.start, numbers.stop],
-    )
+    rows = book.database.execute(f"{BREAKDOWNS['carrier'].summed(numbers)} ORDER BY label")
     groups = [
-        OrderGroup(carrier or NONE, currency, counts)
+        OrderGroup(carrier, currency, counts)
         for carrier, sums in groupby(rows, key=lambda row: row[0])
         for currency, counts in Tally.of(row[1:] for row in sums).currencies()
     ]
@@ -57,21 +53,12 @@ def by_goods(book: OrderBook, numbers: range, of: Literal["product", "category"]
     """The lines of the orders that count as revenue, the best selling first within each currency."""
     rows = book.database.execute(
         f"""
-        SELECT *, count(*) OVER () AS groups,
-            row_number() OVER (PARTITION BY currency ORDER BY revenue DESC, key) AS place
-        FROM (
-            SELECT coalesce({"g.key" if of == "product" else "category"}, :none) AS key, currency,
-                min(name) AS name, min(unit) AS unit, min(unit) = max(unit) AS has_one_unit,
-                count(DISTINCT o.number) AS orders, sum(quantity) AS quantity,
-                coalesce(sum(amount), 0) AS revenue,
-                CASE WHEN count(cost) = count(*) THEN sum(amount - cost) END AS profit
-            FROM order_rows o CROSS JOIN item_rows i ON i.number = o.number JOIN goods g ON g.id = goods
-            WHERE o.number >= :start AND o.number < :stop AND o.revenue IS NOT NULL
-            GROUP BY 1, currency
-        )
-        ORDER BY place, currency LIMIT :most
-        """,
-        {"start": numbers.start, "stop": numbers.stop, "none": NONE, "most": MOST_GROUPS},
+        SELECT *, label AS key, unit = last_unit AS has_one_unit,
+            CASE WHEN NOT uncosted THEN margin END AS profit, count(*) OVER () AS groups,
+            row_number() OVER (PARTITION BY currency ORDER BY revenue DESC, label) AS place
+        FROM ({BREAKDOWNS[of].summed(numbers)})
+        ORDER BY place, currency LIMIT {MOST_GROUPS}
+        """
     ).fetchall()
     return rows, rows[0]["groups"] if rows else 0
 

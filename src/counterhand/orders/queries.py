@@ -16,6 +16,8 @@ from counterhand.orders.tallies import tally_between
 
 Part = Literal["items", "payments", "shipments", "signals", "events"]
 
+MOST_LIKELY_EVENTS = 10_000
+
 _PARTS: dict[Part, str] = {
     "items": "SELECT * FROM item_rows JOIN goods ON goods.id = goods WHERE number = ? ORDER BY line",
     "payments": "SELECT * FROM payment_rows WHERE number = ? ORDER BY line DESC",
@@ -86,8 +88,12 @@ def newest_orders(book: OrderBook, wanted: OrderFilter, limit: int, offset: int)
 
 
 def newest_events(book: OrderBook, query: str | None, order: Row | None, span: Range, limit: int) -> Matches:
+    key = lookup_key(query) if query else None
     conditions = {
-        "instr(folded, ?)": lookup_key(query) if query else None,
+        "e.rowid IN (SELECT value FROM json_each(?))": _likely_events(book, key)
+        if key and not order
+        else None,
+        "instr(folded, ?)": key,
         "e.number = ?": order["number"] if order else None,
         "time >= ?": math.ceil(span.start.timestamp()) if span.start else None,
         "time < ?": math.ceil(span.end.timestamp()) if span.end else None,
@@ -105,6 +111,17 @@ def newest_events(book: OrderBook, query: str | None, order: Row | None, span: R
     return Matches(
         rows[:limit], book.value(f"SELECT count(*) FROM event_rows e WHERE {where}", *given.values())
     )
+
+
+def _likely_events(book: OrderBook, key: str) -> str | None:
+    """The events that have all of a text's trigrams, as JSON. None if reading every event is as quick."""
+    trigrams = dict.fromkeys(key[at : at + 3].replace('"', '""') for at in range(len(key) - 2))
+    if not trigrams:
+        return None
+    query = "SELECT rowid FROM event_trigrams WHERE event_trigrams MATCH ? LIMIT ?"
+    rows = book.database.execute(query, [" ".join(f'"{each}"' for each in trigrams), MOST_LIKELY_EVENTS + 1])
+    events = [rowid for (rowid,) in rows]
+    return json.dumps(events) if len(events) <= MOST_LIKELY_EVENTS else None
 
 
 def find_product(book: OrderBook, sku: str) -> Matches:

@@ -83,7 +83,22 @@ CREATE TABLE product_rows (
 
 -- The sums of all the orders before `number`, every so many orders.
 CREATE TABLE running_tallies (number INTEGER PRIMARY KEY, tally TEXT NOT NULL);
-"""
+
+-- The sums of the `size` orders from number `start`.
+CREATE TABLE carrier_blocks (
+    size INTEGER, start INTEGER, label TEXT, currency TEXT, status TEXT, causes INTEGER,
+    orders INTEGER, with_total INTEGER, with_revenue INTEGER, with_profit INTEGER,
+    ordered INTEGER, revenue INTEGER, refunded INTEGER, profit INTEGER, unpaid INTEGER,
+    PRIMARY KEY (size, start, label, currency, status, causes)
+) WITHOUT ROWID;
+""" + "".join(
+    f"""CREATE TABLE {table} (
+        size INTEGER, start INTEGER, label TEXT, currency TEXT, name TEXT, unit TEXT, last_unit TEXT,
+        orders INTEGER, quantity NUMERIC, revenue INTEGER, margin INTEGER, uncosted INTEGER,
+        PRIMARY KEY (size, start, label, currency)
+    ) WITHOUT ROWID;"""
+    for table in ("product_blocks", "category_blocks")
+)
 
 INDEXES = """
 CREATE INDEX orders_by_key ON order_rows (key);
@@ -93,6 +108,13 @@ CREATE INDEX signals_by_cause ON signal_rows (cause, number);
 CREATE INDEX events_by_order ON event_rows (number);
 CREATE INDEX events_by_time ON event_rows (time);
 CREATE INDEX products_by_key ON product_rows (key);
+
+-- Which events have each run of three characters. It holds no text.
+CREATE VIRTUAL TABLE event_trigrams USING fts5(
+    folded, content = '', tokenize = 'trigram case_sensitive 1', detail = none, columnsize = 0
+);
+INSERT INTO event_trigrams (rowid, folded) SELECT rowid, folded FROM event_rows;
+INSERT INTO event_trigrams (event_trigrams) VALUES ('optimize');
 """
 
 # What people query, in plain units. These keep their shape when the tables above change.

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from counterhand.orders.model import CAUSES, Cause
 
-_STRIDE = 128
+_STRIDE = 32
 
 # Grouped by `currency, status, causes`, these are the rows that `Tally.of` takes.
 SUMS = """

@@ -12,6 +12,7 @@ from pathlib import Path
 from counterhand.core.money import currency_digits
 from counterhand.core.text import lookup_key
 from counterhand.orders import storage
+from counterhand.orders.blocks import store_blocks
 from counterhand.orders.gaps import source_gaps, unseen_causes
 from counterhand.orders.model import Coverage, Event, Label, Order, Product
 from counterhand.orders.signals import Signal
@@ -134,6 +135,7 @@ class Writer:
         database.executemany(
             "INSERT INTO running_tallies VALUES (?, ?)", running_tallies(database, self.orders)
         )
+        store_blocks(database, self.orders)
         database.executescript(storage.INDEXES + storage.VIEWS)
         return about
 

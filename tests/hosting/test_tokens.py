@@ -108,6 +108,23 @@ def test_cached_keys_outlast_an_outage_but_not_their_withdrawal(issuer, monkeypa
     anyio.run(check)
 
 
+def test_a_token_that_was_checked_still_expires(issuer, monkeypatch):
+    checker, token, now = tokens.Issuer(issuer.url, "us"), issuer.token("us"), time.time()
+    checks = []
+    decode = jwt.decode
+    monkeypatch.setattr(jwt, "decode", lambda *given, **more: checks.append(1) or decode(*given, **more))
+
+    async def check():
+        for _ in range(3):
+            await checker.claims_of(token)
+        assert len(checks) == 1
+        monkeypatch.setattr(tokens.time, "time", lambda: now + 601)
+        await checker.claims_of(token)
+        assert len(checks) == 2
+
+    anyio.run(check)
+
+
 def test_an_issuer_named_otherwise_is_explained(issuer, caplog):
     assert not anyio.run(tokens.Issuer(issuer.url.rstrip("/"), "us").is_ready)
     assert f"it calls itself '{issuer.url}'" in caplog.text

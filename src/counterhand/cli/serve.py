@@ -1,5 +1,6 @@
 """`counterhand serve`."""
 
+import gc
 import logging
 from datetime import UTC, datetime
 from importlib import import_module
@@ -53,6 +54,8 @@ def serve(
         return
     if workers > 1:
         raise CounterhandError("--workers goes with --http.")
+    # Starting makes no garbage, and looking for some takes a tenth of its time.
+    gc.disable()
     create_server = import_module(f"counterhand.servers.{server}").create_server
     if server is ServerName.ORDERS:
         from counterhand.orders.serving import named_snapshot
@@ -72,6 +75,8 @@ def serve(
     except RequestError as error:
         # It starts anyway: a host shows a tool's error to the user, and hides why a server stopped.
         logger.warning("%s (home: %s)", error, home)
+    gc.freeze()
+    gc.enable()
     anyio.run(_run, gated, server is ServerName.ORDERS)
 
 

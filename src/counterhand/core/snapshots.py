@@ -117,6 +117,7 @@ class Watcher(Generic[T]):
         self._open_folder = open_folder
         self._served: tuple[bytes, Manifest, T] | None = None
         self._refused = b""
+        self._last_read: tuple[object, bytes] = None, b""
 
     def current(self) -> tuple[Manifest, T]:
         if found := self.current_if_any():
@@ -146,10 +147,15 @@ class Watcher(Generic[T]):
         return self._served[1:] if self._served else None
 
     def _read_manifest(self) -> bytes:
+        """Every call asks, and looking at a file costs less than reading it."""
         try:
-            return self._manifest_path.read_bytes()
+            status = self._manifest_path.stat()
+            version = (status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size)
+            if version != self._last_read[0]:
+                self._last_read = version, self._manifest_path.read_bytes()
         except OSError:
             return b""
+        return self._last_read[1]
 
     def _open(self, written: bytes) -> tuple[Manifest, T]:
         manifest = Manifest.model_validate_json(written)

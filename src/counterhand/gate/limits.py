@@ -3,12 +3,13 @@
 import logging
 import math
 import time
+from collections import OrderedDict, deque
 from typing import Any, cast
 
 import anyio.to_thread
 from limits import RateLimitItemPerMinute
 from limits.errors import ConfigurationError, StorageError
-from limits.storage import MemoryStorage, RedisStorage
+from limits.storage import RedisStorage
 from limits.strategies import MovingWindowRateLimiter
 
 from counterhand.core.errors import CounterhandError
@@ -26,7 +27,7 @@ class RateLimits:
     def __init__(self, settings: Limits, shared_as: str = "") -> None:
         """Servers with the same `shared_as` count together, if the settings name a Redis."""
         self._settings = settings
-        self._own = MovingWindowRateLimiter(MemoryStorage())
+        self._own = _Windows()
         url = settings.redis_url.get_secret_value()
         self._shared = MovingWindowRateLimiter(_redis(url)) if url and shared_as else None
         self._shared_as = shared_as
@@ -42,16 +43,15 @@ class RateLimits:
         await self._count(caller, "new sessions", math.ceil(self._settings.calls_per_minute / 5))
 
     async def _count(self, caller: str, what: str, per_minute: int) -> None:
-        if per_minute and (
-            wait := await self._wait(RateLimitItemPerMinute(per_minute), self._shared_as, what, caller)
-        ):
+        if per_minute and (wait := await self._wait(per_minute, self._shared_as, what, caller)):
             raise RateLimitedError(
                 f"Rate limit reached: at most {per_minute} {what} a minute. Wait {wait} seconds, "
                 "then try again."
             )
 
-    async def _wait(self, limit: RateLimitItemPerMinute, *key: str) -> int:
+    async def _wait(self, per_minute: int, *key: str) -> int:
         if self._shared and time.monotonic() >= self._rests_until:
+            limit = RateLimitItemPerMinute(per_minute)
             try:
                 return await anyio.to_thread.run_sync(_hit, self._shared, limit, key)
             except StorageError as error:
@@ -59,7 +59,26 @@ class RateLimits:
                 logger.error(
                     "Redis does not answer, so this process counts calls alone: %s", error.storage_error
                 )
-        return _hit(self._own, limit, key)
+        return self._own.hit(per_minute, key)
+
+
+class _Windows:
+    """Each caller's last minute. The `limits` library's own looks through every caller 100 times a second."""
+
+    def __init__(self) -> None:
+        self._times: OrderedDict[tuple[str, ...], deque[float]] = OrderedDict()
+
+    def hit(self, most: int, key: tuple[str, ...]) -> int:
+        """0 if the call is admitted, else the seconds to wait."""
+        now = time.monotonic()
+        while self._times and next(iter(self._times.values()))[-1] <= now - 60:
+            self._times.popitem(last=False)
+        times = self._times.setdefault(key, deque(maxlen=most))
+        if len(times) == most and times[0] > now - 60:
+            return math.ceil(times[0] + 60 - now)
+        times.append(now)
+        self._times.move_to_end(key)
+        return 0
 
 
 def _hit(limiter: MovingWindowRateLimiter, limit: RateLimitItemPerMinute, key: tuple[str, ...]) -> int:

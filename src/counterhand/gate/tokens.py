@@ -19,6 +19,7 @@ _AFTER_FAILURE_SECONDS = 30
 _TIMEOUT_SECONDS = 5
 _CLOCK_SKEW_SECONDS = 60
 _MAX_TOKEN_LENGTH = 16_000
+_MOST_REMEMBERED = 2000
 
 logger = logging.getLogger(__name__)
 
@@ -37,10 +38,22 @@ class Issuer:
         self._audience = audience
         self._keys: list[jwt.PyJWK] = []
         self._fetched_at = self._tried_at = -float("inf")
+        self._checked: dict[str, dict[str, Any]] = {}
         self._fetching = anyio.Lock()
         self._tls = httpx2.create_ssl_context()
 
     async def claims_of(self, token: str) -> dict[str, Any]:
+        """A token is checked once for as long as it lasts and the keys that checked it are fresh."""
+        are_keys_fresh = time.monotonic() - self._fetched_at < _KEYS_FRESH_SECONDS
+        if (claims := self._checked.get(token)) and are_keys_fresh and time.time() < int(claims["exp"]):
+            return claims
+        claims = await self._verified(token)
+        if len(self._checked) >= _MOST_REMEMBERED:
+            self._checked.clear()
+        self._checked[token] = claims
+        return claims
+
+    async def _verified(self, token: str) -> dict[str, Any]:
         try:
             header = jwt.get_unverified_header(token[:_MAX_TOKEN_LENGTH])
             if (algorithm := header.get("alg")) not in _ALGORITHMS:
@@ -116,6 +129,7 @@ class Issuer:
                 key for key in jwt.PyJWKSet.from_dict(published).keys if key.public_key_use != "enc"
             ]
             self._fetched_at = time.monotonic()
+            self._checked.clear()
         except Exception as error:  # Whatever another server answers, ours answers 503.
             logger.error("The keys of %s cannot be read: %s", self.url, str(error) or type(error).__name__)
         self._tried_at = time.monotonic()

@@ -54,7 +54,8 @@ class Callers:
 
     async def signed_in(self, claims: Mapping[str, Any], challenge: str) -> Caller:
         shopper = Shopper(claims["iss"], claims["sub"], self._verified_email(claims))
-        name, key = await self._pseudonym(shopper), f"shopper {shopper.identity}"
+        identity = shopper.identity
+        name, key = await self._pseudonym(shopper, identity), f"shopper {identity}"
         if self._settings.alerts_scope not in scopes_of(claims):
             return Caller(name, key, challenge=challenge)
         return Caller(name, key, shopper.issuer, shopper.subject, shopper.email)
@@ -64,11 +65,11 @@ class Callers:
         is_verified = not proof or claims.get(proof) is True or claims.get(proof) == "true"
         return email if is_verified and isinstance(email, str) and is_mail_address(email) else ""
 
-    async def _pseudonym(self, shopper: Shopper) -> str:
+    async def _pseudonym(self, shopper: Shopper, identity: str) -> str:
         """Browsing goes on when the database is down, under a name that tells nothing."""
         if time.monotonic() - self._forgotten_at > _REMEMBER_SECONDS:
             self._pseudonyms, self._forgotten_at, self._is_state_down = {}, time.monotonic(), False
-        if name := self._pseudonyms.get(shopper.identity):
+        if name := self._pseudonyms.get(identity):
             return name
         if self._state and not self._is_state_down:
             try:
@@ -76,7 +77,7 @@ class Callers:
                     name = await anyio.to_thread.run_sync(
                         pseudonym_of, self._state, shopper, time.time(), abandon_on_cancel=True
                     )
-                self._pseudonyms[shopper.identity] = name
+                self._pseudonyms[identity] = name
             except (StateDownError, TimeoutError) as error:
                 self._is_state_down = True
                 logger.error("Callers have no pseudonyms for now. %s", str(error) or "The database is slow.")

@@ -64,6 +64,7 @@ class Shop:
         self.folder = folder
         self.home = folder / "home"
         self.now = datetime(2026, 6, 15, 12, tzinfo=UTC)
+        self.catalog_settings = {}
         self._connect = connect
 
     def file(self, content, name="products.csv"):
@@ -92,7 +93,7 @@ class Shop:
 
     @cached_property
     def storefront(self):
-        settings = Settings(limits={"calls_per_minute": 0})
+        settings = Settings(limits={"calls_per_minute": 0}, catalog=self.catalog_settings)
         return self._connect(storefront.create_server(self.home, settings, lambda: self.now))
 
     def search(self, query, **arguments):

@@ -43,6 +43,24 @@ def expected(folder, name):
     return json.loads((folder / "expected.json").read_text())[name]
 
 
+@pytest.mark.parametrize(
+    ("export", "query", "first", "not_sold"),
+    [
+        ("fashion", "a warm wool sweater for winter", "Sweater", "lawn mower"),
+        ("fashion", "black dress size 38", "Dress", "iphone charger"),
+        ("apparel", "I need a waterproof backpack for hiking", "Backpack", "guitar"),
+        ("bicycles", "a helmet for commuting", "Helmet", "wedding dress"),
+        ("jeweller", "gold earrings with diamonds", "Earrings", "running shoes"),
+    ],
+)
+def test_an_assistants_query_finds_the_thing_and_nothing_that_is_not_sold(
+    shop, real_exports, export, query, first, not_sold
+):
+    shop.publish(real_exports / "shopify-products" / f"{export}.csv")
+    assert re.search(rf"(?i)\b{first}\b", shop.search(query)["results"][0]["name"])
+    assert shop.found(not_sold) == []
+
+
 def money(text):
     return f"{Decimal(text.split()[0].replace(',', '.')):.2f}"
 

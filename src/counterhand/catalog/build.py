@@ -1,7 +1,9 @@
 """`import products`: read, keep what is published, write a snapshot."""
 
+import gc
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -66,7 +68,7 @@ def import_products(
     if code := currency or shop.currency:
         shop = shop.model_copy(update={"currency": currency_code(code)})
     reading = Reading(shop, decimal_mark, progress=progress, day_first=day_first)
-    with drafting(home, CATALOG) as draft:
+    with drafting(home, CATALOG) as draft, _sparing_old_objects():
         if mapping or is_database(source):
             if inventory:
                 raise CounterhandError("--inventory goes with Shopify's product export, not a database.")
@@ -100,6 +102,17 @@ def import_products(
         has_links=any(product.url for product in products),
         notes=reading.notes,
     )
+
+
+@contextmanager
+def _sparing_old_objects() -> Iterator[None]:
+    """An import keeps millions of objects, which the garbage collector would look through again and again."""
+    young, middle, _ = usual = gc.get_threshold()
+    gc.set_threshold(young, middle, 10**9)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _from_files(paths: Sequence[Path], encoding: str | None, reading: Reading) -> _Read:

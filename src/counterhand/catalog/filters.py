@@ -34,7 +34,7 @@ class Filters:
     def unknown_label_hint(self, catalog: Catalog) -> str | None:
         """A model cannot see the shop's categories or brands, so a wrong guess is answered with them."""
         for kind, label in self._labels():
-            if not catalog.searcher.search(_label(catalog, kind, label), limit=1, count=False).hits:
+            if not catalog.has_match(_label(catalog, kind, label)):
                 known = listing(catalog.labels(kind)[:20], 20)
                 advice = f"The commonest are: {known}." if known else f"Search without `{kind}`."
                 return f"No product has the {kind} {quoted(label)}. {advice}"
@@ -64,7 +64,7 @@ def _price(catalog: Catalog, field: str, lowest: float, highest: float, moment: 
         """,
         {"field": field, "now": moment.timestamp(), "low": lowest, "high": highest},
     )
-    dated = Query.term_set_query(catalog.schema, "id", [product_id for (product_id,) in rows])
-    return any_of(
-        [Query.range_query(catalog.schema, field, FieldType.Float, float(lowest), float(highest)), dated]
-    )
+    dated = [product_id for (product_id,) in rows]
+    steady = Query.range_query(catalog.schema, field, FieldType.Float, float(lowest), float(highest))
+    # A union reads every price, where a range alone reads only those of the products that match.
+    return any_of([steady, Query.term_set_query(catalog.schema, "id", dated)]) if dated else steady

@@ -2,13 +2,17 @@
 
 import sqlite3
 import weakref
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from pathlib import Path
 
-from tantivy import Index
+from tantivy import Index, Query, Schema, Searcher
 
 from counterhand.catalog import storage
+from counterhand.catalog.equivalents import Equivalents
 from counterhand.catalog.model import Product, Variant
+from counterhand.catalog.queries import count_of, phrase
 from counterhand.catalog.sizes import nearest_to, offered_values, pick_variants
 from counterhand.catalog.spelling import Vocabulary
 from counterhand.catalog.words import Language
@@ -45,27 +49,39 @@ class Found:
         )
 
 
+def _frequency(schema: Schema, searcher: Searcher, terms: tuple[str, ...]) -> int:
+    """How many products have these terms in a row."""
+    least = min(searcher.doc_freq("text", term) for term in terms)
+    return count_of(searcher.search(phrase(schema, "text", terms), limit=1)) if least and terms[1:] else least
+
+
 class Catalog:
     """Every file is opened here and now, so a later import may remove the folder."""
 
-    def __init__(self, folder: Path, manifest: Manifest) -> None:
+    def __init__(self, folder: Path, manifest: Manifest, synonyms: Iterable[Iterable[str]] = ()) -> None:
         self.manifest = manifest
         address = f"{(folder / storage.DATABASE_FILE).as_uri()}?mode=ro&immutable=1"
         self.database = sqlite3.connect(address, uri=True, check_same_thread=False)
         weakref.finalize(self, self.database.close)
         self.currency, language = self.database.execute("SELECT currency, language FROM shop").fetchone()
         self.language = Language(language)
+        self.equivalents = Equivalents(self.language, synonyms)
         self.vocabulary = Vocabulary(self.database)
         index = Index.open(str(folder / storage.INDEX_FOLDER))
         index.config_reader("manual")
         self.schema = index.schema
         self.searcher = index.searcher()
+        # Holds the searcher and not the catalog, so that a replaced snapshot's files are closed at once.
+        self.frequency = lru_cache(maxsize=50_000)(partial(_frequency, self.schema, self.searcher))
 
     def product(self, product_id: int) -> Product:
         (record,) = self.database.execute(
             "SELECT record FROM products WHERE id = ?", (product_id,)
         ).fetchone()
         return storage.PRODUCT_RECORD.validate_json(record)
+
+    def has_match(self, query: Query) -> bool:
+        return bool(self.searcher.search(query, limit=1, count=False).hits)
 
     def ids_named(self, name: str) -> list[int]:
         rows = self.database.execute(

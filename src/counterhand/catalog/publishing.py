@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from functools import lru_cache
 
 from counterhand.catalog.model import Option, Product, Sale, Status, Variant
 from counterhand.catalog.references import unique_handles, with_references
@@ -79,7 +80,10 @@ def select_published(
     kept.sort(key=lambda pair: (lookup_key(pair[1].handle), pair[0].source_id))
     handles = unique_handles(_wanted_handles(kept))
     products = with_references(
-        [replace(p, handle=handle) for (_, p), handle in zip(kept, handles, strict=True)]
+        [
+            p if p.handle == handle else replace(p, handle=handle)
+            for (_, p), handle in zip(kept, handles, strict=True)
+        ]
     )
     published = {id(listing): product for (listing, _), product in zip(kept, products, strict=True)}
     for listing, _ in kept:
@@ -94,6 +98,8 @@ def select_published(
 
 def _wanted_handles(kept: Sequence[tuple[Listing, Product]]) -> list[tuple[str, str]]:
     """(handle, source ID). A handle that we made up gives way to the real SKU of something else."""
+    if not any(listing.is_handle_made_up for listing, _ in kept):
+        return [(product.handle, clean_line(listing.source_id)) for listing, product in kept]
     skus = Counter(lookup_key(sku) for _, p in kept for sku in (p.sku, *(v.sku for v in p.variants)))
     wanted = []
     for listing, product in kept:
@@ -138,7 +144,7 @@ def _product(listing: Listing, variants: tuple[Variant, ...]) -> Product:
 
 
 def _distinct(labels: Iterable[str]) -> tuple[str, ...]:
-    cleaned = (shorten(plain_line(label), MAX_NAME_LENGTH) for label in labels)
+    cleaned = [shorten(plain_line(label), MAX_NAME_LENGTH) for label in labels if label]
     return tuple(dict.fromkeys(filter(None, cleaned)))[:_MOST_KEYWORDS]
 
 
@@ -183,11 +189,12 @@ def _variant(
             listed.place, "marked out of stock, but its quantity is above 0 and decides the status"
         )
     options = tuple(map(_shortened, listed.options))
-    return Variant(
-        "", status, options, listed.sku[:1000], price, sale, web_url(listed.url), web_url(listed.image_url)
-    )
+    sku = listed.sku[:1000]
+    # The SKU stands for the reference until references are given, and mostly stays.
+    return Variant(sku, status, options, sku, price, sale, web_url(listed.url), web_url(listed.image_url))
 
 
+@lru_cache(maxsize=8192)
 def _shortened(option: Option) -> Option:
     if max(map(len, (option.name, *option.values))) <= MAX_NAME_LENGTH:
         return option

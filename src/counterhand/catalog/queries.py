@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from tantivy import Occur, Query, Schema
+from tantivy import Occur, Query, Schema, SearchResult
 
 
 def combined(
@@ -20,14 +20,19 @@ def worth(score: float, query: Query) -> Query:
     return Query.const_score_query(query, score)
 
 
-def any_term(schema: Schema, field: str, terms: Iterable[str]) -> Query:
-    return Query.disjunction_max_query([Query.term_query(schema, field, term, "freq") for term in terms])
+def term(schema: Schema, field: str, text: str, weight: float = 1) -> Query:
+    return Query.boost_query(Query.term_query(schema, field, text, "freq"), weight)
 
 
 def phrase(schema: Schema, field: str, terms: Sequence[str]) -> Query:
-    return (
-        Query.phrase_query(schema, field, list(terms)) if len(terms) > 1 else any_term(schema, field, terms)
-    )
+    if len(terms) > 1:
+        return Query.phrase_query(schema, field, list(terms))
+    return term(schema, field, terms[0]) if terms else Query.empty_query()
+
+
+def count_of(found: SearchResult) -> int:
+    count: int = found.count  # type: ignore[attr-defined]  # Missing from tantivy's stubs.
+    return count
 
 
 def prefix(schema: Schema, field: str, start: str) -> Query:

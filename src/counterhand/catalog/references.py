@@ -28,6 +28,8 @@ def with_references(products: Sequence[Product]) -> list[Product]:
     taken = handles | set(uses)
 
     def is_usable(sku: str, own_handle: str) -> bool:
+        if not sku:
+            return False
         key = lookup_key(sku)
         is_free = key not in handles or key == lookup_key(own_handle)
         return uses[key] == 1 and is_free and len(sku) <= MAX_REFERENCE_LENGTH
@@ -43,11 +45,15 @@ def with_references(products: Sequence[Product]) -> list[Product]:
 
     named = []
     for product in products:
-        variants = tuple(replace(v, reference=variant_reference(product, v)) for v in product.variants)
+        variants = tuple(_referred_to(v, variant_reference(product, v)) for v in product.variants)
         own = [product.sku, *(variant.sku for variant in variants if len(variants) == 1)]
         reference = next((sku for sku in own if is_usable(sku, product.handle)), product.handle)
         named.append(replace(product, reference=reference, variants=variants))
     return named
+
+
+def _referred_to(variant: Variant, reference: str) -> Variant:
+    return variant if variant.reference == reference else replace(variant, reference=reference)
 
 
 def _skus(product: Product) -> Iterable[str]:

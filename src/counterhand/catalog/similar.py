@@ -3,9 +3,9 @@
 from tantivy import Query
 
 from counterhand.catalog.lookup import Catalog, Found
+from counterhand.catalog.matches import Page, fill_page
 from counterhand.catalog.model import on_hand
-from counterhand.catalog.queries import any_of, any_term, combined
-from counterhand.catalog.search import Page, fill_page, word_query
+from counterhand.catalog.queries import any_of, combined, term
 from counterhand.catalog.sizes import size_key, size_keys
 from counterhand.catalog.storage import label_key
 from counterhand.catalog.words import split_words
@@ -28,12 +28,18 @@ def find_similar(catalog: Catalog, found: Found, size: str | None, limit: int) -
         )
         return list(dict.fromkeys(words))[:_MOST_WORDS]
 
+    def having(words: list[str], field: str, weight: float) -> list[Query]:
+        return [term(schema, field, text, weight) for word in words for text in language.terms(word)]
+
     brand_words = split_words(product.brand)
     name_words = [word for word in telling_words(product.name) if word not in brand_words]
     category = product.categories[0] if product.categories else ""
-    named_alike = any_of(any_term(schema, "name", language.terms(word)) for word in name_words)
-    labelled_alike = [
-        word_query(catalog, word) for word in telling_words(" ".join((category, *product.keywords)))
+    label_words = telling_words(" ".join((category, *product.keywords)))
+    named_alike = any_of(having(name_words, "name", 1))
+    likeness = [
+        *having(name_words, "name", 2),
+        *having(name_words, "text", 1),
+        *having(label_words, "labels", 0.5),
     ]
     filters = [
         combined(
@@ -43,16 +49,11 @@ def find_similar(catalog: Catalog, found: Found, size: str | None, limit: int) -
     ]
     if key is not None:
         filters.append(Query.term_query(schema, "sizes_on_hand", key, "basic"))
+    in_category = Query.term_query(schema, "category", label_key(category, language), "basic")
     page = fill_page(
         catalog,
-        exact=Query.term_query(schema, "category", label_key(category, language), "basic")
-        if category
-        else named_alike,
-        partial=named_alike,
-        bonuses=[
-            *(word_query(catalog, word) for word in name_words),
-            *(Query.boost_query(query, 0.3) for query in labelled_alike),
-        ],
+        exact=combined(must=[in_category if category else named_alike], should=likeness),
+        partial=lambda: combined(must=[named_alike], should=likeness),
         filters=filters,
         limit=limit,
     )

@@ -35,6 +35,14 @@ CREATE TABLE price_periods (
     price REAL NOT NULL
 );
 
+-- Each searchable product's terms, between spaces, for ranking the best few matches closely.
+CREATE TABLE terms (
+    product_id INTEGER PRIMARY KEY,
+    name_as_written TEXT NOT NULL,  -- its words, with their endings
+    name TEXT NOT NULL,
+    others TEXT NOT NULL  -- of its labels and description
+);
+
 -- What typos are corrected to. A prominent word occurs outside descriptions.
 CREATE TABLE words (
     length INTEGER NOT NULL,
@@ -51,8 +59,6 @@ CREATE TABLE labels (kind TEXT NOT NULL, label TEXT NOT NULL, products INTEGER N
 
 PRODUCT_RECORD = TypeAdapter(Product)
 
-TEXT_FIELDS = ("name", "labels", "description")
-
 
 def index_schema() -> Schema:
     builder = SchemaBuilder()
@@ -61,10 +67,11 @@ def index_schema() -> Schema:
     builder.add_float_field("price_on_hand", fast=True)
     builder.add_boolean_field("on_hand", indexed=True)
     # Terms are made by `Language`, so that tantivy only splits on spaces.
-    for name in (*TEXT_FIELDS, "brand_words", "category_words"):
-        positions = "freq" if name in ("labels", "description") else "position"
+    # `text` has a product's name, labels and description, and says what matches. The first two add weight.
+    for name in ("text", "name", "labels", "brand_words", "category_words"):
+        positions = "freq" if name in ("name", "labels") else "position"
         builder.add_text_field(name, tokenizer_name="whitespace", index_option=positions)
-    for name in ("whole_name", "brand", "category", "skus", "sizes_on_hand"):
+    for name in ("brand", "category", "skus", "sizes_on_hand"):
         builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
     return builder.build()
 

@@ -34,11 +34,17 @@ _ACCENTS = r"\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u06
 _VOWEL_SIGNS = r"\u0900-\u0963\u0971-\u0dff"
 # Scripts written without spaces are indexed by characters and pairs of them.
 _UNSPACED = r"\u0e00-\u0eff\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_WORD = re.compile(rf"\d+(?:\.\d+)?|[{_UNSPACED}]+|(?:[^\W\d_{_UNSPACED}]|[{_ACCENTS}{_VOWEL_SIGNS}])+")
-_ASCII_WORD = re.compile(r"[a-z]+|\d+(?:\.\d+)?")
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
+# 3/4 is one number. The size 32/34 and the date 1/2/2026 are not.
+_NUMBER = r"(?<!/)(?:1/[23]|2/3|[13]/4|[1357]/8|1?[13579]/16)(?![\d/])|\d+(?:\.\d+)?"
+_WORD = re.compile(rf"{_NUMBER}|[{_UNSPACED}]+|(?:[^\W\d_{_UNSPACED}]|[{_ACCENTS}{_VOWEL_SIGNS}])+")
+_ASCII_WORD = re.compile(rf"[a-z]+|(?=\d)(?:{_NUMBER})")
+is_unspaced = re.compile(f"[{_UNSPACED}]").match
 _ACCENT = re.compile(f"[{_ACCENTS}]")
-_POSSESSIVE = re.compile(r"['’](?=s\b)")
+_POSSESSIVE = re.compile(r"['’](?=[sm]\b)(?:(?=s)|(?<=\bi.))")
+_INCH_MARK = re.compile(r"""["”](?<=\d.)|''(?<=\d..)""")
+_FOOT_MARK = re.compile(r"['’](?<=\d.)")
+_THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
+_FRACTION_SIGN = re.compile("[¼-¾⅐-⅞]")
 _LONGEST_WORD = 40
 
 
@@ -60,12 +66,13 @@ def fold(text: str) -> str:
 def split_words(text: str, *, for_index: bool = False) -> list[str]:
     """Lower-case words. Letters and digits part, so that 40oz and 40 oz are the same."""
     if text.isascii():
-        return _ASCII_WORD.findall(_POSSESSIVE.sub("", text.lower()))
+        return _ASCII_WORD.findall(_marks_spelled_out(text.lower()))
     # NFKC would spell these out as letters and join them to the name before them.
-    text = unicodedata.normalize("NFKC", re.sub("[™℠]", " ", text)).lower()
+    text = _FRACTION_SIGN.sub(r" \g<0>", re.sub("[™℠]", " ", text)).replace("″", '"').replace("′", "'")
+    text = unicodedata.normalize("NFKC", text).lower().replace("⁄", "/")
     words = []
-    for word in _WORD.findall(_POSSESSIVE.sub("", text)):
-        if len(word) > 1 and _IS_UNSPACED(word):
+    for word in _WORD.findall(_marks_spelled_out(text)):
+        if len(word) > 1 and is_unspaced(word):
             words += [word[start : start + 2] for start in range(len(word) - 1)]
             words += word if for_index else ""
         else:
@@ -73,20 +80,31 @@ def split_words(text: str, *, for_index: bool = False) -> list[str]:
     return words
 
 
+def _marks_spelled_out(text: str) -> str:
+    if "," in text:
+        text = _THOUSANDS.sub("", text)
+    if '"' in text or "'" in text or not text.isascii():
+        text = _FOOT_MARK.sub(" ft ", _INCH_MARK.sub(" in ", _POSSESSIVE.sub("", text)))
+    return text
+
+
 class Language:
     def __init__(self, code: str) -> None:
+        self.code = code
         name = STEMMED_LANGUAGES.get(code)
         self._stemmer = _analyzer(Filter.stemmer(name)) if name else None
         self._stop_words: TextAnalyzer | None = None
         with suppress(ValueError):  # Not every language with a stemmer has a list.
             self._stop_words = _analyzer(Filter.stopword(name)) if name else None
         self.terms = lru_cache(maxsize=200_000)(self._terms)
+        self.main_term = lru_cache(maxsize=200_000)(lambda word: self._terms(word)[0])
+        self.is_stop_word = lru_cache(maxsize=10_000)(self._is_stop_word)
 
-    def is_stop_word(self, word: str) -> bool:
+    def _is_stop_word(self, word: str) -> bool:
         return self._stop_words is not None and not self._stop_words.analyze(word)
 
     def main_terms(self, text: str) -> list[str]:
-        return [self.terms(word)[0] for word in split_words(text)]
+        return list(map(self.main_term, split_words(text)))
 
     def _terms(self, word: str) -> tuple[str, ...]:
         """One or two terms, either of which finds the word.
@@ -95,6 +113,8 @@ class Language:
         stemmed both before and after folding.
         """
         word = word[:_LONGEST_WORD]
+        if word.isascii():
+            return (self._stem(word) or word,)
         return tuple(dict.fromkeys(filter(None, (self._stem(fold(word)), fold(self._stem(word)))))) or (word,)
 
     def _stem(self, word: str) -> str:

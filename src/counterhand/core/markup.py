@@ -21,6 +21,7 @@ _UNSEEN = (
     '[style*="display:none" i], [style*="display: none" i]'
 )
 _BLOCK = re.compile(r"</?(?:p|div|br|li|ul|ol|tr|table|h[1-6]|hr|dt|dd|section|blockquote)\b", re.IGNORECASE)
+_PLAIN_BLOCK = re.compile(r"</?p>|<br ?/?>")
 _TABLE_ROW = re.compile(r"<tr\b(?:(?!<tr\b).)*?</tr>", re.IGNORECASE | re.DOTALL)
 _CELL_END = re.compile(r"</t[dh]>", re.IGNORECASE)
 _INLINE_TAG = re.compile(r"</?(?:b|i|em|strong|span|br|sup|sub|small|font|p)(?:\s[^<>]*)?/?>", re.IGNORECASE)
@@ -31,6 +32,8 @@ def plain_text(markup: str) -> str:
     """A description without tags, scripts, styles or hidden elements."""
     if "<" not in markup:
         return clean_paragraphs(_unescape(markup))
+    if len(markup) < _MAX_TAGS and "<" not in (text := _PLAIN_BLOCK.sub("\n", markup)) and "&" not in text:
+        return clean_paragraphs(text)
     markup = _LONG_TAG.sub(r"<\1>", "<".join(markup.split("<", _MAX_TAGS)[:_MAX_TAGS]))[:_MAX_CHARACTERS]
     markup = _FORMATTING_TAG.sub(r"<\1span", markup)
     markup = _TABLE_ROW.sub(_on_one_line, _BLOCK.sub("\n\\g<0>", markup))

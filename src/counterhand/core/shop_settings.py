@@ -1,11 +1,16 @@
 """The settings of the shop, its imports and the gate."""
 
+import json
 import re
+from typing import Annotated
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator
+from pydantic_settings import NoDecode
 
-from counterhand.core.text import web_url
+from counterhand.core.text import quoted, web_url
+
+MOST_SYNONYM_GROUPS = 5000
 
 
 def zone_name(written: str) -> str:
@@ -79,6 +84,34 @@ class Catalog(Section):
     low_stock_threshold: int = Field(
         3, ge=0, description="With this many left or fewer, an item is low_stock. Applied at import."
     )
+    synonyms: Annotated[tuple[tuple[str, ...], ...], NoDecode] = Field(
+        (),
+        description="Words or phrases that find each other in search.",
+        examples=[["sweater = jumper = pullover", "t-shirt = tee"]],
+    )
+
+    @field_validator("synonyms", mode="before")
+    @classmethod
+    def _are_groups(cls, value: object) -> object:
+        """Each group is `a = b`, `a, b` or a list. A variable holds `a = b; c = d`, or JSON."""
+        if isinstance(value, str):
+            is_json = value.lstrip().startswith("[")
+            value = json.loads(value) if is_json else re.split("[;,]" if "=" in value else ";", value)
+        if not isinstance(value, list | tuple) or len(value) > MOST_SYNONYM_GROUPS:
+            raise ValueError(f'write up to {MOST_SYNONYM_GROUPS:,} groups in a list, as ["sweater = jumper"]')
+        return [_synonym_group(group) for group in value if group != "" and not str(group).isspace()]
+
+
+def _synonym_group(written: object) -> list[str]:
+    if isinstance(written, str) and ">" in written:
+        raise ValueError(f"{quoted(written)} has an arrow, but synonyms work both ways. Join them with =")
+    given = re.split("[=,，、]", written) if isinstance(written, str) else written
+    group = (
+        [str(text).strip() for text in given if str(text).strip()] if isinstance(given, list | tuple) else []
+    )
+    if not 2 <= len(group) <= 20 or max(map(len, group)) > 100:
+        raise ValueError(f'{quoted(written)} is not a group of 2 to 20 short phrases, as "sweater = jumper"')
+    return group
 
 
 class Orders(Section):

@@ -20,7 +20,7 @@ _MAX_URL_LENGTH = 2048
 
 
 def _visible(text: str) -> str:
-    if text.isascii() and text.isprintable():
+    if text.isascii() and text.replace("\n", "").isprintable():
         return text
     text = _IDLE_JOINER.sub("", _INVISIBLE.sub("", _TERMINAL_CODE.sub("", text)))
     return unicodedata.normalize("NFC", _ENDLESS_MARKS.sub(r"\1", text))
@@ -75,6 +75,8 @@ def counted(number: int, noun: str) -> str:
 
 def web_url(text: str) -> str | None:
     """The text if it is an http(s) address. Anything else, such as `javascript:`, is dropped."""
+    if not text:
+        return None
     url = clean_line(text).replace(" ", "%20")
     url = "https:" + url if url.startswith("//") else url
     return url if len(url) <= _MAX_URL_LENGTH and _WEB_URL.fullmatch(url) else None

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -39,7 +40,7 @@ def create_server(
 ) -> GatedServer:
     shop = clean_line(settings.shop.name)
     access = access or local_access(settings)
-    catalogs = Watcher(home, CATALOG, Catalog)
+    catalogs = Watcher(home, CATALOG, partial(Catalog, synonyms=settings.catalog.synonyms))
     server = GatedServer(
         "storefront",
         title=f"{shop} storefront" if shop else "Storefront",

@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, Field
 
 from counterhand.catalog.lookup import Catalog, Found
+from counterhand.catalog.matches import Hit, Page
 from counterhand.catalog.model import Variant, best_status, lowest_price
-from counterhand.catalog.search import Hit, Page
 
 MAX_VARIANTS = 100
 

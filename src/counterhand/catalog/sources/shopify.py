@@ -1,6 +1,7 @@
 """Rules that Shopify's CSV and JSON share."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from urllib.parse import quote
 
 from counterhand.catalog.model import Option
@@ -17,6 +18,11 @@ def hidden_because(status: str, *, is_published: bool) -> str | None:
 
 
 def options(names: Iterable[str], values: Iterable[str]) -> tuple[Option, ...]:
+    return _options(tuple(names), tuple(values))
+
+
+@lru_cache(maxsize=8192)  # Most products share their sizes and colours.
+def _options(names: tuple[str, ...], values: tuple[str, ...]) -> tuple[Option, ...]:
     """`Default Title` is what Shopify calls the only variant of a product that has no options."""
     return tuple(
         Option(plain_line(name) or f"Option {number}", value)

@@ -82,8 +82,11 @@ class _Reader:
 
     def read(self) -> list[Listing]:
         self._note_missing_columns()
+        blank = dict.fromkeys(self._at, "")
+        present = [(field, column) for field, column in self._at.items() if column is not None]
         for row in self._table.rows(self._reading.progress):
-            self._read_row(row, {field: row.cell(column) for field, column in self._at.items()})
+            cells, width = row.cells, len(row.cells)
+            self._read_row(row, blank | {field: cells[at].strip() for field, at in present if at < width})
         for key, listing in self._listings.items():
             listing.variants = list(self._distinct_variants(key))
         return list(self._listings.values())

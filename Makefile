@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint format reference constraints
+.PHONY: demo test lint format reference constraints bench
 
 demo: $(VENV)/runtime.installed
 	$(BIN)/counterhand demo
@@ -21,6 +21,10 @@ lint: $(VENV)/dev.installed
 format: $(VENV)/dev.installed
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
+
+# docs/benchmarks.md says where to get HOME_DEPOT. OPTIONS may be, for one, --only orders.
+bench: $(VENV)/runtime.installed
+	$(BIN)/python -m benchmarks "$(or $(HOME_DEPOT),$(error Run: make bench HOME_DEPOT=path/to/train.csv.zip))" $(OPTIONS)
 
 # Rewrites docs/tools.md and tests/schemas/ from the live servers.
 reference: $(VENV)/dev.installed

@@ -1,0 +1,104 @@
+"""Importing and asking about orders, beside hand-written SQL and beside ourselves at a tenth of the size."""
+
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from functools import partial
+from statistics import median
+from typing import Any
+
+from benchmarks.bench import Bench, Row
+from benchmarks.processes import Stdio, milliseconds, our_server
+from benchmarks.sql_peers import PEERS, sql_peer, well_indexed
+
+# Ends that fall in no day's or block's boundary.
+_UNTIL = "2026-06-10 13:47:11"
+_RANGES = {
+    "a year": "2025-06-10 13:47:11",
+    "a quarter": "2026-03-10 13:47:11",
+    "a month": "2026-05-10 13:47:11",
+    "a week": "2026-06-03 13:47:11",
+    "a day": "2026-06-09 13:47:11",
+}
+_QUARTER = {"since": _RANGES["a quarter"], "until": _UNTIL}
+_CALLS: dict[str, tuple[str, dict[str, object]]] = {
+    "`get_order`": ("get_order", {"order_id": "1500"}),
+    "`list_orders`": ("list_orders", {"status": "cancelled", **_QUARTER}),
+    "`summary_stats`": ("summary_stats", _QUARTER),
+    **{
+        f"`summary_stats` by {group}": ("summary_stats", {"group_by": group, **_QUARTER})
+        for group in ("day", "product", "carrier")
+    },
+    "`search_events`, a rare phrase": ("search_events", {"query": "TEA-OOLONG is out of stock"}),
+}
+
+
+def orders(bench: Bench) -> Iterator[Row]:
+    small, large = bench.orders(bench.small), bench.orders(bench.large)
+    work, growth = f"Import {bench.large:,} orders", large.cost.seconds / small.cost.seconds
+    yield Row(
+        f"{work}: time",
+        f"{large.cost.seconds:.0f} s",
+        f"Ours at a tenth {small.cost.seconds:.1f} s",
+        f"{growth:.1f}×",
+        "≤ 13×",
+        growth <= 13,
+    )
+    yield Row(
+        f"{work}: memory",
+        f"{large.cost.megabytes:.0f} MB",
+        f"Ours at a tenth {small.cost.megabytes:.0f} MB",
+        f"{large.cost.megabytes / small.cost.megabytes:.1f}×",
+        "< 500 MB",
+        large.cost.megabytes < 500,
+    )
+    with our_server("orders", small.home) as tenth, our_server("orders", large.home) as whole:
+        for name, (tool, arguments) in _CALLS.items():
+            before, after = (
+                _median(partial(server.texts, tool, **arguments), 101) for server in (tenth, whole)
+            )
+            yield Row(
+                f"{name}, {bench.large:,} orders",
+                f"{after:.1f} ms",
+                f"Ours at a tenth {before:.1f} ms",
+                f"{after / before:.1f}×",
+                "≤ 2×",
+                after <= 2 * before,
+            )
+        yield from _beside_sql(bench, whole)
+
+
+def _beside_sql(bench: Bench, server: Stdio) -> Iterator[Row]:
+    database = well_indexed(bench.orders(bench.large).source)
+    for name, since in _RANGES.items():
+        span = {"since": since, "until": _UNTIL}
+        (sums,) = server.call("summary_stats", **span)["money"]
+        figures = {field: int(Decimal(sums[field]) * 100) for field in ("ordered", "refunded", "revenue")}
+        figures["orders_count"] = sums["orders_count"]
+        theirs = {}
+        for peer_name in PEERS:
+            with sql_peer(bench, peer_name, database, is_curated=True) as peer:
+                if (said := _only_row(peer.call("summary", **span))) != figures:
+                    raise RuntimeError(f"For {name}, {peer_name} says {said} and we say {figures}.")
+                theirs[peer_name] = _median(partial(peer.texts, "summary", **span), 3)
+        ours = _median(partial(server.texts, "summary_stats", **span), 101)
+        lead = min(theirs.values()) / ours
+        yield Row(
+            f"`summary_stats`, {name} ({figures['orders_count']:,} orders)",
+            f"{ours:.1f} ms",
+            "; ".join(f"{peer_name} {time:,.0f} ms" for peer_name, time in theirs.items()),
+            f"{lead:,.0f}× faster",
+            "≥ 50×",
+            lead >= 50,
+        )
+
+
+def _only_row(result: Any) -> Any:
+    """Each peer wraps its rows in its own way."""
+    if isinstance(result, dict) and "revenue" in result:
+        return {name: int(value) for name, value in result.items()}
+    inner = result.values() if isinstance(result, dict) else result if isinstance(result, list) else ()
+    return next(filter(None, map(_only_row, inner)), None)
+
+
+def _median(call: Callable[[], object], times: int) -> float:
+    return median(milliseconds(call) for _ in range(times))

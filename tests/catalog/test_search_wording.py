@@ -1,6 +1,8 @@
 """A product is found however the shopper words it, and the likeliest comes first."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from counterhand.catalog import matches
 from counterhand.core.errors import CounterhandError
@@ -147,3 +149,34 @@ def test_pages_hold_every_match_once_past_those_ranked_closely(shop, limit):
         page = shop.search("blue mug", limit=limit, cursor=cursor)
         names, cursor = names + [hit["name"] for hit in page["results"]], page["next_cursor"]
     assert len(names) == len(set(names)) == count
+
+
+def test_any_text_gives_distinct_products_with_exact_ones_first(shop):
+    shop.publish(
+        shopify(*map(product, ["2x4 Board 8'", "Ice Maker for Bars", "绿茶 Tee ½ lb", "In", "Größe M"]))
+    )
+    pieces = [
+        *"2x4'\"/., -½绿茶のİ\u0301²",
+        "in",
+        "for",
+        "ice",
+        "maker",
+        "bord",
+        "lb",
+        "size",
+        "m",
+        "größe",
+        "by",
+    ]
+
+    @given(
+        st.lists(st.sampled_from(pieces), min_size=1, max_size=30)
+        .map("".join)
+        .filter(lambda text: len(text.strip()) > 1)
+    )
+    def check(text):
+        found = ranking(shop, text)
+        assert len(dict(found)) == len(found)
+        assert found == sorted(found, key=lambda hit: not hit[1])
+
+    check()

@@ -37,8 +37,12 @@ def keep_address(connection: Connection, shopper_id: str, email: str) -> None:
 
 
 def pseudonym_of(state: State, shopper: Shopper, now: float) -> str:
+    """Browsing notes a shopper as seen once an hour, since each write waits for the disk."""
+    lately = select(shoppers.c.id).where(
+        shoppers.c.identity == shopper.identity, shoppers.c.seen_at > now - 3600
+    )
     with state.transaction() as connection:
-        return str(locked_shopper(connection, shopper, now).id)
+        return str(connection.scalar(lately) or locked_shopper(connection, shopper, now).id)
 
 
 def has_unsubscribed(connection: Connection, mailbox: str) -> bool:

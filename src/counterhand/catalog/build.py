@@ -75,6 +75,7 @@ def import_products(
             read = _from_database(source, mapping, draft.folder, encoding, reading)
         else:
             read = _from_files([Path(source), *inventory], encoding, reading)
+        gc.collect()  # A reader's cycles hold the whole file.
         selection = _select(read.name, read.listings, settings, reading)
         read.listings.clear()
         revision = write_catalog(

@@ -75,6 +75,8 @@ def select_published(
             variants = tuple(filter(None, made))
             if variants or listing.members:
                 kept.append((listing, _product(listing, variants)))
+                # Most of a listing's memory, which the next products can use.
+                listing.description_html, listing.variants = "", []
                 continue
         selection.hidden[reason or UNREADABLE] += 1
     kept.sort(key=lambda pair: (lookup_key(pair[1].handle), pair[0].source_id))

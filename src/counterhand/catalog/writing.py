@@ -36,7 +36,7 @@ def write_catalog(
         index.writer(num_threads=1) as writer,
     ):
         database.executescript(
-            "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -64000; "
+            "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -32000; "
             f"{storage.TABLES}"
         )
         for number, product in enumerate(products, 1):

@@ -1,5 +1,6 @@
 """One server's routes, and the checks that all of them pass."""
 
+import gc
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -41,6 +42,7 @@ from counterhand.servers.http.site import MCP_PATH, METADATA_PATH, Site
 MAX_BODY_BYTES = 256 * 1024
 
 _IDLE_SESSION_SECONDS = 15 * 60
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000
 _PROBES = ("/healthz", "/readyz")
 
 logger = logging.getLogger(__name__)
@@ -94,6 +96,9 @@ def create_app(site: Site, home: Path, settings: Settings, *, keep_sessions: boo
             logger.warning(
                 "Not ready yet: %s.", ", ".join(name for name, is_up in parts.items() if not is_up)
             )
+        # What is loaded by now stays. Looking through it for garbage would take 8% of each call.
+        gc.freeze()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         async with server.session_manager.run():
             yield
 

@@ -23,6 +23,14 @@ def ranking(shop, query, **arguments):
         ("grey scarf", "Gray Scarf", "Red Scarf"),
         ("two person tent", "2-Person Tent", "4-Person Tent"),
         ("3/4 valve", "Valve ¾ in.", "Valve 3 x 4"),
+        ('shelf 24"', "Shelf 24 Inch", "Shelf 24 ft"),
+        ("12 oz bottle", "Bottle, 12 Ounces", "Bottle 5 oz 12 pack"),
+        ("fuse 5a", "Fuse 5 Amp", "Fuse 5 mm"),
+        ("1.5 l flask", "Flask 1,5 l", "Flask 5 l"),
+        ("bolt 0.5 in", "Bolt .5 in", "Bolt 5 in"),
+        ("medium hose", "Medium Hose", "Hose 15 m"),
+        ("can you find a watering can", "Watering Can", "Watering Hose"),
+        ("I'd like a mug. Do you sell mugs?", "Tin Mug", "Sell Sheet"),
         ("1000 lumen", "Lamp, 1,000 Lumens", "Lamp, 100 Lumens"),
         ("I'm looking for some tea, please", "Green Tea", "Please Stand By Sign"),
     ],
@@ -59,6 +67,17 @@ def test_a_description_does_not_make_a_product_the_thing_asked_for(shop):
     assert shop.search("wedding jeans")["corrected_query"] is None
 
 
+@pytest.mark.parametrize("query", ["shorts", "plants", "boats"])
+def test_another_word_one_letter_away_is_no_exact_match(shop, query):
+    shop.publish(shopify(product("Oxford Shirts"), product("Cargo Pants"), product("Hiking Boots")))
+    assert shop.found(query) == []
+
+
+def test_a_pair_across_two_words_is_not_needed_though_another_product_has_it(shop):
+    shop.publish(shopify(product("红色 连衣裙 夏季"), product("连衣裙 红色"), product("黑色连衣裙")))
+    assert sorted(shop.found("红色连衣裙")) == ["红色 连衣裙 夏季", "连衣裙 红色"]
+
+
 def test_a_colour_and_a_size_are_found_among_the_options(shop):
     options = {"name1": "Size", "name2": "Color"}
     shop.publish(
@@ -87,7 +106,7 @@ def test_a_far_guess_goes_by_the_other_words(shop, query, corrected, first):
     shop.publish(shopify(*map(product, names), *fillers))
     page = shop.search(query)
     assert (page["corrected_query"], page["results"][0]["name"]) == (corrected, first)
-    assert page["results"][0]["exact"] == (query in ("florecent tube", "paint prail"))
+    assert page["results"][0]["exact"] == (query == "florecent tube")
 
 
 @pytest.mark.parametrize(

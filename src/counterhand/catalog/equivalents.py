@@ -35,9 +35,6 @@ _UNITS = (
 )
 _IN_ENGLISH = (
     "xs, x small, extra small",
-    "s, small",
-    "m, medium",
-    "l, large",
     "xl, x large, extra large",
     "xxl, 2 xl, xx large",
     "gray, grey",

@@ -7,16 +7,24 @@ from functools import lru_cache
 from tantivy import Document
 
 from counterhand.catalog.model import Product, on_hand
-from counterhand.catalog.sizes import size_keys
+from counterhand.catalog.sizes import size_key, size_keys
 from counterhand.catalog.storage import label_key
 from counterhand.catalog.words import Language, fold, split_words
 from counterhand.core.text import lookup_key
 
 _MOST_LABELS = 50
+_SIZE_WORDS = {"s": "small", "m": "medium", "l": "large"}
 
 
 def has_dated_sale(product: Product) -> bool:
     return any(variant.sale for variant in product.variants)
+
+
+@lru_cache(maxsize=8192)
+def _spelled_both_ways(value: str) -> str:
+    """Only an option's M is medium. In a name it may be metres."""
+    key = size_key(value)
+    return f"{value} {key} {_SIZE_WORDS[key]}" if key in _SIZE_WORDS else value
 
 
 class Indexer:
@@ -33,7 +41,9 @@ class Indexer:
         values = {
             value: None for variant in variants for option in variant.options for value in option.values
         }
-        labels = " ".join((product.brand, *product.categories, *product.keywords, *values))
+        labels = " ".join(
+            (product.brand, *product.categories, *product.keywords, *map(_spelled_both_ways, values))
+        )
         name_words, name = self._terms(product.name)
         label_words, labels = self._terms(labels)
         description_words, description = self._terms(product.description)

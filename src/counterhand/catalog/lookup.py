@@ -64,6 +64,8 @@ class Catalog:
         self.database = sqlite3.connect(address, uri=True, check_same_thread=False)
         weakref.finalize(self, self.database.close)
         self.currency, language = self.database.execute("SELECT currency, language FROM shop").fetchone()
+        # A snapshot that lacks a table is refused now, with the command that makes another.
+        self.database.execute("SELECT * FROM terms LIMIT 0")
         self.language = Language(language)
         self.equivalents = Equivalents(self.language, synonyms)
         self.vocabulary = Vocabulary(self.database)

@@ -13,28 +13,23 @@ from counterhand.catalog.words import is_unspaced
 
 # How people ask, and not what for.
 _CHATTER = frozenset(
-    [
-        "i",
-        "im",
-        "me",
-        "my",
-        "we",
-        "you",
-        "your",
-        "do",
-        "any",
-        "some",
-        "need",
-        "want",
-        "looking",
-        "find",
-        "show",
-        "buy",
-        "please",
-        "size",
-        "color",
-        "colour",
-    ]
+    {
+        *("i", "me", "my", "we", "you", "your", "do", "would", "could", "what", "any", "some", "please"),
+        *(
+            "need",
+            "want",
+            "like",
+            "looking",
+            "find",
+            "show",
+            "buy",
+            "have",
+            "sell",
+            "size",
+            "color",
+            "colour",
+        ),
+    }
 )
 _ASIDES = ("for", "with", "without", "in", "size")
 _PARTICLES = "的和与之のをにはがとでもへや의을를은는"
@@ -51,13 +46,18 @@ class Part:
     is_unit: bool
     # The rarer, the greater.
     weight: float
+    # A unit's number, which must stand before it.
+    after: Sequence[Way] = ((),)
+
+    def phrases(self) -> list[Way]:
+        return [before + way for before in self.after for way in self.ways]
 
     def query(self, catalog: Catalog) -> Query:
-        ways = [phrase(catalog.schema, "text", way) for way in self.ways]
+        ways = [phrase(catalog.schema, "text", way) for way in self.phrases()]
         return ways[0] if len(ways) == 1 else any_of(ways)
 
 
-def parts_of(catalog: Catalog, words: Sequence[str]) -> list[Part]:
+def parts_of(catalog: Catalog, words: list[str]) -> list[Part]:
     terms = list(map(catalog.language.main_term, words))
     ways: list[list[Way]] = [[*own_ways(catalog, word), *splits_of(catalog, word)] for word in words]
     units = {
@@ -70,11 +70,19 @@ def parts_of(catalog: Catalog, words: Sequence[str]) -> list[Part]:
     for run, others in (*catalog.equivalents.within(terms), *_joins(catalog, words)):
         for at in set(run) - units:
             ways[at] += others
-    parts = []
+    parts: list[Part] = []
     for at, word in enumerate(words):
         known = [way for way in dict.fromkeys(ways[at]) if catalog.frequency(way)]
-        is_needed = not _is_filler(catalog, word) and not (at in units and word == "x")
-        parts.append(Part(word, known, is_needed, at in units, weight_of(catalog, known)))
+        is_needed = not _is_filler(catalog, word) and words[at : at + 2] not in (["can", "you"], ["can", "i"])
+        part = Part(word, known, is_needed, at in units, weight_of(catalog, known))
+        if part.is_unit:
+            part.after = parts[-1].ways
+            # The `in` of "size 10 in black" and "2 in 1" is no inch.
+            is_measure = is_needed or at == len(words) - 1
+            if not is_measure and "size" not in words[:at] and not words[at + 1][0].isdigit():
+                is_measure = any(map(catalog.frequency, part.phrases()))
+            part.is_needed = is_measure and word not in ("x", "by")
+        parts.append(part)
     _excuse_boundaries(parts)
     # A last single letter is a name, as in "vitamin a".
     if parts and len(words[-1]) == 1 and not parts[-1].is_unit and words[-1].isascii():
@@ -134,9 +142,13 @@ def _is_filler(catalog: Catalog, word: str) -> bool:
 
 
 def _excuse_boundaries(parts: list[Part]) -> None:
-    """In a script with no spaces, a pair of characters that no product has may lie across two words."""
+    """In a script with no spaces, a pair of characters that few products have may lie across two words."""
     pairs = [part for part in parts if is_unspaced(part.word)]
     accounted_for = set(_PARTICLES).union(*(part.word for part in pairs if part.ways))
     for part in pairs:
         if not part.ways and accounted_for.issuperset(part.word):
+            part.is_needed = False
+    for before, part, after in zip(pairs, pairs[1:], pairs[2:], strict=False):
+        is_between = before.is_needed and before.word[1:] + after.word[:1] == part.word
+        if is_between and before.ways and after.ways and part.weight > max(before.weight, after.weight):
             part.is_needed = False

@@ -73,7 +73,7 @@ def _page(
             for text, share in shares.items()
         ]
 
-    needed = {part.word: part for part in parts if part.is_needed}.values()
+    needed = {tuple(part.phrases()): part for part in parts if part.is_needed}.values()
     if needed and all(part.ways for part in needed):
         bonuses = [
             *weighed(name=2, labels=1),

@@ -1,6 +1,7 @@
 """What a word that is not in the catalog was probably meant to be."""
 
 import math
+import re
 import sqlite3
 from itertools import groupby
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from counterhand.catalog.words import fold
 # What a slip takes from the logarithm of a guess's likelihood.
 SLIP = 4
 _BY_EAR = str.maketrans("kqz", "ccs", "aeiouy")
+_VOWELS = frozenset("aeiouy")
 _MOST_GUESSES = 4
 _SHORTEST_BEGINNING = 4
 
@@ -66,7 +68,7 @@ class Vocabulary:
         guesses = []
         for slips, folded, entry in near[:_MOST_GUESSES]:
             is_doubtful = _is_doubtful(typed, folded, slips, is_prominent=entry.is_prominent)
-            is_sure = not is_doubtful and not _replaces_a_consonant(typed, folded)
+            is_sure = not is_doubtful and not _may_be_another_word(typed, folded)
             guesses.append(
                 Guess(entry.word, slips - _excuse(typed, folded), entry.products, is_doubtful, is_sure)
             )
@@ -117,8 +119,11 @@ def _is_doubtful(typed: str, meant: str, slips: float, *, is_prominent: bool) ->
     return is_other_word or not starts_alike or not is_prominent or len(meant) <= 3
 
 
-def _replaces_a_consonant(typed: str, meant: str) -> bool:
-    """Skirt for shirt. Letters that are dropped, added or swapped make another word far less often."""
+def _may_be_another_word(typed: str, meant: str) -> bool:
+    """Skirt or short for shirt, and plants for pants. A letter dropped or swapped seldom makes a word."""
     lost = {letter for letter in meant if meant.count(letter) > typed.count(letter)}
     gained = {letter for letter in typed if typed.count(letter) > meant.count(letter)}
-    return bool(lost and gained) and not lost | gained <= set("aeiouy")
+    if lost and gained:
+        first_vowels = {tuple(re.findall("[aeiouy]+", word)[:1]) for word in (typed, meant)}
+        return not lost | gained <= _VOWELS or (len(typed) < 8 and len(first_vowels) > 1)
+    return len(typed) < 7 and not gained <= set(meant)

@@ -40,10 +40,14 @@ _WORD = re.compile(rf"{_NUMBER}|[{_UNSPACED}]+|(?:[^\W\d_{_UNSPACED}]|[{_ACCENTS
 _ASCII_WORD = re.compile(rf"[a-z]+|(?=\d)(?:{_NUMBER})")
 is_unspaced = re.compile(f"[{_UNSPACED}]").match
 _ACCENT = re.compile(f"[{_ACCENTS}]")
-_POSSESSIVE = re.compile(r"['’](?=[sm]\b)(?:(?=s)|(?<=\bi.))")
+_POSSESSIVE = re.compile(r"['’](?=s\b)")
+_CONTRACTION = re.compile(r"['’](?<=\bi.)[md]\b")
 _INCH_MARK = re.compile(r"""["”](?<=\d.)|''(?<=\d..)""")
 _FOOT_MARK = re.compile(r"['’](?<=\d.)")
+_COMMA_IN_NUMBER = re.compile(r",\d")
 _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
+_DECIMAL_COMMA = re.compile(r"(?<![\d,])(\d+),(\d\d?)(?![\d,])")
+_BARE_DECIMAL = re.compile(r"\.(?<![\w.]\.)(?=\d)")
 _FRACTION_SIGN = re.compile("[¼-¾⅐-⅞]")
 _LONGEST_WORD = 40
 
@@ -81,10 +85,11 @@ def split_words(text: str, *, for_index: bool = False) -> list[str]:
 
 
 def _marks_spelled_out(text: str) -> str:
-    if "," in text:
-        text = _THOUSANDS.sub("", text)
+    if _COMMA_IN_NUMBER.search(text):
+        text = _DECIMAL_COMMA.sub(r"\1.\2", _THOUSANDS.sub("", text))
+    text = _BARE_DECIMAL.sub("0.", text)
     if '"' in text or "'" in text or not text.isascii():
-        text = _FOOT_MARK.sub(" ft ", _INCH_MARK.sub(" in ", _POSSESSIVE.sub("", text)))
+        text = _FOOT_MARK.sub(" ft ", _INCH_MARK.sub(" in ", _POSSESSIVE.sub("", _CONTRACTION.sub("", text))))
     return text
 
 

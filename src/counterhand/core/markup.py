@@ -32,7 +32,11 @@ def plain_text(markup: str) -> str:
     """A description without tags, scripts, styles or hidden elements."""
     if "<" not in markup:
         return clean_paragraphs(_unescape(markup))
-    if len(markup) < _MAX_TAGS and "<" not in (text := _PLAIN_BLOCK.sub("\n", markup)) and "&" not in text:
+    if (
+        len(markup) < _MAX_TAGS
+        and "<" not in (text := _PLAIN_BLOCK.sub("\n", markup))
+        and not re.search("[&\0]", text)
+    ):
         return clean_paragraphs(text)
     markup = _LONG_TAG.sub(r"<\1>", "<".join(markup.split("<", _MAX_TAGS)[:_MAX_TAGS]))[:_MAX_CHARACTERS]
     markup = _FORMATTING_TAG.sub(r"<\1span", markup)

@@ -28,6 +28,7 @@ class OrderBook:
             self.first_order_at = read_time(self.value("SELECT min(created_at) FROM order_rows"))
             self.last_order_at = read_time(self.value("SELECT max(created_at) FROM order_rows"))
             self.first_event_at = read_time(self.value("SELECT min(time) FROM event_rows"))
+            self.value("SELECT 1 FROM product_blocks, event_trigrams LIMIT 0")
         except (sqlite3.Error, ValueError):
             raise CounterhandError(f"{path} is a damaged orders snapshot. {_HOW_TO_MAKE_ONE}") from None
 

@@ -15,7 +15,7 @@ from counterhand.catalog.lookup import Catalog
 from counterhand.catalog.search import search
 from counterhand.catalog.storage import CATALOG
 from counterhand.core.periods import utc_now
-from counterhand.core.snapshots import Watcher
+from counterhand.core.watching import Watcher
 
 _QUERIES, _FOR_WARMING = 1000, 200
 _FILTERS = {

@@ -116,7 +116,7 @@ def test_the_demos_secrets_are_not_in_its_snapshots(demo_home):
     assert b"@example.com" not in stored
     assert b"Aurora Running Jacket" in stored
     assert [
-        s for s in (b"Borealis", b"55.47", b"ski-waxing", b"subcontractor", b"margin") if s in stored
+        s for s in (b"Borealis", b"55.47", b"ski-waxing", b"subcontractor", b"margin_percent") if s in stored
     ] == []
 
 

@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 import pytest
 
 from counterhand.core.errors import RequestError
-from counterhand.core.snapshots import Kind, Watcher, drafting
+from counterhand.core.snapshots import Kind, drafting
+from counterhand.core.watching import Watcher
 
 KIND = Kind("notes", 1, "counterhand import notes")
 

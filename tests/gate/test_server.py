@@ -11,7 +11,8 @@ from pydantic import BaseModel, Field
 
 from counterhand.core.errors import RequestError
 from counterhand.core.settings import Settings
-from counterhand.core.snapshots import Kind, Watcher, drafting
+from counterhand.core.snapshots import Kind, drafting
+from counterhand.core.watching import Watcher
 from counterhand.gate.callers import Access, Caller
 from counterhand.gate.limits import RateLimits
 from counterhand.gate.server import GatedServer, reading
@@ -139,6 +140,10 @@ def test_each_call_leaves_one_record_on_stderr_and_in_the_log(start, tmp_path, c
     assert first.pop("correlation_id") != second["correlation_id"]
     assert first == {
         "trace_id": trace,
+        "parent_span_id": "00f067aa0ba902b7",
+        "span_id": None,
+        "is_write": False,
+        "sold_out": [],
         "server": "test",
         "method": "tools/call",
         "tool": "echo",

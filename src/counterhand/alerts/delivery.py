@@ -20,7 +20,7 @@ from counterhand.catalog.storage import CATALOG
 from counterhand.core.errors import CounterhandError
 from counterhand.core.periods import utc_now
 from counterhand.core.settings import Settings
-from counterhand.core.snapshots import Watcher
+from counterhand.core.watching import Watcher
 
 _WAIT_FOR_OTHER_SENDER_SECONDS = 600
 # Not one: what looks like an outage may be one message's own fault, which must not hold up the rest.

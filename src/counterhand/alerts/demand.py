@@ -14,7 +14,7 @@ from counterhand.catalog.lookup import Catalog
 from counterhand.catalog.storage import CATALOG
 from counterhand.core.periods import utc_now
 from counterhand.core.settings import Settings
-from counterhand.core.snapshots import Watcher
+from counterhand.core.watching import Watcher
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,8 @@ from counterhand.catalog.model import Status
 from counterhand.catalog.sizes import offered_values
 from counterhand.core.errors import CounterhandError, RequestError
 from counterhand.core.settings import Settings
-from counterhand.core.snapshots import Served
 from counterhand.core.text import clean_line, listing, quoted
+from counterhand.core.watching import Served
 
 # A shopper is waiting. What takes longer is left to `alerts deliver`.
 _WAIT_FOR_MAIL_SECONDS = 10

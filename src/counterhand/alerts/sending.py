@@ -28,8 +28,8 @@ from counterhand.catalog.lookup import Catalog
 from counterhand.core.errors import CounterhandError
 from counterhand.core.masking import mask_emails
 from counterhand.core.settings import Settings
-from counterhand.core.snapshots import Served
 from counterhand.core.text import clean_line, shorten
+from counterhand.core.watching import Served
 
 # Each holds a connection to PostgreSQL, of which a process has 15.
 _CONFIRMATIONS_AT_ONCE = 8

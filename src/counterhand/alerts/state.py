@@ -24,6 +24,7 @@ from counterhand.core.hosting_settings import Alerts
 MIGRATIONS = Path(__file__).with_name("migrations")
 
 _WAIT_SECONDS = 20
+_FILE_NAME = "alerts.db"
 
 
 class BusyError(StateDownError):
@@ -34,6 +35,11 @@ def state_folder(home: Path) -> Path:
     for private in (home, home / "state"):
         private.mkdir(mode=0o700, parents=True, exist_ok=True)
     return home / "state"
+
+
+def has_state(home: Path, settings: Alerts) -> bool:
+    """False where no alert was ever asked for. Looking would make the database."""
+    return bool(settings.database_url) or (home / "state" / _FILE_NAME).exists()
 
 
 class State:
@@ -156,7 +162,7 @@ def _postgres(address: str) -> sqlalchemy.Engine:
 
 
 def _sqlite(home: Path) -> sqlalchemy.Engine:
-    path = home / "state" / "alerts.db"
+    path = home / "state" / _FILE_NAME
 
     def connect() -> sqlite3.Connection:
         # One at a time, because changing to WAL does not wait for SQLite's own locks.

@@ -14,7 +14,7 @@ from mcp.types import CallToolResult, ElicitRequestParams, ElicitResult, TextCon
 
 from counterhand.core.errors import CounterhandError
 
-_PASSED_ON = ("COUNTERHAND_", "STOREFRONT_", "SHOP_DB_PATH", "PYTHON")
+_PASSED_ON = ("COUNTERHAND_", "STOREFRONT_", "SHOP_DB_PATH", "PYTHON", "OTEL_")
 _ANSWER_TIMEOUT_SECONDS = 60
 
 

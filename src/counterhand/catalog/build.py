@@ -1,6 +1,7 @@
 """`import products`: read, keep what is published, write a snapshot."""
 
 import gc
+import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -15,8 +16,8 @@ from counterhand.catalog.sources import read_products, shop_database, shopify_cs
 from counterhand.catalog.sources.listing import UNREADABLE, Listing, Reading
 from counterhand.catalog.storage import CATALOG
 from counterhand.catalog.writing import write_catalog
-from counterhand.core.errors import CounterhandError
-from counterhand.core.files import Progress, no_progress, open_source
+from counterhand.core.errors import CounterhandError, ShrunkError
+from counterhand.core.files import Progress, SourceFile, no_progress, open_source
 from counterhand.core.money import currency_code
 from counterhand.core.notes import Notes
 from counterhand.core.numbers import DecimalMark
@@ -53,7 +54,7 @@ class _Read(NamedTuple):
 
 def import_products(
     home: Path,
-    source: Path | str,
+    source: Path | str | SourceFile,
     settings: Settings,
     *,
     inventory: Sequence[Path] = (),
@@ -63,24 +64,34 @@ def import_products(
     decimal_mark: DecimalMark | None = None,
     day_first: bool | None = None,
     progress: Progress = no_progress,
+    at_least: int = 0,
+    is_live: bool = False,
 ) -> CatalogReport:
+    """Fewer products than `at_least` are refused. If `is_live`, a SQLite file is true when it is read."""
     shop = settings.shop
     if code := currency or shop.currency:
         shop = shop.model_copy(update={"currency": currency_code(code)})
     reading = Reading(shop, decimal_mark, progress=progress, day_first=day_first)
     with drafting(home, CATALOG) as draft, _sparing_old_objects():
-        if mapping or is_database(source):
+        if not isinstance(source, SourceFile) and (mapping or is_database(source)):
             if inventory:
                 raise CounterhandError("--inventory goes with Shopify's product export, not a database.")
-            read = _from_database(source, mapping, draft.folder, encoding, reading)
+            read = _from_database(source, mapping, draft.folder, encoding, reading, is_live)
+        elif mapping:
+            raise CounterhandError("A mapping goes with a database, not a download.")
         else:
-            read = _from_files([Path(source), *inventory], encoding, reading)
+            read = _from_files([source, *inventory], encoding, reading)
         gc.collect()  # A reader's cycles hold the whole file.
         selection = _select(read.name, read.listings, settings, reading)
         read.listings.clear()
-        revision = write_catalog(
-            draft.folder, selection.products, selection.currency, shop.language, progress
-        )
+        if len(selection.products) < at_least:
+            raise ShrunkError(len(selection.products))
+        try:
+            revision = write_catalog(
+                draft.folder, selection.products, selection.currency, shop.language, progress
+            )
+        except (sqlite3.OperationalError, ValueError) as error:  # tantivy raises only ValueError.
+            raise CounterhandError(f"The import cannot write to {home}. Is the disk full? {error}") from error
         draft.publish(revision, read.data_as_of)
 
     products = selection.products
@@ -116,13 +127,20 @@ def _sparing_old_objects() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
-def _from_files(paths: Sequence[Path], encoding: str | None, reading: Reading) -> _Read:
-    file, *inventory = files = [open_source(path, encoding) for path in paths]
+def _from_files(given: Sequence[Path | str | SourceFile], encoding: str | None, reading: Reading) -> _Read:
+    file, *inventory = files = [
+        each if isinstance(each, SourceFile) else open_source(Path(each), encoding) for each in given
+    ]
     return _Read(file.name, min(each.modified_at for each in files), *read_products(file, inventory, reading))
 
 
 def _from_database(
-    source: Path | str, mapping: Path | str | None, scratch: Path, encoding: str | None, reading: Reading
+    source: Path | str,
+    mapping: Path | str | None,
+    scratch: Path,
+    encoding: str | None,
+    reading: Reading,
+    is_live: bool,
 ) -> _Read:
     with open_database(
         source,
@@ -132,6 +150,7 @@ def _from_database(
         scratch=scratch,
         notes=reading.notes,
         progress=reading.progress,
+        is_live=is_live,
     ) as database:
         reading.shop = reading.shop.model_copy(update={"currency": database.conventions.currency})
         listings = shop_database.read(database, reading)

@@ -2,8 +2,8 @@
 
 import sqlite3
 import weakref
-from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -11,16 +11,20 @@ from tantivy import Index, Query, Schema, Searcher
 
 from counterhand.catalog import storage
 from counterhand.catalog.equivalents import Equivalents
-from counterhand.catalog.model import Product, Variant
+from counterhand.catalog.model import Product, Status, Variant
 from counterhand.catalog.queries import count_of, phrase
 from counterhand.catalog.sizes import nearest_to, offered_values, pick_variants
 from counterhand.catalog.spelling import Vocabulary
 from counterhand.catalog.words import Language
 from counterhand.core.errors import RequestError
+from counterhand.core.freshness import age_warnings
+from counterhand.core.shop_settings import Catalog as CatalogSettings
 from counterhand.core.snapshots import Manifest
 from counterhand.core.text import listing, lookup_key, quoted
 
 _MOST_CANDIDATES = 10
+_MOST_ORIGINS = 50
+_DEFAULTS = CatalogSettings()
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,14 @@ class Found:
     id: int
     product: Product
     variant: Variant | None = None
+
+    def sold_out_in(self, size: str | None) -> list[str]:
+        """What a shopper who asks for this cannot have: a few variants' references, else the product's."""
+        variants = self.variants_in(size)
+        if any(variant.status is not Status.OUT_OF_STOCK for variant in variants):
+            return []
+        is_particular = len(variants) <= (_MOST_CANDIDATES if size else 1)
+        return [variant.reference for variant in variants] if is_particular else [self.product.reference]
 
     def variants_in(self, size: str | None) -> list[Variant]:
         variants = self.product.variants
@@ -58,16 +70,17 @@ def _frequency(schema: Schema, searcher: Searcher, terms: tuple[str, ...]) -> in
 class Catalog:
     """Every file is opened here and now, so a later import may remove the folder."""
 
-    def __init__(self, folder: Path, manifest: Manifest, synonyms: Iterable[Iterable[str]] = ()) -> None:
+    def __init__(self, folder: Path, manifest: Manifest, settings: CatalogSettings = _DEFAULTS) -> None:
         self.manifest = manifest
+        self._stale_after_hours = settings.stale_after_hours
         address = f"{(folder / storage.DATABASE_FILE).as_uri()}?mode=ro&immutable=1"
         self.database = sqlite3.connect(address, uri=True, check_same_thread=False)
         weakref.finalize(self, self.database.close)
         self.currency, language = self.database.execute("SELECT currency, language FROM shop").fetchone()
         # A snapshot that lacks a table is refused now, with the command that makes another.
-        self.database.execute("SELECT * FROM terms LIMIT 0")
+        self.database.execute("SELECT * FROM terms, image_origins LIMIT 0")
         self.language = Language(language)
-        self.equivalents = Equivalents(self.language, synonyms)
+        self.equivalents = Equivalents(self.language, settings.synonyms)
         self.vocabulary = Vocabulary(self.database)
         index = Index.open(str(folder / storage.INDEX_FOLDER))
         index.config_reader("manual")
@@ -75,6 +88,15 @@ class Catalog:
         self.searcher = index.searcher()
         # Holds the searcher and not the catalog, so that a replaced snapshot's files are closed at once.
         self.frequency = lru_cache(maxsize=50_000)(partial(_frequency, self.schema, self.searcher))
+
+    @property
+    def size(self) -> int:
+        """Products are numbered from 1 to this."""
+        return int(self.database.execute("SELECT max(id) FROM products").fetchone()[0])
+
+    def warnings(self, moment: datetime) -> list[str]:
+        consequence = "Prices and availability may have changed, so tell the shopper."
+        return age_warnings(self.manifest.data_as_of, moment, self._stale_after_hours, consequence)
 
     def product(self, product_id: int) -> Product:
         (record,) = self.database.execute(
@@ -132,3 +154,10 @@ class Catalog:
             "SELECT label FROM labels WHERE kind = ? ORDER BY products DESC, label", (kind,)
         )
         return [label for (label,) in rows]
+
+    def image_origins(self) -> list[str]:
+        """The commonest first."""
+        rows = self.database.execute(
+            "SELECT origin FROM image_origins ORDER BY products DESC, origin LIMIT ?", (_MOST_ORIGINS,)
+        )
+        return [origin for (origin,) in rows]

@@ -55,6 +55,9 @@ CREATE TABLE words (
 
 -- The commonest brands and categories, to offer when a filter names none.
 CREATE TABLE labels (kind TEXT NOT NULL, label TEXT NOT NULL, products INTEGER NOT NULL);
+
+-- Where the pictures are, such as https://cdn.shop.example, for a page's content policy.
+CREATE TABLE image_origins (origin TEXT PRIMARY KEY, products INTEGER NOT NULL);
 """
 
 PRODUCT_RECORD = TypeAdapter(Product)

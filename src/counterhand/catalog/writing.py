@@ -1,8 +1,9 @@
 """Writing published products into a snapshot's database and search index."""
 
 import hashlib
+import re
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -18,6 +19,8 @@ from counterhand.core.files import Progress
 from counterhand.core.text import lookup_key
 
 _BATCH = 2000
+# No more than a content policy can name, so nothing in an origin can be read as a part of the policy.
+_ORIGIN = re.compile(r"(?ai)https?://[a-z0-9.-]+(:\d+)?(?=[/?#]|$)")
 
 
 def write_catalog(
@@ -30,6 +33,7 @@ def write_catalog(
     index = Index(storage.index_schema(), str(folder / storage.INDEX_FOLDER))
     index.config_reader("manual")
     rows: dict[str, list[tuple[object, ...]]] = defaultdict(list, shop=[(currency, language)])
+    origins: Counter[str] = Counter()
     # One thread keeps products in the order given, which is how equal scores are ranked.
     with (
         closing(sqlite3.connect(folder / storage.DATABASE_FILE)) as database,
@@ -44,6 +48,7 @@ def write_catalog(
             revision.update(record)
             rows["products"].append((number, record.decode()))
             rows["names"] += _names(number, product)
+            origins.update(_image_origins(product))
             if product.is_searchable:
                 document, terms = indexer.entry(number, product)
                 writer.add_document(document)
@@ -55,6 +60,7 @@ def write_catalog(
                 _flush(database, rows)
         rows["words"] += indexer.words()
         rows["labels"] += indexer.labels()
+        rows["image_origins"] += origins.items()
         _flush(database, rows)
         database.commit()
     return revision.hexdigest()[:16]
@@ -79,6 +85,11 @@ def _names(number: int, product: Product) -> list[tuple[str, int, int, bool]]:
             key = lookup_key(name), position
             keys[key] = is_reference or keys.get(key, False)
     return [(key, number, position, is_reference) for (key, position), is_reference in keys.items()]
+
+
+def _image_origins(product: Product) -> set[str]:
+    urls = {product.image_url, *(variant.image_url for variant in product.variants)}
+    return {origin[0].lower() for url in urls if url and (origin := _ORIGIN.match(url))}
 
 
 def _periods(number: int, product: Product) -> Iterator[tuple[int, str, float, float, float]]:

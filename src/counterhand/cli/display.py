@@ -1,10 +1,11 @@
 """Results and progress in the terminal. Other people's text is printed as `Text`, never as markup."""
 
+import math
 import shutil
 import sys
 import textwrap
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, groupby
 from typing import Any
@@ -16,7 +17,7 @@ from rich.table import Table
 from rich.text import Text
 
 from counterhand.core.files import Progress, no_progress
-from counterhand.core.text import clean_document
+from counterhand.core.text import clean_document, clean_line
 
 _STYLES = {"in_stock": "green", "low_stock": "yellow", "out_of_stock": "red", "unknown": "dim"}
 # `--json` has these. Links are too long for a cell, and a signal's evidence says whether it is only likely.
@@ -106,6 +107,21 @@ def show_columns(columns: Mapping[str, Mapping[str, str]]) -> None:
         if any(cells := [column.get(label, "") for column in columns.values()]):
             table.add_row(*map(Text, (label, *cells)))
     console().print(table)
+
+
+def show_rows(names: Sequence[str], rows: Sequence[Sequence[Any]], figure: Callable[[Any], str]) -> None:
+    """Cells that are not text are figures, and stand to the right."""
+    table = _plain_table()
+    for name, cell in zip(names, rows[0], strict=True):
+        table.add_column(Text(name), justify="left" if isinstance(cell, str) else "right", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(clean_line(cell) if isinstance(cell, str) else figure(cell)) for cell in row))
+    console().print(table)
+
+
+def sparkline(values: Sequence[float]) -> str:
+    top = max(values) or 1
+    return "".join("·▁▂▃▄▅▆▇█"[math.ceil(8 * value / top)] for value in values)
 
 
 def _plain_table() -> Table:

@@ -31,7 +31,8 @@ app.command()(import_orders.orders)
 def products(
     context: typer.Context,
     source: Annotated[
-        str, typer.Argument(help="A Shopify or WooCommerce export, a Google Merchant feed, or a database.")
+        str,
+        typer.Argument(help="A Shopify or WooCommerce export, a Google Merchant feed, a database or a URL."),
     ],
     inventory: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="A Shopify inventory export. May be repeated.")
@@ -48,15 +49,21 @@ def products(
     from counterhand.catalog.build import import_products
     from counterhand.catalog.model import Status
     from counterhand.catalog.sources import shop_database
-    from counterhand.cli.display import progress_bars
+    from counterhand.cli.display import progress_bars, waiting
     from counterhand.core.settings import load_settings
+    from counterhand.sync.downloads import download, is_web_address, with_shop_address
+    from counterhand.sync.web import Web
 
     home = shop_home(context, home)
     settings = load_settings(home)
+    downloaded = None
+    if is_web_address(source):
+        with Web(settings.sync) as web, waiting("Downloading"):
+            downloaded, settings = download(source, web, encoding), with_shop_address(settings, source)
     with progress_bars() as progress:
         report = import_products(
             home,
-            source,
+            downloaded or source,
             settings,
             inventory=inventory or [],
             currency=currency,

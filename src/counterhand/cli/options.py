@@ -1,7 +1,9 @@
 """Options that several commands share."""
 
+import re
 import signal
 import sys
+from datetime import timedelta
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -10,6 +12,9 @@ import typer
 
 from counterhand.core.errors import CounterhandError
 from counterhand.core.home import find_home
+from counterhand.core.text import quoted
+
+_UNITS = ("seconds", "minutes", "hours", "days", "weeks")
 
 Home = Annotated[
     Path | None,
@@ -32,6 +37,19 @@ def orders_flags(server: ServerName, **given: bool) -> list[str]:
     if flags and server is not ServerName.ORDERS:
         raise CounterhandError(f"{flags[0]} is for the orders server only.")
     return flags
+
+
+def duration(written: str, option: str) -> timedelta:
+    match = re.fullmatch(r"([0-9]{1,4}(?:\.[0-9]+)?) *([a-z]+)", written.strip().lower())
+    unit = next((name for name in _UNITS if match and name.startswith(match[2].removesuffix("s") or "s")), "")
+    if (
+        not match
+        or not unit
+        or match[2] == "ms"
+        or timedelta(**{unit: float(match[1])}) < timedelta(seconds=1)
+    ):
+        raise CounterhandError(f"{option} takes a time such as 30s, 5m, 2h or 7d, not {quoted(written)}.")
+    return timedelta(**{unit: float(match[1])})
 
 
 def stop_cleanly_on_sigterm() -> None:

@@ -69,6 +69,9 @@ def serve(
             allow_sql=allow_sql,
         )
     else:
+        from counterhand.gate.exporting import start_exporting
+
+        start_exporting(server)
         gated = create_server(home, load_settings(home))
     try:
         gated.watcher.current()

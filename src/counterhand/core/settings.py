@@ -16,6 +16,7 @@ from counterhand.core.errors import CounterhandError
 from counterhand.core.hosting_settings import Alerts, Auth, Http, Mail, Webhook
 from counterhand.core.model_settings import Model
 from counterhand.core.shop_settings import Audit, Catalog, Limits, Orders, Shop
+from counterhand.core.upkeep_settings import Report, Sources, Sync
 
 FILE_NAME = "counterhand.toml"
 
@@ -28,9 +29,12 @@ class Settings(BaseSettings):
     shop: Shop = Shop()
     catalog: Catalog = Catalog()
     orders: Orders = Orders()
+    sources: Sources = Sources()
+    sync: Sync = Sync()
     model: Model = Model()
     limits: Limits = Limits()
     audit: Audit = Audit()
+    report: Report = Report()
     http: Http = Http()
     auth: Auth = Auth()
     alerts: Alerts = Alerts()
@@ -135,6 +139,8 @@ def _first_problem(error: ValidationError, *section: str) -> str:
             "webhook.url",
             "base_url",
             "key_variable",
+            "sources.products",
+            "sources.orders",
         )
     )
     value = "that" if is_secret or isinstance(problem["input"], dict) else repr(problem["input"])

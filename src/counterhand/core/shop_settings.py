@@ -84,6 +84,9 @@ class Catalog(Section):
     low_stock_threshold: int = Field(
         3, ge=0, description="With this many left or fewer, an item is low_stock. Applied at import."
     )
+    stale_after_hours: float = Field(
+        24, ge=0, allow_inf_nan=False, description="Results warn of data older than this. 0 turns it off."
+    )
     synonyms: Annotated[tuple[tuple[str, ...], ...], NoDecode] = Field(
         (),
         description="Words or phrases that find each other in search.",
@@ -121,6 +124,9 @@ class Orders(Section):
     keep_comments: bool = Field(
         True, description="false drops customers' comments, which can hold names. Applied at import."
     )
+    stale_after_hours: float = Field(
+        24, ge=0, allow_inf_nan=False, description="Results warn of data older than this. 0 turns it off."
+    )
 
 
 class Limits(Section):
@@ -140,4 +146,7 @@ class Limits(Section):
 class Audit(Section):
     max_megabytes: float = Field(
         50, gt=0, allow_inf_nan=False, description="The audit log's size. The oldest records make room."
+    )
+    caller: str = Field(
+        "local", pattern=r"^[\w.-]{1,40}$", description="What the log calls the caller of a server on stdio."
     )

@@ -121,7 +121,7 @@ _NEEDS_MAPPING = f"Another shape needs --mapping, with a file of yours or one of
 
 def is_database(source: str | Path) -> bool:
     """A URL, a folder or a SQLite file, as against an export."""
-    return _is_address(source) or Path(source).is_dir() or is_sqlite_file(Path(source))
+    return is_address(source) or Path(source).is_dir() or is_sqlite_file(Path(source))
 
 
 @contextmanager
@@ -134,6 +134,7 @@ def open_database(
     scratch: Path,
     notes: Notes,
     progress: Progress,
+    is_live: bool = False,
 ) -> Iterator[Database]:
     """`tables` are those that will be read. `scratch` is a private folder."""
     if mapping:
@@ -148,24 +149,26 @@ def open_database(
             zone=ZoneInfo(mapping.timezone or "UTC"),
         )
     queries = {t: mapping.query(t) if mapping else " ".join((t, *COLUMNS[t])) for t in tables}
-    with _connect(source, scratch, Loading(queries, conventions, notes, progress)) as connection:
+    with _connect(source, scratch, Loading(queries, conventions, notes, progress), is_live) as connection:
         yield Database(connection, mapping, conventions, notes)
 
 
-def _connect(source: str | Path, scratch: Path, loading: Loading) -> AbstractContextManager[Connection]:
+def _connect(
+    source: str | Path, scratch: Path, loading: Loading, is_live: bool
+) -> AbstractContextManager[Connection]:
     if str(source).lower().startswith("sqlite:///"):
         source = Path(str(source)[len("sqlite:///") :])
-    if _is_address(source):
+    if is_address(source):
         from counterhand.databases.server import open_server  # SQLAlchemy takes a while to load.
 
         return open_server(str(source))
     path = Path(source)
     if not path.exists():
         raise CounterhandError(f"{path} does not exist.")
-    return open_copy(path, scratch) if is_sqlite_file(path) else open_folder(path, loading)
+    return open_copy(path, scratch, is_live=is_live) if is_sqlite_file(path) else open_folder(path, loading)
 
 
-def _is_address(source: str | Path) -> bool:
+def is_address(source: str | Path) -> bool:
     """A mistyped URL counts as one: as a path, it would be repeated in an error with its password."""
     text = str(source)
     return bool(_ADDRESS.match(text) or (_MAY_HOLD_PASSWORD.search(text) and not Path(text).exists()))

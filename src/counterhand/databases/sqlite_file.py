@@ -20,9 +20,12 @@ def is_sqlite_file(path: Path) -> bool:
 
 
 @contextmanager
-def open_copy(path: Path, scratch: Path) -> Iterator[SqliteConnection]:
-    """The live file gets one statement, which copies one moment of it into the private `scratch` folder."""
-    data_as_of = _last_written(path)
+def open_copy(path: Path, scratch: Path, *, is_live: bool = False) -> Iterator[SqliteConnection]:
+    """The live file gets one statement, which copies one moment of it into the private `scratch` folder.
+
+    Unless it is known to be live, it may be an old copy, and is as old as its last change.
+    """
+    data_as_of = datetime.now(UTC).replace(microsecond=0) if is_live else _last_written(path)
     copy = scratch / "source.db"
     copy.touch(mode=0o600, exist_ok=False)
     try:

@@ -1,5 +1,6 @@
 """One JSON record a call, on stderr and in a size-bounded log that several servers can share."""
 
+import errno
 import json
 import logging
 import os
@@ -13,6 +14,9 @@ from typing import Any, Literal
 from counterhand.core.masking import mask_contacts
 from counterhand.core.shop_settings import Audit
 from counterhand.core.text import clean_line, shorten
+
+# The caller that `verify` is. Its calls are wrong on purpose, so reports leave them out.
+VERIFYING = "verify"
 
 _LONGEST_VALUE = 300
 _MOST_IGNORED_NAMES = 20
@@ -37,6 +41,12 @@ class Record:
     matched_count: int | None = None
     latency_ms: float = 0.0
     snapshot_revision: str | None = None
+    # The caller's own span, and ours where traces are exported.
+    parent_span_id: str | None = None
+    span_id: str | None = None
+    is_write: bool = False
+    # References that the caller asked for and cannot buy.
+    sold_out: list[str] = field(default_factory=list)
 
     def describe_arguments(
         self, given: Mapping[str, Any], known: Collection[str], unmasked: Collection[str]
@@ -64,11 +74,16 @@ def masked(value: object) -> Any:
     return "[number]" if isinstance(value, int | float) and not abs(value) < 1_000_000 else value
 
 
+def log_files(home: Path) -> tuple[Path, Path]:
+    """The older first."""
+    return home / "audit" / "audit.1.jsonl", home / "audit" / "audit.jsonl"
+
+
 class AuditLog:
     """Two files of half the allowed size each: when the newer is full, it replaces the older."""
 
     def __init__(self, home: Path, settings: Audit) -> None:
-        self._path = home / "audit" / "audit.jsonl"
+        self._older, self._path = log_files(home)
         self._file_bytes = int(settings.max_megabytes * 1_000_000 / 2)
         self._is_failing = False
 
@@ -96,7 +111,9 @@ class AuditLog:
         # Opened for each record, because another server may have rotated the file.
         descriptor = os.open(self._path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
         try:
-            os.write(descriptor, line)
+            # After a write that a full disk cut short, the next record must not join its remains.
+            if os.write(descriptor, b"\n" + line if self._is_failing else line) < len(line):
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
         finally:
             os.close(descriptor)
 
@@ -107,6 +124,6 @@ class AuditLog:
         from filelock import FileLock  # Rarely needed, and a server starts sooner without it.
 
         # Windows refuses while another server is appending. The next record tries again.
-        with FileLock(self._path.with_suffix(".lock"), timeout=2), suppress(PermissionError):
+        with FileLock(self._path.with_suffix(".lock"), timeout=2, mode=0o600), suppress(PermissionError):
             if self._lacks_room(line):
-                self._path.replace(self._path.with_suffix(".1.jsonl"))
+                self._path.replace(self._older)

@@ -15,8 +15,8 @@ LOCAL_ISSUER = "local"
 
 @dataclass(frozen=True)
 class Caller:
-    # For the audit log: never a subject, an address or an email.
-    name: str = "local"
+    # For the audit log: never a subject, an address or an email. Blank on stdio, where a setting names it.
+    name: str = ""
     # What rate limits count by.
     key: str = "local"
     # Blank unless the caller is a shopper who may have alerts.

@@ -4,7 +4,6 @@ A tool gets all of this by being registered. It raises `RequestError` for what a
 """
 
 import logging
-import re
 import secrets
 import time
 from collections.abc import AsyncIterator, Callable, Collection, Iterable, Mapping
@@ -38,10 +37,11 @@ from mcp.types import (
 from pydantic import AnyUrl, ValidationError
 
 from counterhand import __version__
-from counterhand.core.errors import RequestError
+from counterhand.core.errors import RequestError, UnavailableError
 from counterhand.core.settings import Settings
-from counterhand.core.snapshots import Manifest, Served
+from counterhand.core.snapshots import Manifest
 from counterhand.core.text import listing, quoted
+from counterhand.core.watching import Served
 from counterhand.gate.arguments import BadArgumentsError, forgiven
 from counterhand.gate.audit import AuditLog, Record, masked
 from counterhand.gate.callers import Access, Caller
@@ -54,13 +54,13 @@ from counterhand.gate.errors import (
 )
 from counterhand.gate.limits import RateLimits
 from counterhand.gate.schemas import inlined, portable_input
+from counterhand.gate.telemetry import Measures, adopt_trace_header, trace_ids, without_spans
 
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_TRACEPARENT = re.compile(r"[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}")
 _record: ContextVar[Record] = ContextVar("record")
 _caller: ContextVar[Caller] = ContextVar("caller")
 
@@ -68,6 +68,11 @@ _caller: ContextVar[Caller] = ContextVar("caller")
 def calling() -> Caller:
     """Who makes this call. No argument has a say in it."""
     return _caller.get()
+
+
+def audited() -> Record:
+    """This call's record, for what only the tool knows."""
+    return _record.get()
 
 
 def reading(watcher: Served[T]) -> tuple[Manifest, T]:
@@ -90,10 +95,12 @@ class GatedServer(MCPServer[None]):
         access: Access | None = None,
         identifiers: Collection[str] = (),
         multiline: Collection[str] = (),
+        is_observed: bool = True,
     ) -> None:
         """`identifiers` name arguments that a successful call has found in the snapshot. The audit
         leaves those unmasked, since a numeric SKU looks just like a phone number. `multiline` name
-        arguments whose line breaks and spacing have a meaning."""
+        arguments whose line breaks and spacing have a meaning. Unless `is_observed`, it makes no spans or
+        metrics, whatever the process has set up."""
         access = access or Access(RateLimits(settings.limits))
         shared_key = RequestStateSecurity(keys=[access.state_key]) if access.state_key else None
         super().__init__(
@@ -109,6 +116,11 @@ class GatedServer(MCPServer[None]):
         self._identifiers = identifiers
         self._multiline = multiline
         self._audit = AuditLog(home, settings.audit)
+        self._local_caller = settings.audit.caller
+        self._measures = Measures(name, watcher) if is_observed else None
+        self.middleware[:] = (
+            [adopt_trace_header, *self.middleware] if is_observed else without_spans(self.middleware)
+        )
         self._conditions: dict[str, Callable[[], object]] = {}
         self._portable_tools: dict[str, Tool] = {}
 
@@ -229,8 +241,18 @@ class GatedServer(MCPServer[None]):
         started = time.perf_counter()
         now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         caller = self._access.identify(context.request_context.request if context else None)
+        trace_id, parent_span_id, span_id = trace_ids(context.request_context.meta if context else None)
         record = Record(
-            now, secrets.token_hex(8), _trace_id(context), self.name, method, masked(name), caller.name
+            now,
+            secrets.token_hex(8),
+            trace_id,
+            self.name,
+            method,
+            masked(name),
+            caller.name or self._local_caller,
+            parent_span_id=parent_span_id,
+            span_id=span_id,
+            is_write=is_write,
         )
         token, caller_token = _record.set(record), _caller.set(caller)
         try:
@@ -239,6 +261,9 @@ class GatedServer(MCPServer[None]):
             record.outcome = "asked" if record.outcome == "asked" else "ok"
         except RefusedError as refusal:
             record.decision, record.outcome = refusal.decision, "refused"
+            raise
+        except UnavailableError:
+            record.outcome = "failed"
             raise
         except (RequestError, MCPError):
             record.outcome = "error"
@@ -258,6 +283,8 @@ class GatedServer(MCPServer[None]):
             record.describe_arguments(arguments, known, self._identifiers if were_found else ())
             record.latency_ms = round((time.perf_counter() - started) * 1000, 3)
             self._audit.write(record)
+            if self._measures:
+                self._measures.count(record)
 
     def _is_offered(self, name: str) -> bool:
         return name not in self._conditions or bool(self._conditions[name]())
@@ -291,12 +318,5 @@ async def _as_protocol_error(data: object = None) -> AsyncIterator[None]:
     try:
         yield
     except RequestError as error:
-        is_callers = not isinstance(error, RateLimitedError | ServerFailedError)
+        is_callers = not isinstance(error, RateLimitedError | ServerFailedError | UnavailableError)
         raise MCPError(INVALID_PARAMS if is_callers else INTERNAL_ERROR, str(error), data) from None
-
-
-def _trace_id(context: Context[None, Any] | None) -> str:
-    """The caller's W3C trace ID, or a new one."""
-    meta = context.request_context.meta if context else None
-    given = _TRACEPARENT.match(str((meta or {}).get("traceparent", "")))
-    return given[1] if given else secrets.token_hex(16)

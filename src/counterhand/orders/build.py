@@ -9,7 +9,7 @@ from pathlib import Path
 
 import phonenumbers
 
-from counterhand.core.errors import CounterhandError
+from counterhand.core.errors import CounterhandError, ShrunkError
 from counterhand.core.files import Progress, no_progress, open_source
 from counterhand.core.money import currency_code
 from counterhand.core.notes import Notes
@@ -38,7 +38,7 @@ from counterhand.orders.writing import Writer
 
 @dataclass(frozen=True)
 class OrdersSource:
-    """What the owner named on the command line."""
+    """What the owner named. If `is_live`, a SQLite file is true when it is read."""
 
     location: str | Path
     mapping: str | Path | None = None
@@ -48,6 +48,7 @@ class OrdersSource:
     encoding: str | None = None
     decimal_mark: DecimalMark | None = None
     day_first: bool | None = None
+    is_live: bool = False
 
 
 @dataclass
@@ -73,8 +74,14 @@ class OrdersReport:
 
 
 def import_orders(
-    home: Path, source: OrdersSource, settings: Settings, progress: Progress = no_progress
+    home: Path,
+    source: OrdersSource,
+    settings: Settings,
+    progress: Progress = no_progress,
+    *,
+    at_least: int = 0,
 ) -> OrdersReport:
+    """Fewer orders than `at_least` are refused."""
     shop = settings.shop
     if code := source.currency or shop.currency:
         shop = shop.model_copy(update={"currency": currency_code(code)})
@@ -89,6 +96,8 @@ def import_orders(
                 if not writer.orders:
                     why = "".join(f" that can be read. {sentence}" for sentence in faults.sentences()[:1])
                     raise CounterhandError(f"{origin.name} has no orders{why or '.'}")
+                if writer.orders < at_least:
+                    raise ShrunkError(writer.orders)
                 currencies = [code for code, _ in writer.currencies.most_common()]
                 about = writer.finish(
                     assembly.records.products.values(),
@@ -137,6 +146,7 @@ def _stage(
             scratch=scratch,
             notes=notes,
             progress=progress,
+            is_live=source.is_live,
         ) as database:
             return stage_database(database, staging, shop, progress)
     paths = {

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from counterhand.core.errors import CounterhandError, RequestError
-from counterhand.core.snapshots import Manifest, Served, Watcher
+from counterhand.core.errors import CounterhandError, RequestError, UnavailableError
+from counterhand.core.snapshots import Manifest
+from counterhand.core.watching import Served, Watcher
 from counterhand.orders.book import OrderBook
 from counterhand.orders.storage import DATABASE_FILE, ORDERS
 
@@ -70,7 +71,7 @@ class _NamedFile(Generic[T]):
     def current(self) -> tuple[Manifest, T]:
         if served := self.current_if_any():
             return served
-        raise RequestError(
+        raise UnavailableError(
             "The file that this server was given is no longer an orders snapshot. The owner has "
             f"to run: {ORDERS.command}"
         )

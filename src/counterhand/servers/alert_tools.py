@@ -15,9 +15,9 @@ from pydantic import BaseModel, Field
 from counterhand.alerts.model import Alert, AlertStatus, Shopper
 from counterhand.catalog.following import follow
 from counterhand.catalog.lookup import Catalog
-from counterhand.core.errors import CounterhandError, RequestError
+from counterhand.core.errors import CounterhandError, RequestError, UnavailableError
 from counterhand.core.settings import Settings
-from counterhand.core.snapshots import Served
+from counterhand.core.watching import Served
 from counterhand.gate.consent import agreement, can_ask
 from counterhand.gate.errors import SignInError
 from counterhand.gate.server import GatedServer, calling, reading
@@ -92,7 +92,7 @@ def add_alert_tools(
             raise
         except CounterhandError as error:
             logger.error("%s", error)
-            raise RequestError(
+            raise UnavailableError(
                 "The shop cannot reach its alerts just now. Tell the user, and try again later: repeating "
                 "the call is safe. The owner can find the cause in the server's log."
             ) from None

@@ -4,11 +4,12 @@ import json
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple, TypeVar
 
 from pydantic import BeforeValidator, Field
 
 from counterhand.core.cursors import cursor_offset, make_cursor
+from counterhand.core.freshness import age_warnings
 from counterhand.core.periods import Period, Range, named_range, utc_now, written_range
 from counterhand.core.settings import Settings
 from counterhand.core.text import shorten
@@ -56,6 +57,8 @@ def _or_nothing(nothing: str, *alike: str) -> BeforeValidator:
 
 
 _CHOICE = BeforeValidator(_as_choice)
+
+Result = TypeVar("Result", bound=OrdersResult)
 
 OrderId = Annotated[str, Field(max_length=120, description="Such as 1042.")]
 PeriodName = Annotated[
@@ -112,6 +115,7 @@ def create_server(
         watcher=served,
         identifiers=["order_id", "sku"],
         multiline=["sql"],
+        is_observed=False,
     )
 
     def span_of(period: PeriodName, start: str | None, end: str | None, *names: str) -> Range:
@@ -124,13 +128,18 @@ def create_server(
         are_ignored = period != "all_time" and any(dates)
         return [f"The range is period={period}. The dates were ignored."] if are_ignored else []
 
+    def aged(result: Result) -> Result:
+        hours = settings.orders.stale_after_hours
+        result.warnings += age_warnings(result.data_as_of, clock(), hours, "Nothing later is known.")
+        return result
+
     @server.read_tool("Get an order")
     async def get_order(order_id: OrderId) -> OrderDetails:
         """Use it for any question that names an order, not to find orders. Gives items, payments, shipments,
         latest events, and the computed total and profit. `signals` name what went wrong, with evidence;
         `data_gaps` what is unknown. For unit g, quantity is grams and price is per 100 g. Times are UTC."""
         book = reading(served)[1].book
-        return OrderDetails.of(book, find_order(book, order_id))
+        return aged(OrderDetails.of(book, find_order(book, order_id)))
 
     @server.read_tool("List orders")
     async def list_orders(
@@ -155,7 +164,7 @@ def create_server(
         if signal and (gap := book.about.unseen_causes.get(signal)):
             warnings.append(f"{gap} Finding none does not mean that there are none.")
         has_more = offset + len(rows) < total
-        return OrderList(
+        listed = OrderList(
             **stamps(book),
             range=RangeUsed.of(span, zone),
             warnings=warnings,
@@ -164,6 +173,7 @@ def create_server(
             truncated=has_more,
             next_cursor=make_cursor(offset + len(rows), manifest.revision, wanted) if has_more else None,
         )
+        return aged(listed)
 
     @server.read_tool("Sum up orders")
     async def summary_stats(
@@ -177,7 +187,7 @@ def create_server(
         refunds. Days are the shop's."""
         book, span = reading(served)[1].book, span_of(period, since, until)
         warnings = overruled(period, since, until) + order_warnings(book, span, clock(), zone)
-        return Summary.of(book, span, None if group_by == "none" else group_by, zone, warnings)
+        return aged(Summary.of(book, span, None if group_by == "none" else group_by, zone, warnings))
 
     @server.read_tool("Search events")
     async def search_events(
@@ -194,7 +204,7 @@ def create_server(
         book, span = reading(served)[1].book, span_of(period, date_from, date_to, "date_from", "date_to")
         order = find_order(book, order_id) if order_id else None
         rows, total = newest_events(book, query, order, span, limit)
-        return EventList(
+        found = EventList(
             **stamps(book),
             range=RangeUsed.of(span, zone),
             warnings=overruled(period, date_from, date_to) + event_warnings(book, span, clock(), zone),
@@ -204,6 +214,7 @@ def create_server(
             # Or else finding no event would pass for finding nothing wrong.
             signals=OrderSignal.all_of(book, order) if order else None,
         )
+        return aged(found)
 
     @server.read_tool("Get a product")
     async def get_product(
@@ -212,7 +223,7 @@ def create_server(
         """Use it for one product's price and stock now, not for its sales. For unit g, stock is grams and
         price is per 100 g."""
         book = reading(served)[1].book
-        return ProductDetails.of(book, find_product(book, sku))
+        return aged(ProductDetails.of(book, find_product(book, sku)))
 
     if allow_sql:
 
@@ -227,7 +238,7 @@ def create_server(
             book, runner = reading(served)[1]
             assert runner
             columns, rows, is_cut = runner.run(sql)
-            return SqlRows(**stamps(book), columns=columns, rows=rows, truncated=is_cut)
+            return aged(SqlRows(**stamps(book), columns=columns, rows=rows, truncated=is_cut))
 
     @server.resource("schema://shop", name="schema", title="The shop's data", mime_type="text/markdown")
     async def read_schema() -> str:

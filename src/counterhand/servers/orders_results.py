@@ -27,6 +27,7 @@ class OrdersResult(BaseModel):
     snapshot_at: datetime = Field(description="When the orders were imported.")
     data_as_of: datetime = Field(description="When the source was true. Nothing later is known.")
     data_label: Label = Field(description="demo only for a made-up shop.")
+    warnings: list[str] = Field([], description="Where the data is old, or the request reaches past it.")
 
 
 def stamps(book: OrderBook) -> dict[str, Any]:
@@ -49,7 +50,6 @@ class RangeUsed(BaseModel):
 
 class RangedResult(OrdersResult):
     range: RangeUsed
-    warnings: list[str] = Field(description="Where the request reaches past the data.")
 
 
 class ProductDetails(OrdersResult):

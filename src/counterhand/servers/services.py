@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from counterhand.core.settings import Settings
-from counterhand.core.snapshots import Watcher
+from counterhand.core.watching import Watcher
 from counterhand.gate.callers import Access
 from counterhand.gate.server import GatedServer, reading
 from counterhand.services.model import ID_PATTERN, MAX_ID_LENGTH, SERVICES, open_offers

@@ -9,8 +9,8 @@ from mcp.types import ListResourcesResult, ListToolsResult, PaginatedRequestPara
 from pydantic import Field
 
 from counterhand.catalog.pages import PAGES, Pages, StorePage, open_pages
-from counterhand.core.snapshots import Watcher
 from counterhand.core.text import listing
+from counterhand.core.watching import Watcher
 from counterhand.gate.server import GatedServer, reading
 from counterhand.servers.storefront_results import PageText
 

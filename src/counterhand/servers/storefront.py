@@ -17,10 +17,10 @@ from counterhand.catalog.storage import CATALOG
 from counterhand.core.cursors import cursor_offset, make_cursor
 from counterhand.core.periods import utc_now
 from counterhand.core.settings import Settings
-from counterhand.core.snapshots import Watcher
 from counterhand.core.text import clean_line, lookup_key, shorten
+from counterhand.core.watching import Watcher
 from counterhand.gate.callers import Access, local_access
-from counterhand.gate.server import GatedServer, reading
+from counterhand.gate.server import GatedServer, audited, reading
 from counterhand.servers.alert_tools import add_alert_tools
 from counterhand.servers.store_pages import add_store_pages
 from counterhand.servers.storefront_arguments import Limit, PriceBound, Size, Sku
@@ -40,7 +40,7 @@ def create_server(
 ) -> GatedServer:
     shop = clean_line(settings.shop.name)
     access = access or local_access(settings)
-    catalogs = Watcher(home, CATALOG, partial(Catalog, synonyms=settings.catalog.synonyms))
+    catalogs = Watcher(home, CATALOG, partial(Catalog, settings=settings.catalog))
     server = GatedServer(
         "storefront",
         title=f"{shop} storefront" if shop else "Storefront",
@@ -99,7 +99,9 @@ def create_server(
         saying that a size is available. It lists the matching variants (100 at most), and a size that is not
         offered is an error listing those that are. It does not give stock counts or reserve anything."""
         _, catalog = reading(catalogs)
-        return Availability.of(catalog, catalog.find(sku), size, clock())
+        found = catalog.find(sku)
+        audited().sold_out = found.sold_out_in(size)
+        return Availability.of(catalog, found, size, clock())
 
     @server.read_tool("Find similar products")
     async def find_similar_products(sku: Sku, size: Size = None, limit: Limit = 5) -> SearchResults:

@@ -28,7 +28,8 @@ PricePer = Annotated[
 class CatalogResult(BaseModel):
     catalog_revision: str
     snapshot_at: datetime = Field(description="When the catalog was imported.")
-    data_as_of: datetime = Field(description="When the shop's export was made. Stock may have changed since.")
+    data_as_of: datetime = Field(description="When the shop's data was true. Stock may have changed since.")
+    warnings: list[str] = Field(description="Says so if the data is old.")
 
 
 class ProductSummary(BaseModel):
@@ -77,7 +78,7 @@ class SearchResults(CatalogResult):
             next_cursor=next_cursor,
             corrected_query=page.corrected_query,
             note=page.hint,
-            **_stamp(catalog),
+            **_stamp(catalog, moment),
         )
 
 
@@ -128,7 +129,7 @@ class ProductDetails(CatalogResult):
             variants=_summaries(shown, product.name, moment),
             matched_count=len(product.variants),
             truncated=len(product.variants) > MAX_VARIANTS,
-            **_stamp(catalog),
+            **_stamp(catalog, moment),
         )
 
 
@@ -162,7 +163,7 @@ class Availability(CatalogResult):
             variants=_summaries(variants[:MAX_VARIANTS], found.product.name, moment),
             matched_count=len(variants),
             truncated=len(variants) > MAX_VARIANTS,
-            **_stamp(catalog),
+            **_stamp(catalog, moment),
         )
 
 
@@ -190,10 +191,11 @@ def _money(amount: Decimal | None) -> str | None:
     return None if amount is None else f"{amount:f}"
 
 
-def _stamp(catalog: Catalog) -> dict[str, Any]:
+def _stamp(catalog: Catalog, moment: datetime) -> dict[str, Any]:
     manifest = catalog.manifest
     return {
         "catalog_revision": manifest.revision,
         "snapshot_at": manifest.snapshot_at,
         "data_as_of": manifest.data_as_of,
+        "warnings": catalog.warnings(moment),
     }

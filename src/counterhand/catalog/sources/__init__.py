@@ -10,10 +10,12 @@ from counterhand.catalog.sources import (
     shopify_inventory,
     shopify_json,
     woocommerce_csv,
+    woocommerce_json,
 )
 from counterhand.catalog.sources.listing import Listing, Reading
 from counterhand.core.errors import CounterhandError
 from counterhand.core.files import SourceFile
+from counterhand.core.json_files import read_json
 from counterhand.core.tables import Table, candidate_tables
 from counterhand.core.text import listing, quoted
 from counterhand.core.workbooks import is_workbook
@@ -52,7 +54,9 @@ def _read(file: SourceFile, reading: Reading) -> tuple[str, list[Listing]]:
     if re.match(r"<[?!]|<[\w:]+(\s+xmlns|>\s*<)|<(rss|feed)\b", start, re.IGNORECASE):
         return google_feed.NAME, google_feed.read_xml(file, reading)
     if re.match(r"\{|\[\s*([\[\]{\"\d]|$)", start):
-        return shopify_json.NAME, shopify_json.read(file, reading)
+        if woocommerce_json.recognises(document := read_json(file)):
+            return woocommerce_json.NAME, woocommerce_json.read(document, reading)
+        return shopify_json.NAME, shopify_json.read(file.name, document, reading)
     widest: Table | None = None
     for table in candidate_tables(file):
         for table_format in _TABLE_FORMATS:

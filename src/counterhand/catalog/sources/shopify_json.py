@@ -1,32 +1,28 @@
 """Shopify's product JSON: a storefront's `/products.json` or the Admin REST API's products."""
 
 from collections.abc import Iterator
-from decimal import Decimal
 from typing import Any
 
 from counterhand.catalog.model import Status
 from counterhand.catalog.sources import shopify
+from counterhand.catalog.sources.json_values import Object, flag_of, list_of, text_of
 from counterhand.catalog.sources.listing import UNREADABLE, ListedVariant, Listing, Reading
 from counterhand.catalog.stock import Stock
 from counterhand.core.errors import BadValueError, CounterhandError
-from counterhand.core.files import SourceFile
-from counterhand.core.json_files import read_json
 from counterhand.core.numbers import Amount, AmountReader
 from counterhand.core.text import clean_line, lookup_key, quoted, slug
 
 NAME = "Shopify JSON file"
 
-Object = dict[str, Any]
 
-
-def read(file: SourceFile, reading: Reading) -> list[Listing]:
-    products = _products_in(read_json(file))
+def read(file_name: str, document: Any, reading: Reading) -> list[Listing]:
+    products = _products_in(document)
     if products and not any(
         isinstance(item, dict) and isinstance(item.get("variants"), list) for item in products
     ):
         raise CounterhandError(
-            f"{file.name} is JSON, but not products as Shopify's /products.json or Admin REST API "
-            "gives them: each with a title and a list of variants."
+            f"{file_name} is JSON, but not products as Shopify's /products.json or Admin REST API "
+            "gives them, each with a title and a list of variants, nor as WooCommerce's Store API does."
         )
     reading.notes.unit = "product"
     # Shopify writes prices with a point in every language.
@@ -56,25 +52,26 @@ def _products_in(value: Any) -> list[Any]:
 def _listing(product: Any, place: int, amounts: AmountReader, reading: Reading) -> Listing:
     if not isinstance(product, dict) or not isinstance(product.get("variants"), list):
         raise BadValueError("it has no list of variants")
-    name = _text(product, "title")
-    handle = clean_line(_text(product, "handle")) or slug(name)
+    name = text_of(product, "title")
+    handle = clean_line(text_of(product, "handle")) or slug(name)
     tags = product.get("tags")
     return Listing(
         place,
         handle or f"\0{place}",
         name,
         list(_variants(product, place, amounts, reading)),
-        brand=_text(product, "vendor"),
-        categories=[_text(product, "product_type") or _text(product, "type")],
+        brand=text_of(product, "vendor"),
+        categories=[text_of(product, "product_type") or text_of(product, "type")],
         keywords=[t for t in tags if isinstance(t, str)]
         if isinstance(tags, list)
-        else _text(product, "tags").split(","),
-        description_html=_text(product, "body_html") or _text(product, "description"),
+        else text_of(product, "tags").split(","),
+        description_html=text_of(product, "body_html") or text_of(product, "description"),
         url=shopify.product_url(reading.shop, handle),
-        image_url=next(filter(None, map(_address, [product.get("image"), *_list(product, "images")])), ""),
+        image_url=next(filter(None, map(_address, [product.get("image"), *list_of(product, "images")])), ""),
         hidden_because=shopify.hidden_because(
-            lookup_key(_text(product, "status")),
-            is_published=bool(product.get("published_at", True)) and _flag(product, "published") is not False,
+            lookup_key(text_of(product, "status")),
+            is_published=bool(product.get("published_at", True))
+            and flag_of(product, "published") is not False,
         ),
     )
 
@@ -82,68 +79,49 @@ def _listing(product: Any, place: int, amounts: AmountReader, reading: Reading) 
 def _variants(
     product: Object, place: int, amounts: AmountReader, reading: Reading
 ) -> Iterator[ListedVariant]:
-    names = [_text(o, "name") if isinstance(o, dict) else str(o) for o in _list(product, "options")] + [
+    names = [text_of(o, "name") if isinstance(o, dict) else str(o) for o in list_of(product, "options")] + [
         ""
     ] * 3
     images = {
-        _text(image, "id"): _address(image) for image in _list(product, "images") if isinstance(image, dict)
+        text_of(image, "id"): _address(image)
+        for image in list_of(product, "images")
+        if isinstance(image, dict)
     }
     for variant in product["variants"]:
         try:
             if not isinstance(variant, dict):
                 raise BadValueError("a variant is not an object")
-            values = [_text(variant, f"option{number}") for number in (1, 2, 3)]
+            values = [text_of(variant, f"option{number}") for number in (1, 2, 3)]
             yield ListedVariant(
                 place,
                 _stock(variant, place, reading),
-                sku=reading.sku(_text(variant, "sku"), place),
-                options=shopify.options(names, values if any(values) else [_text(variant, "title")]),
+                sku=reading.sku(text_of(variant, "sku"), place),
+                options=shopify.options(names, values if any(values) else [text_of(variant, "title")]),
                 price=_price(product, variant, amounts),
                 image_url=_address(variant.get("featured_image"))
-                or images.get(_text(variant, "image_id") or "-", ""),
+                or images.get(text_of(variant, "image_id") or "-", ""),
             )
         except BadValueError as error:
             reading.notes.about_row(place, "a variant is left out, because a value cannot be read", error)
 
 
 def _price(product: Object, variant: Object, amounts: AmountReader) -> Amount | None:
-    price = amounts.read(_text(variant, "price"), "")
+    price = amounts.read(text_of(variant, "price"), "")
     if price is None:
         return None
     # A theme's `/products/HANDLE.js`, known by its `price_min`, counts in hundredths.
     value = price.value / 100 if "price_min" in product and isinstance(variant["price"], int) else price.value
-    return Amount(value, price.currency or _text(variant, "price_currency").upper() or None)
+    return Amount(value, price.currency or text_of(variant, "price_currency").upper() or None)
 
 
 def _stock(variant: Object, place: int, reading: Reading) -> Stock:
-    available = _flag(variant, "available")
+    available = flag_of(variant, "available")
     return Stock(
         is_tracked=bool(variant.get("inventory_management", True)),
-        quantity=reading.quantity(_text(variant, "inventory_quantity"), place),
-        sells_when_out=lookup_key(_text(variant, "inventory_policy")) == "continue" or available is True,
+        quantity=reading.quantity(text_of(variant, "inventory_quantity"), place),
+        sells_when_out=lookup_key(text_of(variant, "inventory_policy")) == "continue" or available is True,
         stated=None if available is None else Status.IN_STOCK if available else Status.OUT_OF_STOCK,
     )
-
-
-def _text(holder: Object, key: str) -> str:
-    value = holder.get(key)
-    if isinstance(value, dict | list | bool):
-        raise BadValueError(f"{key} is not text or a number")
-    if isinstance(value, Decimal) and abs(value.adjusted()) < 30:
-        return f"{value:f}"
-    return "" if value is None else str(value).strip()
-
-
-def _flag(holder: Object, key: str) -> bool | None:
-    word = str(holder.get(key)).strip().lower()
-    if word not in ("true", "false", "none"):
-        raise BadValueError(f"{key} is {quoted(holder[key])}, not true or false")
-    return None if word == "none" else word == "true"
-
-
-def _list(holder: Object, key: str) -> list[Any]:
-    value = holder.get(key)
-    return value if isinstance(value, list) else []
 
 
 def _address(image: Any) -> str:

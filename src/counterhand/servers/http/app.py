@@ -29,6 +29,7 @@ from counterhand.alerts.store import Store
 from counterhand.core.periods import utc_now
 from counterhand.core.settings import Settings
 from counterhand.gate.callers import Access
+from counterhand.gate.exporting import start_exporting
 from counterhand.gate.limits import RateLimits
 from counterhand.gate.server import GatedServer
 from counterhand.gate.tokens import Issuer
@@ -99,8 +100,11 @@ def create_app(site: Site, home: Path, settings: Settings, *, keep_sessions: boo
         # What is loaded by now stays. Looking through it for garbage would take 8% of each call.
         gc.freeze()
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        flush = start_exporting(site.server)
         async with server.session_manager.run():
             yield
+        # uvicorn ends by raising the signal again, so nothing runs at exit.
+        flush()
 
     routes = [
         Route(MCP_PATH, door),

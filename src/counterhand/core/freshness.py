@@ -1,0 +1,23 @@
+"""Saying that data is old, since an assistant would take it for today's."""
+
+from datetime import datetime, timedelta
+
+from counterhand.core.text import counted
+
+
+def age_in_words(age: timedelta) -> str:
+    if age >= timedelta(days=2):
+        return counted(age.days, "day")
+    minutes = max(0, int(age.total_seconds() // 60))
+    return counted(minutes // 60, "hour") if minutes >= 120 else counted(minutes, "minute")
+
+
+def is_stale(data_as_of: datetime, now: datetime, after_hours: float) -> bool:
+    """0 hours means never."""
+    return 0 < after_hours < (now - data_as_of) / timedelta(hours=1)
+
+
+def age_warnings(data_as_of: datetime, now: datetime, after_hours: float, consequence: str) -> list[str]:
+    if not is_stale(data_as_of, now, after_hours):
+        return []
+    return [f"This data is {age_in_words(now - data_as_of)} old. {consequence}"]

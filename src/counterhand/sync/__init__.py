@@ -1,0 +1,1 @@
+"""Keeping snapshots fresh: re-importing the sources that the settings name."""

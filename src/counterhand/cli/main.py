@@ -9,9 +9,24 @@ from typing import Annotated
 import typer
 
 from counterhand import __version__
-from counterhand.cli import alerts, ask, call, demo, evaluate, generate, imports, init, mapping, serve
+from counterhand.cli import (
+    alerts,
+    ask,
+    call,
+    connect,
+    demo,
+    evaluate,
+    generate,
+    imports,
+    init,
+    mapping,
+    report,
+    serve,
+    sync,
+    verify,
+)
 from counterhand.cli.options import Home
-from counterhand.core.errors import CounterhandError
+from counterhand.core.errors import explain
 
 app = typer.Typer(
     help="Let AI assistants work with a small business's data without being trusted with it.",
@@ -23,10 +38,14 @@ app = typer.Typer(
 app.command()(demo.demo)
 app.command()(init.init)
 app.add_typer(imports.app, name="import")
+app.command()(sync.sync)
+app.command()(connect.connect)
 app.command()(ask.ask)
 app.command()(call.call)
 app.command()(serve.serve)
 app.add_typer(alerts.app, name="alerts")
+app.command()(report.report)
+app.command()(verify.verify)
 app.command()(generate.generate)
 app.command("eval")(evaluate.evaluate)
 app.command()(mapping.mapping)
@@ -57,16 +76,4 @@ def main() -> None:
     except Exception as error:
         if os.environ.get("COUNTERHAND_DEBUG"):
             raise
-        sys.exit(f"Error: {_explain(error)}")
-
-
-def _explain(error: BaseException) -> str:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    if isinstance(error, CounterhandError):
-        return str(error)
-    if isinstance(error, OSError):
-        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
-    return (
-        f"{type(error).__name__}: {error}. This was not expected; COUNTERHAND_DEBUG=1 shows where it arose."
-    )
+        sys.exit(f"Error: {explain(error)}")

@@ -1,0 +1,1 @@
+"""What assistants did, read from the audit log."""

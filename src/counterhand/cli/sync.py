@@ -1,0 +1,61 @@
+"""`counterhand sync`."""
+
+import json
+import sys
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from counterhand.cli.options import AsJson, Home, duration, shop_home, stop_cleanly_on_sigterm
+from counterhand.core.periods import utc_now
+
+if TYPE_CHECKING:
+    from counterhand.sync.rounds import Step
+
+
+def sync(
+    context: typer.Context,
+    every: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Repeat until stopped, as in 5m, 2h or 1d.")
+    ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Publish a source even if it has lost most of what it had.")
+    ] = False,
+    as_json: AsJson = False,
+    home: Home = None,
+) -> None:
+    """Import the sources that the settings name, then send due alerts."""
+    from counterhand.core.settings import load_settings
+    from counterhand.sync.repeating import repeat
+    from counterhand.sync.rounds import require_work, run_round
+
+    stop_cleanly_on_sigterm()
+    home = shop_home(context, home)
+    settings = load_settings(home)
+    if every is not None:
+        interval = duration(every, "--every")
+        require_work(home, settings)
+        repeat(["--home", str(home), *["--json"] * as_json], interval, force=force)
+    done = run_round(home, settings, force=force, on_step=(lambda _: None) if as_json else _log_step)
+    if as_json:
+        print(json.dumps({"time": _now(), **asdict(done)}))
+    else:
+        for warning in done.warnings:
+            _log(f"Warning: {warning}", is_trouble=True)
+    raise typer.Exit(any(step.is_trouble for step in done.steps))
+
+
+def _log_step(step: "Step") -> None:
+    _log(f"{step.name}: {step.message}", is_trouble=step.is_trouble)
+    for warning in step.warnings:
+        _log(f"{step.name}: Warning: {warning}", is_trouble=False)
+
+
+def _log(line: str, *, is_trouble: bool) -> None:
+    """Only what needs the owner goes to stderr, which is what cron mails."""
+    print(_now(), line, file=sys.stderr if is_trouble else sys.stdout, flush=True)
+
+
+def _now() -> str:
+    return f"{utc_now():%Y-%m-%dT%H:%M:%SZ}"

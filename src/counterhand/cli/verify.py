@@ -1,0 +1,52 @@
+"""`counterhand verify`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from counterhand.cli.options import AsJson, Home, shop_home
+from counterhand.core.errors import CounterhandError
+from counterhand.core.text import counted
+
+if TYPE_CHECKING:
+    from counterhand.verification.evidence import Check
+
+
+def verify(
+    context: typer.Context,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Where the evidence goes. Default: verify/evidence.json in the home."
+        ),
+    ] = None,
+    as_json: AsJson = False,
+    home: Home = None,
+) -> None:
+    """Start each server that has data, and check that it keeps to its boundaries."""
+    from counterhand.core.private_files import write_private
+    from counterhand.core.settings import load_settings
+    from counterhand.verification.running import verify_home
+
+    home = shop_home(context, home)
+    evidence = verify_home(home, load_settings(home), (lambda _: None) if as_json else _show)
+    written, out = (
+        json.dumps(evidence.model_dump(mode="json"), indent=2),
+        out or home / "verify" / "evidence.json",
+    )
+    if as_json:
+        print(written)
+    write_private(out, f"{written}\n".encode())
+    if failed := sum(check.state == "fail" for check in evidence.checks):
+        raise CounterhandError(
+            f"{counted(failed, 'check')} of {len(evidence.checks)} failed. The evidence: {out}"
+        )
+    if not as_json:
+        print(f"None of {len(evidence.checks)} checks failed. The evidence: {out}")
+
+
+def _show(check: "Check") -> None:
+    state = check.state if check.state == "pass" else check.state.upper()
+    print(f"{state}  {check.subject:<10}  {check.name:<18}  {check.detail}", flush=True)

@@ -1,0 +1,1 @@
+"""Telling a desktop host how to start one of our servers."""

@@ -1,0 +1,57 @@
+"""Each host's configuration: where it is kept, and its shape."""
+
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Host:
+    title: str
+    # The user's own, which holds in every project.
+    file: Callable[[], Path]
+    # The key under which it lists servers.
+    section: str
+    states_type: bool
+    next_step: str
+
+
+def _applications() -> Path:
+    if sys.platform == "darwin":
+        return Path.home() / "Library" / "Application Support"
+    variable, usual = ("APPDATA", "AppData/Roaming") if os.name == "nt" else ("XDG_CONFIG_HOME", ".config")
+    return Path(os.environ.get(variable) or Path.home() / usual)
+
+
+HOSTS = {
+    "claude-desktop": Host(
+        "Claude Desktop",
+        lambda: _applications() / "Claude" / "claude_desktop_config.json",
+        "mcpServers",
+        states_type=False,
+        next_step="Quit Claude Desktop and start it again.",
+    ),
+    "claude-code": Host(
+        "Claude Code",
+        lambda: Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json",
+        "mcpServers",
+        states_type=True,
+        next_step="Start Claude Code again. /mcp shows the server.",
+    ),
+    "cursor": Host(
+        "Cursor",
+        lambda: Path.home() / ".cursor" / "mcp.json",
+        "mcpServers",
+        states_type=True,
+        next_step="Start Cursor again.",
+    ),
+    "vscode": Host(
+        "VS Code",
+        lambda: _applications() / "Code" / "User" / "mcp.json",
+        "servers",
+        states_type=True,
+        next_step='In VS Code, run "MCP: List Servers" and start it.',
+    ),
+}

@@ -1,0 +1,1 @@
+"""Checking an installation's boundaries from outside, as a host meets them."""

@@ -1,0 +1,42 @@
+"""What `verify` found. It names where a leak is, and never repeats it."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Literal, Self
+
+from pydantic import BaseModel
+
+from counterhand.core.text import clean_line, listing
+
+
+class Check(BaseModel):
+    # A server, or "home".
+    subject: str
+    name: str
+    state: Literal["pass", "warn", "fail"]
+    detail: str
+
+    @classmethod
+    def of(
+        cls, subject: str, name: str, problems: Iterable[str], if_none: str, *, only_warn: bool = False
+    ) -> Self:
+        if not (found := list(dict.fromkeys(problems))):
+            return cls(subject=subject, name=name, state="pass", detail=if_none)
+        state: Literal["warn", "fail"] = "warn" if only_warn else "fail"
+        return cls(subject=subject, name=name, state=state, detail=clean_line(listing(found, 5)))
+
+
+class Snapshot(BaseModel):
+    revision: str
+    data_as_of: datetime
+    # Of all its files, before the servers were started.
+    sha256: str
+
+
+class Evidence(BaseModel):
+    ok: bool
+    time: datetime
+    version: str
+    home: str
+    snapshots: dict[str, Snapshot]
+    checks: list[Check]

@@ -1,22 +1,38 @@
 #!/usr/bin/env bash
-# Installs what the tests start, where it is missing: from Debian, PostgreSQL, MariaDB, Redis, Chromium and
-# Node.js; from npm, an OpenID provider.
+# Installs what the tests start, where it is missing. From Debian: PostgreSQL, MariaDB, Redis and Chromium.
+# Into .tools/: Node.js 22 from conda-forge, and the MCP SDK's first major version. Then tests/package.json.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+PATH="$PWD/.tools/node/bin:$PATH"
 
-packages=()
-compgen -G '/usr/lib/postgresql/*/bin/initdb' > /dev/null || packages+=(postgresql)
-[[ -x /usr/sbin/mariadbd && -x /usr/bin/mariadb-install-db && -x /usr/bin/my_print_defaults ]] ||
-    packages+=(mariadb-server-core mariadb-client-core)
-for program in redis-server chromium npm; do
-    command -v "$program" > /dev/null || packages+=("$program")
-done
-
-if ((${#packages[@]})); then
-    as_root=()
+from_debian() {
+    local packages=() as_root=()
+    compgen -G '/usr/lib/postgresql/*/bin/initdb' > /dev/null || packages+=(postgresql)
+    [[ -x /usr/sbin/mariadbd && -x /usr/bin/mariadb-install-db && -x /usr/bin/my_print_defaults ]] ||
+        packages+=(mariadb-server-core mariadb-client-core)
+    for program in redis-server chromium; do
+        command -v "$program" > /dev/null || packages+=("$program")
+    done
+    ((${#packages[@]})) || return 0
     ((EUID == 0)) || as_root=(sudo)
     "${as_root[@]}" apt-get update -qq
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${packages[@]}" > /dev/null
+}
+
+from_debian &
+debian=$!
+
+node_version=$(node --version 2> /dev/null || echo v0.0)
+node_major=${node_version%%.*}
+if ((${node_major#v} < 22)); then
+    command -v micromamba > /dev/null || { echo "The tests need Node.js 22, or micromamba to install it." >&2; exit 1; }
+    micromamba create --yes --quiet --prefix "$PWD/.tools/node" --channel conda-forge nodejs=22
+    hash -r
 fi
-npm install --prefix tests/hosting/oidc --no-package-lock --no-audit --no-fund --ignore-scripts --loglevel error
+npm install --prefix tests --no-package-lock --no-audit --no-fund --ignore-scripts --loglevel error
+
+if [[ ! -d .tools/mcp1/mcp ]]; then
+    python3 -m pip install --quiet --disable-pip-version-check --no-compile --target .tools/mcp1 'mcp<2'
+fi
+wait "$debian"

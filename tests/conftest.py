@@ -1,10 +1,10 @@
 import os
 from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
 from anyio.from_thread import start_blocking_portal
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 from counterhand.demo.shop import build_demo
 from tests import database_servers
@@ -12,6 +12,8 @@ from tests.alerts.driving import AlertShop, MailServer
 from tests.driving import Caller, Shop
 from tests.hosting.driving import Hosting, StandInIssuer
 from tests.orders.driving import Books
+from tests.programs import program, shared_folder
+from tests.web import Web
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
@@ -70,6 +72,12 @@ def either(request, alerts):
 
 
 @pytest.fixture
+def web():
+    with Web() as server:
+        yield server
+
+
+@pytest.fixture
 def issuer():
     with StandInIssuer() as server:
         yield server
@@ -79,6 +87,23 @@ def issuer():
 def hosting(alerts, issuer):
     with ExitStack() as stack:
         yield Hosting(alerts, issuer, stack)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = program("chromium")
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as launched:
+        yield launched
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_page() as opened:
+        # Nothing leaves this machine, though the OpenID provider's login page asks for a web font.
+        opened.route(
+            lambda url: not url.startswith(("http://127.0.0.1:", "file:")), lambda route: route.abort()
+        )
+        yield opened
 
 
 @pytest.fixture(scope="session")
@@ -103,8 +128,4 @@ def demo_home(tmp_path_factory):
 @pytest.fixture(scope="session")
 def real_exports():
     """Other people's exports, which cannot be part of this repository."""
-    folder = Path(os.environ.get("REAL_EXPORTS") or Path(__file__).parents[2] / "shared" / "data")
-    if not (folder / "expected.json").exists():
-        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        stop(f"The real shops' exports are not in {folder}. Set REAL_EXPORTS to their folder.")
-    return folder
+    return shared_folder("REAL_EXPORTS", "data", "expected.json")

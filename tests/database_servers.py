@@ -12,8 +12,9 @@ from itertools import count
 from pathlib import Path
 from urllib.parse import quote
 
-import pytest
 import sqlalchemy
+
+from tests.programs import program
 
 PASSWORD = "canary:p@ss/word"
 
@@ -106,14 +107,6 @@ def redis():
             yield f"redis://127.0.0.1:{port}/0", process
         finally:
             process.kill()
-
-
-def program(name, *folders):
-    found = shutil.which(name, path=os.pathsep.join([*map(str, folders), os.environ["PATH"]]))
-    if not found:
-        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        stop(f"{name} is not installed. On Debian, run scripts/install_test_servers.sh.")
-    return Path(found)
 
 
 @contextmanager

@@ -18,9 +18,9 @@ from tests.alerts.driving import CREATE
 from tests.database_servers import free_port
 
 # Each process is forked from one that has loaded the libraries, which takes a tenth of the time.
-_PROCESSES = multiprocessing.get_context("forkserver")
-_PROCESSES.set_forkserver_preload(
-    [__name__, "counterhand.servers.http.running", "alembic.command", "psycopg"]
+PROCESSES = multiprocessing.get_context("forkserver")
+PROCESSES.set_forkserver_preload(
+    [__name__, "tests.faults.driving", "counterhand.servers.http.running", "alembic.command", "psycopg"]
 )
 
 
@@ -86,7 +86,7 @@ class Hosting:
 
     def start(self, *arguments, **variables):
         given = ([*arguments, "--home", str(self.shop.home)], self.shop.variables() | variables, self.log)
-        process = _PROCESSES.Process(target=_command, args=given)
+        process = PROCESSES.Process(target=_command, args=given)
         process.start()
         self._stack.callback(process.join)
         self._stack.callback(process.kill)

@@ -1,6 +1,5 @@
 """The whole way, with nothing stood in for: oidc-provider, the SDK's client, Chromium and an SMTP server."""
 
-import os
 import queue
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -12,38 +11,24 @@ import pytest
 from mcp import Client
 from mcp.client.oauth import BrowserAuth
 from mcp.client.streamable_http import streamable_http_client
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.alerts.driving import CREATE, JACKET, YES
-from tests.database_servers import free_port, program
-
-OIDC = Path(__file__).with_name("oidc")
+from tests.database_servers import free_port
+from tests.programs import node
 
 
 @pytest.fixture
 def provider():
-    if not (OIDC / "node_modules").exists():
-        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        stop("oidc-provider is not installed. Run scripts/install_test_servers.sh.")
     port = free_port()
     with subprocess.Popen(
-        [program("node"), OIDC / "provider.mjs", str(port)], stdout=subprocess.PIPE, text=True
+        [node(), Path(__file__).with_name("oidc_provider.mjs"), str(port)], stdout=subprocess.PIPE, text=True
     ) as process:
         try:
             assert "listening\n" in iter(process.stdout.readline, "")
             yield f"http://127.0.0.1:{port}"
         finally:
             process.kill()
-
-
-@pytest.fixture
-def page():
-    chromium = program("chromium")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
-        page = browser.new_page()
-        # The provider's own login page asks for a web font.
-        page.route(lambda url: not url.startswith("http://127.0.0.1:"), lambda route: route.abort())
-        yield page
 
 
 def test_sign_in_confirm_restock_and_unsubscribe(hosting, provider, page):

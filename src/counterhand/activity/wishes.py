@@ -14,7 +14,7 @@ from counterhand.core.errors import RequestError
 from counterhand.core.text import lookup_key
 
 _SEARCHES = ("search_products", "search_services", "search_catalog")
-_NOT_FILTERS = ("query", "limit", "cursor")
+_NOT_FILTERS = ("query", "limit", "cursor", "agent")
 
 
 class EmptySearch(BaseModel):

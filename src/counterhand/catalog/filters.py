@@ -7,7 +7,8 @@ from datetime import datetime
 from tantivy import FieldType, Query
 
 from counterhand.catalog.lookup import Catalog
-from counterhand.catalog.queries import any_of, phrase
+from counterhand.catalog.model import HUNDRED_GRAMS_IN_A_KILOGRAM, Product
+from counterhand.catalog.queries import any_of, combined, phrase
 from counterhand.catalog.storage import label_key
 from counterhand.core.errors import RequestError
 from counterhand.core.text import listing, quoted
@@ -20,16 +21,32 @@ class Filters:
     min_price: float | None = None
     max_price: float | None = None
     in_stock_only: bool = False
+    # In any of these.
+    categories: tuple[str, ...] = ()
+    # Whether the prices above are, for goods sold by weight, those of a kilogram.
+    prices_by_the_kilogram: bool = False
 
     def queries(self, catalog: Catalog, moment: datetime) -> list[Query]:
         queries = [_label(catalog, kind, label) for kind, label in self._labels()]
+        if self.categories:
+            queries.append(any_of(_label(catalog, "category", label) for label in self.categories))
         if self.min_price is not None or self.max_price is not None:
-            highest = math.inf if self.max_price is None else self.max_price
-            field = "price_on_hand" if self.in_stock_only else "price"
-            queries.append(_price(catalog, field, self.min_price or 0.0, highest, moment))
+            queries.append(self._in_price_range(catalog, moment))
         if self.in_stock_only:
             queries.append(Query.term_query(catalog.schema, "on_hand", True))
         return queries
+
+    def has_category_of(self, catalog: Catalog, product: Product) -> bool:
+        """What `categories` asks of the index, for a product that may be hidden from it."""
+        levels = (level for path in product.categories for level in (path, *path.split(">")))
+        own = {label_key(level, catalog.language) for level in levels}
+        keys = [label_key(label, catalog.language) for label in self.categories]
+        return not keys or any(
+            key in own
+            if catalog.searcher.doc_freq("category", key)
+            else any(f" {key} " in f" {o} " for o in own)
+            for key in filter(None, keys)
+        )
 
     def unknown_label_hint(self, catalog: Catalog) -> str | None:
         """A model cannot see the shop's categories or brands, so a wrong guess is answered with them."""
@@ -39,6 +56,17 @@ class Filters:
                 advice = f"The commonest are: {known}." if known else f"Search without `{kind}`."
                 return f"No product has the {kind} {quoted(label)}. {advice}"
         return None
+
+    def _in_price_range(self, catalog: Catalog, moment: datetime) -> Query:
+        bounds = (self.min_price or 0.0, math.inf if self.max_price is None else self.max_price)
+        field = "price_on_hand" if self.in_stock_only else "price"
+        as_priced = _price(catalog, field, *bounds, moment)
+        by_weight = Query.term_query(catalog.schema, "by_weight", True)
+        if not (self.prices_by_the_kilogram and catalog.has_match(by_weight)):
+            return as_priced
+        lowest, highest = (round(bound / HUNDRED_GRAMS_IN_A_KILOGRAM, 9) for bound in bounds)
+        weighed = combined(must=[by_weight, _price(catalog, field, lowest, highest, moment)])
+        return any_of([weighed, combined(must=[as_priced], must_not=[by_weight])])
 
     def _labels(self) -> list[tuple[str, str]]:
         return [

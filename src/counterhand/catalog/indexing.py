@@ -72,6 +72,8 @@ class Indexer:
             add("sizes_on_hand", key)
         document.add_unsigned("id", number)
         document.add_boolean("on_hand", bool(available))
+        if product.price_per:
+            document.add_boolean("by_weight", True)
         if not has_dated_sale(product):
             for field, some in (("price", variants), ("price_on_hand", available)):
                 if prices := [variant.price for variant in some if variant.price is not None]:

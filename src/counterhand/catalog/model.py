@@ -6,6 +6,9 @@ from datetime import datetime
 from decimal import Decimal
 from enum import StrEnum
 
+# Goods sold by weight are priced per 100 g.
+HUNDRED_GRAMS_IN_A_KILOGRAM = 10
+
 
 class Status(StrEnum):
     """From best to worst for a shopper."""

@@ -56,6 +56,21 @@ def search(
     return replace(page, corrected_query=_respelled(text, guesses, parts) if guesses else None)
 
 
+def browse(catalog: Catalog, filters: Filters, moment: datetime, limit: int, offset: int = 0) -> Page:
+    """All that the filters let through, what is on hand first."""
+    everything = combined(
+        must=[Query.all_query()], should=[worth(_ON_HAND, Query.term_query(catalog.schema, "on_hand", True))]
+    )
+    return fill_page(
+        catalog,
+        exact=everything,
+        partial=Query.empty_query,
+        filters=filters.queries(catalog, moment),
+        limit=limit,
+        offset=offset,
+    )
+
+
 def _page(
     catalog: Catalog,
     skus: Sequence[Query],

@@ -69,6 +69,7 @@ def index_schema() -> Schema:
     builder.add_float_field("price", fast=True)
     builder.add_float_field("price_on_hand", fast=True)
     builder.add_boolean_field("on_hand", indexed=True)
+    builder.add_boolean_field("by_weight", indexed=True)
     # Terms are made by `Language`, so that tantivy only splits on spaces.
     # `text` has a product's name, labels and description, and says what matches. The first two add weight.
     for name in ("text", "name", "labels", "brand_words", "category_words"):

@@ -79,7 +79,6 @@ def demo(context: typer.Context, home: Home = None) -> None:
     """Build a made-up shop and talk to its servers."""
     import anyio
 
-    from counterhand.assistant.connection import serve_command
     from counterhand.cli.demo_alert import show_alert
     from counterhand.demo.shop import build_demo
 
@@ -97,7 +96,6 @@ def demo(context: typer.Context, home: Home = None) -> None:
         if server == "storefront":
             _heading("A back-in-stock alert")
             anyio.run(show_alert, home, _AURORA_IN_M)
-    program, *arguments = serve_command("storefront", home)
     command = (
         "counterhand" if shutil.which("counterhand") else f"{shlex.quote(sys.executable)} -m counterhand"
     )
@@ -109,7 +107,7 @@ def demo(context: typer.Context, home: Home = None) -> None:
         f"With Ollama running, in your own words:\n\n"
         f'  {command} ask "Was anyone charged twice?" --home {shlex.quote(str(home))}\n\n'
         f"Give it to an MCP host:\n\n"
-        f"  {json.dumps({'mcpServers': {'northpeak': {'command': program, 'args': arguments}}})}\n\n"
+        f"  {command} connect claude-desktop storefront --name northpeak --home {shlex.quote(str(home))}\n\n"
         f"Serve your own shop:\n\n"
         f"  {command} import products products_export.csv --currency USD\n"
         f"  {command} import orders orders_export.csv"

@@ -212,3 +212,13 @@ class Webhook(Section):
 
 def _key(secret: SecretStr) -> bytes:
     return base64.b64decode(secret.get_secret_value().removeprefix("whsec_") + "==")
+
+
+class Ucp(Section):
+    enabled: bool = Field(False, description="true also serves the catalog to shopping agents, at /ucp/mcp.")
+    allow_loopback_profiles: bool = Field(
+        False, description="For development: true fetches agents' profiles from this machine, over HTTP too."
+    )
+    fetches_per_minute: int = Field(
+        30, ge=1, description="How many agents' profiles one caller can have the server fetch."
+    )

@@ -8,6 +8,34 @@ from babel.numbers import get_currency_precision, list_currencies
 from counterhand.core.errors import CounterhandError
 from counterhand.core.text import quoted
 
+# ISO 4217's, where not 2. They differ from the digits in daily use: the Serbian dinar has 2, and shows none.
+_ISO_EXPONENTS = {
+    **dict.fromkeys(
+        [
+            "BIF",
+            "CLP",
+            "DJF",
+            "GNF",
+            "ISK",
+            "JPY",
+            "KMF",
+            "KRW",
+            "PYG",
+            "RWF",
+            "UGX",
+            "UYI",
+            "VND",
+            "VUV",
+            "XAF",
+            "XOF",
+            "XPF",
+        ],
+        0,
+    ),
+    **dict.fromkeys(["BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND"], 3),
+    **dict.fromkeys(("CLF", "UYW"), 4),
+}
+
 
 @cache
 def is_currency(code: str) -> bool:
@@ -33,3 +61,11 @@ def smallest_unit(currency: str) -> Decimal:
 
 def in_currency_digits(amount: Decimal, currency: str) -> Decimal:
     return amount.quantize(smallest_unit(currency), ROUND_HALF_UP)
+
+
+def to_minor_units(amount: Decimal, currency: str) -> int:
+    return int(amount.scaleb(_ISO_EXPONENTS.get(currency, 2)).to_integral_value(ROUND_HALF_UP))
+
+
+def from_minor_units(amount: int, currency: str) -> Decimal:
+    return Decimal(amount).scaleb(-_ISO_EXPONENTS.get(currency, 2))

@@ -13,7 +13,7 @@ from pydantic.fields import FieldInfo
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
 from counterhand.core.errors import CounterhandError
-from counterhand.core.hosting_settings import Alerts, Auth, Http, Mail, Webhook
+from counterhand.core.hosting_settings import Alerts, Auth, Http, Mail, Ucp, Webhook
 from counterhand.core.model_settings import Model
 from counterhand.core.shop_settings import Audit, Catalog, Limits, Orders, Shop
 from counterhand.core.upkeep_settings import Report, Sources, Sync
@@ -37,6 +37,7 @@ class Settings(BaseSettings):
     report: Report = Report()
     http: Http = Http()
     auth: Auth = Auth()
+    ucp: Ucp = Ucp()
     alerts: Alerts = Alerts()
     mail: Mail = Mail()
     webhook: Webhook = Webhook()

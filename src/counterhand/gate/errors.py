@@ -14,6 +14,10 @@ class RefusedError(RequestError):
 class RateLimitedError(RefusedError):
     decision = "rate_limited"
 
+    def __init__(self, message: str, seconds: int = 60) -> None:
+        super().__init__(message)
+        self.seconds = seconds
+
 
 class UnknownToolError(RefusedError):
     decision = "unknown_tool"

@@ -19,6 +19,7 @@ from counterhand.gate.errors import RateLimitedError
 # Every call waits for Redis, so an outage must be noticed quickly and not tried at each.
 _REDIS_TIMEOUT_SECONDS = 0.5
 _REDIS_REST_SECONDS = 10
+_CALLERS_FETCHING = 10
 
 logger = logging.getLogger(__name__)
 
@@ -42,11 +43,17 @@ class RateLimits:
         """A pre-2026 session takes one of a process's places until it has been idle for minutes."""
         await self._count(caller, "new sessions", math.ceil(self._settings.calls_per_minute / 5))
 
+    async def admit_fetch(self, caller: str, per_minute: int) -> None:
+        """A fetch from an address that the caller chose. Many callers together are limited too."""
+        await self._count(caller, "profile fetches", per_minute)
+        await self._count("", "profile fetches for all callers", _CALLERS_FETCHING * per_minute)
+
     async def _count(self, caller: str, what: str, per_minute: int) -> None:
         if per_minute and (wait := await self._wait(per_minute, self._shared_as, what, caller)):
             raise RateLimitedError(
                 f"Rate limit reached: at most {per_minute} {what} a minute. Wait {wait} seconds, "
-                "then try again."
+                "then try again.",
+                wait,
             )
 
     async def _wait(self, per_minute: int, *key: str) -> int:

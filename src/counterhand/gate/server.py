@@ -6,15 +6,15 @@ A tool gets all of this by being registered. It raises `RequestError` for what a
 import logging
 import secrets
 import time
-from collections.abc import AsyncIterator, Callable, Collection, Iterable, Mapping
+from collections.abc import AsyncIterator, Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
-from contextvars import ContextVar
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
 from mcp import MCPError
 from mcp.server import MCPServer
+from mcp.server.extension import Extension
 from mcp.server.lowlevel.helper_types import ReadResourceContents
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import (
@@ -39,12 +39,12 @@ from pydantic import AnyUrl, ValidationError
 from counterhand import __version__
 from counterhand.core.errors import RequestError, UnavailableError
 from counterhand.core.settings import Settings
-from counterhand.core.snapshots import Manifest
 from counterhand.core.text import listing, quoted
 from counterhand.core.watching import Served
 from counterhand.gate.arguments import BadArgumentsError, forgiven
 from counterhand.gate.audit import AuditLog, Record, masked
-from counterhand.gate.callers import Access, Caller
+from counterhand.gate.callers import Access
+from counterhand.gate.current import Call, audited, calling, current_call, reading
 from counterhand.gate.errors import (
     RateLimitedError,
     RefusedError,
@@ -56,30 +56,11 @@ from counterhand.gate.limits import RateLimits
 from counterhand.gate.schemas import inlined, portable_input
 from counterhand.gate.telemetry import Measures, adopt_trace_header, trace_ids, without_spans
 
+__all__ = ["GatedServer", "audited", "calling", "reading"]
+
 logger = logging.getLogger(__name__)
 
-T = TypeVar("T")
 Function = TypeVar("Function", bound=Callable[..., Any])
-
-_record: ContextVar[Record] = ContextVar("record")
-_caller: ContextVar[Caller] = ContextVar("caller")
-
-
-def calling() -> Caller:
-    """Who makes this call. No argument has a say in it."""
-    return _caller.get()
-
-
-def audited() -> Record:
-    """This call's record, for what only the tool knows."""
-    return _record.get()
-
-
-def reading(watcher: Served[T]) -> tuple[Manifest, T]:
-    """The snapshot that answers this call. A tool asks once, so one call sees one snapshot."""
-    manifest, snapshot = watcher.current()
-    _record.get().snapshot_revision = manifest.revision
-    return manifest, snapshot
 
 
 class GatedServer(MCPServer[None]):
@@ -93,6 +74,7 @@ class GatedServer(MCPServer[None]):
         settings: Settings,
         watcher: Served[Any],
         access: Access | None = None,
+        extensions: Sequence[Extension] = (),
         identifiers: Collection[str] = (),
         multiline: Collection[str] = (),
         is_observed: bool = True,
@@ -110,6 +92,7 @@ class GatedServer(MCPServer[None]):
             version=__version__,
             log_level=None,
             request_state_security=shared_key,
+            extensions=extensions,
         )
         self.watcher = watcher
         self._access = access
@@ -125,11 +108,11 @@ class GatedServer(MCPServer[None]):
         self._portable_tools: dict[str, Tool] = {}
 
     def read_tool(
-        self, title: str, *, only_if: Callable[[], object] | None = None
+        self, title: str, *, only_if: Callable[[], object] | None = None, meta: dict[str, Any] | None = None
     ) -> Callable[[Function], Function]:
         """Register a tool that only looks things up. Its docstring is what the model reads."""
         return self._registrar(
-            title, only_if, read_only_hint=True, destructive_hint=False, open_world_hint=False
+            title, only_if, meta, read_only_hint=True, destructive_hint=False, open_world_hint=False
         )
 
     def write_tool(
@@ -137,15 +120,15 @@ class GatedServer(MCPServer[None]):
     ) -> Callable[[Function], Function]:
         """Register a tool that changes what is stored, and that is safe to repeat."""
         return self._registrar(
-            title, None, read_only_hint=False, destructive_hint=removes, open_world_hint=sends
+            title, None, None, read_only_hint=False, destructive_hint=removes, open_world_hint=sends
         )
 
     def _registrar(
-        self, title: str, only_if: Callable[[], object] | None, **hints: bool
+        self, title: str, only_if: Callable[[], object] | None, meta: dict[str, Any] | None, **hints: bool
     ) -> Callable[[Function], Function]:
         def register(function: Function) -> Function:
             annotations = ToolAnnotations(title=title, idempotent_hint=True, **hints)
-            self.add_tool(function, title=title, annotations=annotations)
+            self.add_tool(function, title=title, annotations=annotations, meta=meta)
             if only_if:
                 self._conditions[function.__name__] = only_if
             return function
@@ -165,24 +148,22 @@ class GatedServer(MCPServer[None]):
         is_write = is_write and not (context and context.request_state)
         try:
             async with self._passing(
-                "tools/call", name, arguments, known, context, is_write=is_write
+                "tools/call", name, *self._for_audit(arguments, known), context, is_write=is_write
             ) as record:
                 if not tool:
                     names = listing(tool.name for tool in await self.list_tools())
                     raise UnknownToolError(f"There is no tool named {quoted(name)}. The tools are: {names}.")
                 result = await self._run(tool, arguments, context)
                 if isinstance(result, CallToolResult) and isinstance(result.structured_content, dict):
-                    record.matched_count = result.structured_content.get("matched_count")
+                    record.matched_count = result.structured_content.get(
+                        "matched_count", record.matched_count
+                    )
+                    result.meta = current_call.get().result_meta or None
                 if isinstance(result, InputRequiredResult):
                     record.outcome = "asked"
                 return result
         except RequestError as error:
-            challenge = error.challenge if isinstance(error, SignInError) else ""
-            return CallToolResult(
-                content=[TextContent(type="text", text=str(error))],
-                is_error=True,
-                _meta={"mcp/www_authenticate": [challenge]} if challenge else None,
-            )
+            return self._failed(error, context)
 
     async def read_resource(
         self, uri: AnyUrl | str, context: Context[None, Any] | None = None
@@ -223,8 +204,25 @@ class GatedServer(MCPServer[None]):
         except ToolError as error:
             if not isinstance(error.__cause__, ValidationError):
                 raise RequestError(str(error.__cause__)) from None
-            names = [str(problem["loc"][0]) for problem in error.__cause__.errors()]
-            raise BadArgumentsError(names, tool.input_schema, arguments) from None
+            raise self._bad_arguments(error.__cause__, tool, arguments) from None
+
+    # A server for another protocol overrides these three.
+
+    def _for_audit(
+        self, arguments: Mapping[str, Any], known: Collection[str]
+    ) -> tuple[Mapping[str, Any], Collection[str]]:
+        return arguments, known
+
+    def _bad_arguments(self, error: ValidationError, tool: Tool, given: Mapping[str, Any]) -> RequestError:
+        return BadArgumentsError([str(each["loc"][0]) for each in error.errors()], tool.input_schema, given)
+
+    def _failed(self, error: RequestError, context: Context[None, Any] | None) -> CallToolResult:
+        challenge = error.challenge if isinstance(error, SignInError) else ""
+        return CallToolResult(
+            content=[TextContent(type="text", text=str(error))],
+            is_error=True,
+            _meta={"mcp/www_authenticate": [challenge]} if challenge else None,
+        )
 
     @asynccontextmanager
     async def _passing(
@@ -254,11 +252,11 @@ class GatedServer(MCPServer[None]):
             span_id=span_id,
             is_write=is_write,
         )
-        token, caller_token = _record.set(record), _caller.set(caller)
+        token = current_call.set(Call(caller, record))
         try:
             await self._access.limits.admit(caller.key, is_write=is_write)
             yield record
-            record.outcome = "asked" if record.outcome == "asked" else "ok"
+            record.outcome = "ok" if record.outcome == "cancelled" else record.outcome
         except RefusedError as refusal:
             record.decision, record.outcome = refusal.decision, "refused"
             raise
@@ -275,8 +273,7 @@ class GatedServer(MCPServer[None]):
             )
             raise ServerFailedError(record.correlation_id) from None
         finally:
-            _record.reset(token)
-            _caller.reset(caller_token)
+            current_call.reset(token)
             if not record.snapshot_revision and (served := self.watcher.current_if_any()):
                 record.snapshot_revision = served[0].revision
             were_found = method == "tools/call" and record.outcome == "ok"

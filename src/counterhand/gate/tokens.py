@@ -33,9 +33,9 @@ class IssuerDownError(Exception):
 
 
 class Issuer:
-    def __init__(self, url: str, audience: str) -> None:
+    def __init__(self, url: str, audience: str, *other_audiences: str) -> None:
         self.url = url
-        self._audience = audience
+        self._audiences = [audience, *other_audiences]
         self._keys: list[jwt.PyJWK] = []
         self._fetched_at = self._tried_at = -float("inf")
         self._checked: dict[str, dict[str, Any]] = {}
@@ -95,7 +95,7 @@ class Issuer:
                         "verify_iat": False,
                         "verify_nbf": False,
                     },
-                    audience=self._audience,
+                    audience=self._audiences,
                     issuer=self.url,
                 )
             except (jwt.InvalidSignatureError, jwt.InvalidKeyError, TypeError):

@@ -3,8 +3,10 @@
 import gc
 import logging
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from mcp.server.transport_security import (
     RequestBodyLimitMiddleware,
@@ -38,12 +40,15 @@ from counterhand.servers.alert_tools import ALERT_TOOLS
 from counterhand.servers.http.callers import Callers
 from counterhand.servers.http.door import Door, caller_of
 from counterhand.servers.http.pages import link_routes
-from counterhand.servers.http.site import MCP_PATH, METADATA_PATH, Site
+from counterhand.servers.http.site import MCP_PATH, METADATA_PATH, UCP_PATH, Site
+from counterhand.servers.http.ucp import UcpDoor, profile_route
+from counterhand.servers.ucp import server as ucp
 
 MAX_BODY_BYTES = 256 * 1024
 
 _IDLE_SESSION_SECONDS = 15 * 60
 _OBJECTS_BETWEEN_COLLECTIONS = 10_000
+_PROTOCOLS = (MCP_PATH, UCP_PATH)
 _PROBES = ("/healthz", "/readyz")
 
 logger = logging.getLogger(__name__)
@@ -59,33 +64,22 @@ def create_app(site: Site, home: Path, settings: Settings, *, keep_sessions: boo
     server = (storefront if has_alerts else services).create_server(home, settings, access=access)
     # Left alone, this cuts off at SIGTERM the answers that older clients are waiting for.
     AppStatus.enable_automatic_graceful_drain = False
-    # Host and Origin are checked below, for every route and before any token.
-    unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
-    protocol = server.streamable_http_app(
-        stateless_http=not keep_sessions,
-        session_idle_timeout=_IDLE_SESSION_SECONDS,
-        transport_security=unchecked,
-    )
-    door = Door(
-        protocol,
-        site,
-        settings,
-        issuer,
-        Callers(auth, state),
-        limits,
-        ALERT_TOOLS if has_alerts else (),
-        keeps_sessions=keep_sessions,
-    )
-
-    async def metadata(_: Request) -> Response:
-        published = {
-            "resource": site.resource,
-            "resource_name": server.title,
-            "authorization_servers": [auth.issuer],
-            "scopes_supported": door.scopes,
-            "bearer_methods_supported": ["header"],
-        }
-        return JSONResponse(published, headers={"Access-Control-Allow-Origin": "*"})
+    callers, alert_tools = Callers(auth, state), ALERT_TOOLS if has_alerts else ()
+    protocol = _protocol(server, stateless_http=not keep_sessions)
+    door = Door(protocol, site, settings, issuer, callers, limits, alert_tools, keeps_sessions=keep_sessions)
+    servers, routes = [server], [Route(MCP_PATH, door), Route("/healthz", _alive)]
+    if issuer:
+        routes += [_metadata_route(path, site, server, door, issuer) for path in (MCP_PATH, "")]
+    if has_alerts and settings.ucp.enabled:
+        for_agents = replace(site, path=UCP_PATH)
+        servers.append(catalog := ucp.create_server(home, settings, server.watcher, access))
+        # A token for the storefront is good here too. An answer is plain JSON, so that it can set the status.
+        theirs = issuer and Issuer(issuer.url, auth.audience or site.resource, for_agents.resource)
+        protocol = _protocol(catalog, stateless_http=True, json_response=True, streamable_http_path=UCP_PATH)
+        door = UcpDoor(protocol, for_agents, settings, theirs, callers, limits, (), keeps_sessions=False)
+        routes += [Route(UCP_PATH, door), profile_route(for_agents)]
+        if issuer:
+            routes.append(_metadata_route(UCP_PATH, for_agents, catalog, door, issuer))
 
     async def ready(_: Request) -> Response:
         parts = await _readiness(server, state, issuer)
@@ -101,18 +95,14 @@ def create_app(site: Site, home: Path, settings: Settings, *, keep_sessions: boo
         gc.freeze()
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         flush = start_exporting(site.server)
-        async with server.session_manager.run():
+        async with AsyncExitStack() as running:
+            for each in servers:
+                await running.enter_async_context(each.session_manager.run())
             yield
         # uvicorn ends by raising the signal again, so nothing runs at exit.
         flush()
 
-    routes = [
-        Route(MCP_PATH, door),
-        Route("/healthz", _alive),
-        Route("/readyz", ready),
-    ]
-    if issuer:
-        routes += [Route(METADATA_PATH + path, metadata) for path in (MCP_PATH, "")]
+    routes.append(Route("/readyz", ready))
     if has_alerts:
         channel_of(settings)  # A mistake in its settings stops the start, not the first shopper.
         store = Store(state, settings.alerts, utc_now)
@@ -128,6 +118,29 @@ def create_app(site: Site, home: Path, settings: Settings, *, keep_sessions: boo
         expose_headers=["Mcp-Session-Id", "WWW-Authenticate"],
     )
     return _checking_host(from_browsers, site)
+
+
+def _protocol(server: GatedServer, **options: Any) -> ASGIApp:
+    # Host and Origin are checked below, for every route and before any token.
+    unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
+    return server.streamable_http_app(
+        session_idle_timeout=_IDLE_SESSION_SECONDS, transport_security=unchecked, **options
+    )
+
+
+def _metadata_route(path: str, site: Site, server: GatedServer, door: Door, issuer: Issuer) -> Route:
+    published = {
+        "resource": site.resource,
+        "resource_name": server.title,
+        "authorization_servers": [issuer.url],
+        "scopes_supported": door.scopes,
+        "bearer_methods_supported": ["header"],
+    }
+
+    async def metadata(_: Request) -> Response:
+        return JSONResponse(published, headers={"Access-Control-Allow-Origin": "*"})
+
+    return Route(METADATA_PATH + path, metadata)
 
 
 async def _alive(_: Request) -> Response:
@@ -158,13 +171,11 @@ def _checking_host(app: ASGIApp, site: Site) -> ASGIApp:
 
     async def checked(scope: Scope, receive: Receive, send: Send) -> None:
         refusal = None
-        if scope.get("path") == f"{MCP_PATH}/":
+        if (path := scope.get("path", "").removesuffix("/")) in _PROTOCOLS:
             # Not a redirect, which behind a proxy would lead to http://.
-            scope = {**scope, "path": MCP_PATH}
+            scope = {**scope, "path": path}
         if scope["type"] == "http" and scope["path"] not in _PROBES:
-            refusal = await (for_mcp if scope["path"] == MCP_PATH else for_others).validate_request(
-                Request(scope)
-            )
+            refusal = await (for_mcp if path in _PROTOCOLS else for_others).validate_request(Request(scope))
         await (refusal or app)(scope, receive, send)
 
     return checked

@@ -31,9 +31,18 @@ def caller_of(request: Request) -> Caller:
 
 
 @dataclass(frozen=True)
+class Refusal:
+    status: int
+    error: str
+    description: str
+    headers: dict[str, str]
+
+
+@dataclass(frozen=True)
 class _Asked:
     """Read only to choose the HTTP status. Each alert tool checks its caller again."""
 
+    request_id: int | str | None = None
     tool: object = None
     # ChatGPT starts a sign-in from a challenge in the tool's result, where other hosts need a 401.
     wants_challenge_in_result: bool = False
@@ -43,9 +52,9 @@ class _Asked:
         try:
             message = json.loads(body)
             params = message["params"] if message["method"] == "tools/call" else {}
-            return cls(
-                params.get("name"), any(key.startswith("openai/") for key in params.get("_meta") or ())
-            )
+            request_id = message.get("id") if isinstance(message.get("id"), int | str) else None
+            is_openai = any(key.startswith("openai/") for key in params.get("_meta") or ())
+            return cls(request_id, params.get("name"), is_openai)
         except (ValueError, RecursionError, AttributeError, KeyError, TypeError):
             return cls()
 
@@ -83,12 +92,15 @@ class Door:
             return unread.pop() if unread else await receive()
 
         body = unread[0]["body"]
-        refusal = await self._admit(request, _Asked.of(body)) or await self._limit_sessions(
-            request, len(body)
-        )
-        await (refusal or self._app)(scope, replay, send)
+        asked = _Asked.of(body)
+        refusal = await self._admit(request, asked) or await self._limit_sessions(request, len(body))
+        await (self._reply(refusal, asked.request_id) if refusal else self._app)(scope, replay, send)
 
-    async def _admit(self, request: Request, asked: _Asked) -> Response | None:
+    def _reply(self, refusal: Refusal, request_id: int | str | None) -> Response:
+        body = {"error": refusal.error, "error_description": refusal.description}
+        return JSONResponse(body, refusal.status, refusal.headers)
+
+    async def _admit(self, request: Request, asked: _Asked) -> Refusal | None:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         is_alert = asked.tool in self._alert_tools
         if self._issuer and scheme.lower() == "bearer":
@@ -97,7 +109,7 @@ class Door:
             except BadTokenError as error:
                 return self._challenge(401, "invalid_token", str(error))
             except IssuerDownError:
-                return _error(
+                return Refusal(
                     503, "temporarily_unavailable", "The issuer's keys cannot be read", {"Retry-After": "5"}
                 )
             if needed := self._missing_scope(scopes_of(claims), asked, is_alert):
@@ -116,19 +128,19 @@ class Door:
         request.scope[_CALLER] = caller
         return None
 
-    async def _limit_sessions(self, request: Request, size: int) -> Response | None:
+    async def _limit_sessions(self, request: Request, size: int) -> Refusal | None:
         """Told by the headers, as the SDK tells it, so that no way of writing a body gets round this."""
         if request.method == "GET":
             # We never speak first, and a stream kept open for that would hold up every shutdown.
-            return _error(405, "method_not_allowed", "Use POST", {"Allow": "POST, DELETE"})
+            return Refusal(405, "method_not_allowed", "Use POST", {"Allow": "POST, DELETE"})
         if not self._keeps_sessions or not _is_old_era(request) or "mcp-session-id" in request.headers:
             return None
         if size > _MAX_OPENING_BYTES:
-            return _error(413, "too_large", "A session's first request is kept, and may have 16 KiB", {})
+            return Refusal(413, "too_large", "A session's first request is kept, and may have 16 KiB", {})
         try:
             await self._limits.admit_session(caller_of(request).key)
         except RateLimitedError as error:
-            return _error(429, "rate_limited", str(error), {"Retry-After": "60"})
+            return Refusal(429, "rate_limited", str(error), {"Retry-After": "60"})
         return None
 
     def _missing_scope(self, held: set[str], asked: _Asked, is_alert: bool) -> str:
@@ -137,8 +149,8 @@ class Door:
             return "" if is_allowed else self._auth.alerts_scope
         return "" if self._is_public or self._auth.read_scope in held else self._auth.read_scope
 
-    def _challenge(self, status: int, error: str, description: str) -> Response:
-        return _error(
+    def _challenge(self, status: int, error: str, description: str) -> Refusal:
+        return Refusal(
             status,
             error or "unauthorized",
             description,
@@ -165,7 +177,3 @@ def _user(claims: dict[str, Any]) -> AuthenticatedUser:
             token="", client_id=client, scopes=[], subject=claims["sub"], claims={"iss": claims["iss"]}
         )
     )
-
-
-def _error(status: int, error: str, description: str, headers: dict[str, str]) -> Response:
-    return JSONResponse({"error": error, "error_description": description}, status, headers)

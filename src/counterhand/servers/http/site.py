@@ -9,6 +9,8 @@ from counterhand.core.settings import Settings
 from counterhand.core.text import quoted
 
 MCP_PATH = "/mcp"
+UCP_PATH = "/ucp/mcp"
+UCP_PROFILE_PATH = "/.well-known/ucp"
 METADATA_PATH = "/.well-known/oauth-protected-resource"
 
 
@@ -19,14 +21,15 @@ class Site:
     # What a request's Host and Origin may be.
     hosts: list[str]
     origins: list[str]
+    path: str = MCP_PATH
 
     @property
     def resource(self) -> str:
-        return self.public_url + MCP_PATH
+        return self.public_url + self.path
 
     @property
     def metadata_url(self) -> str:
-        return self.public_url + METADATA_PATH + MCP_PATH
+        return self.public_url + METADATA_PATH + self.path
 
 
 def split_address(address: str) -> tuple[str, int]:

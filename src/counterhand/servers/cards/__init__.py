@@ -1,0 +1,1 @@
+"""Product cards, for hosts that have the MCP Apps extension."""

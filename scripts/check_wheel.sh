@@ -13,4 +13,6 @@ env/bin/counterhand demo --home home > demo.txt
 grep -q "Aurora Running Jacket" demo.txt
 grep -q "double_charge" demo.txt
 env/bin/counterhand mapping woocommerce | grep "wc_orders" > /dev/null
+env/bin/counterhand report --home home --html report.html > /dev/null
+env/bin/python -c 'from counterhand.servers.cards.page import page_for; page_for([])'
 echo "The wheel installs and its demo runs."

@@ -1,0 +1,57 @@
+"""Work done in a process that can be killed or starved. Each is forked from one that has loaded the code."""
+
+import itertools
+import os
+import resource
+import signal
+import sys
+from pathlib import Path
+
+from counterhand.catalog.build import import_products
+from counterhand.core.errors import explain
+from counterhand.core.settings import Settings
+from counterhand.orders.build import OrdersSource, import_orders
+from tests.hosting.driving import PROCESSES
+
+_FILE_EVENTS = ("open", "os.mkdir", "os.rename", "os.remove", "os.rmdir", "sqlite3.connect")
+
+
+def importing(home, kind, source, *, killed_at=None, file_bytes=None, spare_megabytes=None):
+    """The exit code, and the message if the import was refused."""
+    ours, theirs = PROCESSES.Pipe()
+    process = PROCESSES.Process(
+        target=_import, args=(home, kind, source, killed_at, file_bytes, spare_megabytes, theirs)
+    )
+    process.start()
+    process.join(120)
+    process.kill()
+    with ours, theirs:
+        return process.exitcode, ours.recv() if ours.poll() else ""
+
+
+def _import(home, kind, source, killed_at, file_bytes, spare_megabytes, pipe):
+    events = itertools.count(1)
+
+    def die(event, arguments):
+        is_ours = event in _FILE_EVENTS and (
+            event != "open" or str(arguments[0]).endswith(("current.json", ".db"))
+        )
+        if is_ours and next(events) == killed_at:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    if killed_at:
+        sys.addaudithook(die)
+    if file_bytes is not None:
+        resource.setrlimit(resource.RLIMIT_FSIZE, (file_bytes, file_bytes))
+    if spare_megabytes:
+        most = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (most + spare_megabytes * 10**6,) * 2)
+    settings = Settings(shop={"currency": "USD"})
+    try:
+        if kind == "products":
+            import_products(home, source, settings)
+        else:
+            import_orders(home, OrdersSource(source), settings)
+    except Exception as error:
+        pipe.send(explain(error))
+        sys.exit(1)

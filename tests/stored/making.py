@@ -1,0 +1,135 @@
+"""Stores a home as this version writes it, with its answers: python -m tests.stored.making NEW_FOLDER
+
+Run it once for each new format version. A stored home is never made again, or edited.
+"""
+
+import json
+import os
+import sys
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import anyio
+from mcp import Client
+
+from counterhand.catalog.build import import_products
+from counterhand.catalog.sources.markdown_pages import import_pages
+from counterhand.core.settings import load_settings, write_settings
+from counterhand.demo.generate import Recipe, generate
+from counterhand.demo.shop import SERVICES_FILE
+from counterhand.orders.build import OrdersSource, import_orders
+from counterhand.servers import orders, services, storefront
+from counterhand.services.importing import import_services
+from tests.alerts.driving import CREATE, YES
+from tests.exports import woo
+
+NOW = datetime(2026, 6, 17, 18, tzinfo=UTC)
+SHOPPER = {"STOREFRONT_SHOPPER_ID": "ann", "STOREFRONT_SHOPPER_EMAIL": "ann@example.com"}
+PRODUCTS = woo(
+    {
+        "type": "variable",
+        "sku": "JACKET",
+        "name": "Rain Jacket",
+        "brand": "Kelvane",
+        "categories": "Clothing > Jackets",
+    }
+    | {
+        "name1": "Size",
+        "value1": "S, M",
+        "description": "Taped seams",
+        "images": "https://cdn.example/j.jpg",
+    },
+    {
+        "type": "variation",
+        "parent": "JACKET",
+        "sku": "J-S",
+        "name1": "Size",
+        "value1": "S",
+        "price": 90,
+        "stock": 2,
+    },
+    {
+        "type": "variation",
+        "parent": "JACKET",
+        "sku": "J-M",
+        "name1": "Size",
+        "value1": "M",
+        "price": 95,
+        "stock": 0,
+    },
+    {
+        "sku": "COAT",
+        "name": "Café Coat",
+        "categories": "Clothing > Jackets",
+        "price": 120,
+        "sale": 80,
+        "ends": "2026-07-01",
+    },
+    {"sku": "GIFT", "name": "Gift Wrap", "price": 3, "visibility": "hidden"},
+)
+CALLS = {
+    "storefront": [
+        ("search_products", {"query": "jaket", "brand": "Kelvane"}),
+        ("search_products", {"query": "cafe", "max_price": 85, "category": "Jackets"}),
+        *(("get_product_details", {"sku": sku}) for sku in ("J-M", "COAT", "GIFT")),
+        ("find_similar_products", {"sku": "JACKET"}),
+        ("get_store_page", {"name": "returns"}),
+        ("list_my_alerts", {}),
+    ],
+    "services": [("get_service", {"service_id": "jacket-repair"}), ("search_services", {"query": "repair"})],
+    "orders": [
+        ("list_orders", {"limit": 50}),
+        ("get_order", {"order_id": "1010"}),
+        ("search_events", {"query": "refund"}),
+        ("get_product", {"sku": "TEA-OOLONG"}),
+        *(("summary_stats", {"group_by": group}) for group in ("month", "product", "carrier")),
+    ],
+}
+
+
+def server_of(name, home):
+    settings = load_settings(home)
+    if name == "services":
+        return services.create_server(home, settings)
+    return {"storefront": storefront, "orders": orders}[name].create_server(home, settings, lambda: NOW)
+
+
+async def _use(home):
+    async def agree(context, params):
+        return YES
+
+    answers = []
+    for name, calls in CALLS.items():
+        async with Client(server_of(name, home), elicitation_callback=agree) as client:
+            if name == "storefront":
+                await client.call_tool(CREATE, {"sku": "J-M"})
+            for tool, arguments in calls:
+                result = await client.call_tool(tool, arguments)
+                assert not result.is_error, result
+                answers.append([name, tool, arguments, result.structured_content])
+    return answers
+
+
+def make(folder):
+    folder.mkdir()
+    home = folder / "home"
+    shop = {"name": "Kelvane", "url": "https://shop.example", "currency": "EUR", "timezone": "Europe/Lisbon"}
+    write_settings(home, shop)
+    with TemporaryDirectory() as scratch:
+        (export := Path(scratch, "products.csv")).write_text(PRODUCTS)
+        Path(scratch, "returns.md").write_text("# Returns\n\nWithin 30 days.\n")
+        made = generate(Path(scratch, "made"), Recipe(1, NOW, orders=40, incidents=6))
+        import_products(home, export, load_settings(home))
+        import_pages(home, Path(scratch))
+        import_services(home, SERVICES_FILE)
+        import_orders(home, OrdersSource(made.database), load_settings(home))
+    os.environ.update(SHOPPER)
+    lines = ",\n".join(map(json.dumps, anyio.run(_use, home)))
+    (folder / "answers.json").write_text(f"[\n{lines}\n]\n")
+    for lock in list(home.rglob("*.lock")):
+        lock.unlink()
+
+
+if __name__ == "__main__":
+    make(Path(sys.argv[1]).absolute())

@@ -1,0 +1,65 @@
+"""What each released format version stored opens whole, and gives the answers that it gave then."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from counterhand.activity.calls import read_calls
+from counterhand.alerts.delivery import deliver
+from counterhand.catalog.build import import_products
+from counterhand.core.settings import every_setting, load_settings
+from tests.stored.making import NOW, PRODUCTS, SHOPPER, server_of
+
+HERE = Path(__file__).parent
+
+
+@pytest.fixture(params=["v1"])
+def stored(request, tmp_path, monkeypatch):
+    for name, value in SHOPPER.items():
+        monkeypatch.setenv(name, value)
+    return shutil.copytree(HERE / request.param, tmp_path / "stored")
+
+
+def as_far_as(now, then):
+    """A later version may add fields."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {name: as_far_as(value, then[name]) for name, value in now.items() if name in then}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(as_far_as, now, then))
+    return now
+
+
+def test_every_answer_is_the_same(stored, connect):
+    answers, log = json.loads((stored / "answers.json").read_text()), read_calls(stored / "home")
+    assert (len(log.calls) > len(answers), log.unreadable_lines) == (True, 0)
+    servers = {
+        name: connect(server_of(name, stored / "home")) for name in ("storefront", "services", "orders")
+    }
+    for name, tool, arguments, then in answers:
+        assert as_far_as(servers[name].call(tool, **arguments), then) == then
+
+
+def test_every_setting_that_it_names_is_still_one(stored):
+    sections = re.findall(
+        r"(?ms)^\[(\w+)\]$(.*?)(?=^\[|\Z)", (stored / "home" / "counterhand.toml").read_text()
+    )
+    named = {
+        (section, key) for section, lines in sections for key in re.findall(r"(?m)^(?:# )?(\w+) = ", lines)
+    }
+    assert ("mail", "host") in named
+    assert named <= {(section, key) for section, key, _ in every_setting()}
+
+
+def test_its_alert_is_sent_after_a_restock(stored, mail, monkeypatch):
+    variables = {"HOST": "127.0.0.1", "PORT": mail.port, "SECURITY": "none", "SENDER": "shop@shop.example"}
+    for name, value in variables.items():
+        monkeypatch.setenv(f"COUNTERHAND_MAIL__{name}", str(value))
+    monkeypatch.setenv("COUNTERHAND_HTTP__PUBLIC_URL", "https://assistant.example")
+    home = stored / "home"
+    (export := stored / "products.csv").write_text(PRODUCTS.replace("taxable,,1,0,", "taxable,,1,9,"))
+    import_products(home, export, load_settings(home))
+    deliver(home, load_settings(home), clock=lambda: NOW)
+    assert mail.recipients == ["ann@example.com"]

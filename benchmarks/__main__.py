@@ -11,13 +11,16 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.bench import Bench
 from benchmarks.catalog import catalog
+from benchmarks.load import load
 from benchmarks.orders import orders
 from benchmarks.reading import reading
 from benchmarks.relevance import relevance
 from benchmarks.starting import starting
 from benchmarks.throughput import throughput
 
-_BENCHMARKS = {each.__name__: each for each in (relevance, catalog, orders, throughput, starting, reading)}
+_BENCHMARKS = {
+    each.__name__: each for each in (relevance, catalog, orders, throughput, starting, reading, load)
+}
 
 
 def main() -> None:

@@ -47,7 +47,15 @@ def cpu_seconds(pid: int) -> float:
 
 
 def peak_megabytes(pid: int) -> float:
-    return int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+    return _megabytes(pid, "VmHWM:")
+
+
+def resident_megabytes(pid: int) -> float:
+    return _megabytes(pid, "VmRSS:")
+
+
+def _megabytes(pid: int, field: str) -> float:
+    return int(Path(f"/proc/{pid}/status").read_text().partition(field)[2].split()[0]) * 1024 / 1e6
 
 
 def milliseconds(work: Callable[[], object]) -> float:

@@ -45,8 +45,13 @@ def show(hosting, web, page, host_script):
     page.set_viewport_size({"width": 760, "height": 700})
     page.goto(web.url)
 
-    def shown(tool, theme="light", declares=True, **given):
-        options = {"url": f"{server.url}/mcp", "token": server.token(), "tool": tool, "given": given}
+    def shown(tool, theme="light", declares=True, claims=None, **given):
+        options = {
+            "url": f"{server.url}/mcp",
+            "token": server.token(**claims or {}),
+            "tool": tool,
+            "given": given,
+        }
         shown.meta = page.evaluate("show", options | {"theme": theme, "declares": declares})
         view = page.frame_locator("iframe")
         expect(view.locator("main")).not_to_contain_text("Loading")
@@ -97,7 +102,9 @@ def test_notify_me_by_keyboard_stores_only_what_the_shopper_confirms(show, hosti
     page.keyboard.press("Tab")
     expect(view.get_by_role("button", name="Notify me: Jacket, M, sold out")).to_be_focused()
     page.keyboard.press("Enter")
-    expect(view.get_by_role("status")).to_have_text("The user did not confirm, so nothing was stored.")
+    expect(view.get_by_role("status")).to_have_text(
+        "No alert was set. The user did not confirm, so nothing was stored."
+    )
     assert hosting.shop.statuses() == []
     page.evaluate("agrees = true")
     page.keyboard.press("Space")
@@ -142,3 +149,13 @@ def test_product_text_stays_text_and_only_the_catalogs_pictures_load(show, hosti
         )
         expect(view.locator(".blank")).to_have_text("F")
         assert (view.get_by_role("link").count(), other.asked) == (0, [])
+
+
+def test_a_card_tells_of_all_variants_and_of_an_alert_that_cannot_be_sent(show, hosting):
+    sizes = [variant("rope", n, quantity=0) for n in range(2, 102)]
+    first = product("Rope", name1="Size", value1=1, quantity=0)
+    hosting.shop.publish(shopify(first, *sizes, variant("rope", 500, price="3.50")))
+    view = show("get_product_details", claims={"email_verified": False}, sku="rope")
+    expect(view.locator(".offer")).to_have_text("From $3.50In stock")
+    view.get_by_role("button").first.click()
+    expect(view.get_by_role("status")).to_contain_text("no way to email you")

@@ -44,7 +44,11 @@ def test_the_policy_follows_the_catalog_and_takes_nothing_but_hosts_from_it(shop
         product("Sly", image="https://a.example;script-src*/b.jpg"),
         product("Wild", image="https://*.example/c"),
     )
-    for rows, origins in ((sly, []), (ROWS, ["https://cdn.example:8443"])):
+    for rows, origins in (
+        (sly, []),
+        (ROWS, ["https://cdn.example:8443"]),
+        ([product("Book", image="https://bücher.example/a.jpg")], ["https://xn--bcher-kva.example"]),
+    ):
         shop.publish(shopify(*rows))
         (page,) = shop.storefront.ask("read_resource", URI).contents
         assert (page.mime_type, page.meta["ui"]["csp"]) == (

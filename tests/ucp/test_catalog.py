@@ -59,7 +59,10 @@ def test_search_gives_the_storefronts_products_in_the_protocols_terms(agent, sho
     assert "777" not in str(answer)
 
 
-@pytest.mark.parametrize(("query", "first"), [("blue tee", "M-B"), ("tee medium red", "M-R"), ("l-b", "L-B")])
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [("blue tee", "M-B"), ("tee medium red", "M-R"), ("l-b", "L-B"), ("men's blue tee", "M-B")],
+)
 def test_the_variant_that_was_asked_for_comes_first(agent, query, first):
     assert agent.search(query=query)["products"][0]["variants"][0]["id"] == first
 
@@ -77,6 +80,11 @@ def test_filters_narrow_products_and_variants_and_can_stand_alone(agent):
     assert agent.titles(filters={"categories": ["Pianos"]}) == []
     (tee,) = agent.search(query="tee", filters={"price": {"max": 2000}})["products"]
     assert ids(tee["variants"]) == ["S-R", "M-R"]
+    (tee,) = agent.search(query="tee", filters={"price": {"min": 2600}})["products"]
+    assert (
+        ids(tee["variants"]),
+        agent.search(filters={"price": {"min": 2600, "max": 2900}})["pagination"]["total_count"],
+    ) == (["L-B"], 0)
     foreign = agent.search(query="cap", filters={"price": {"max": 1}}, context={"currency": "EUR"})
     assert (len(foreign["products"]), codes(foreign)) == (1, ["price_filter_ignored"])
 
@@ -126,6 +134,22 @@ def test_lookup_ties_each_variant_to_the_ids_that_led_to_it(agent):
 def test_a_selection_is_relaxed_from_the_least_preferred_option(agent, asked, selected, variants):
     tee = agent.get(**{"id": "tee"} | asked)["product"]
     assert (tee["selected"], ids(tee["variants"])) == (selection(**selected), variants)
+
+
+def test_filters_apply_after_the_selection(agent):
+    wanted = {"id": "tee", "filters": {"price": {"max": 2500}}}
+    assert ids(agent.get(**wanted, selected=selection(Color="Blue"))["product"]["variants"]) == ["M-B"]
+    assert codes(agent.get(**wanted, selected=selection(Size="L"))) == ["not_found"]
+
+
+def test_a_repeated_sku_names_each_variant_that_has_it(agent, shop):
+    shorts = [variant("shorts", size, sku="TAN") for size in ("M", "L")]
+    bells = [product(name, sku="DING") for name in ("Bell", "Horn")]
+    shop.publish(shopify(product("Shorts", name1="Size", value1="S", sku="BLUE"), *shorts, *bells))
+    found = agent.lookup(ids=["tan", "DING"])["products"]
+    assert [ids(each["variants"]) for each in found] == [["shorts:M", "shorts:L"], ["bell"], ["horn"]]
+    assert ids(agent.get(id="TAN")["product"]["variants"]) == ["shorts:M"]
+    assert "Several products" in agent.get(id="DING")["messages"][0]["content"]
 
 
 def test_option_values_say_what_goes_with_the_selection(agent):
@@ -179,6 +203,8 @@ def test_a_sale_a_free_choice_and_a_shop_that_did_not_say(agent, shop):
     shop.publish(woo(parent, any_strap), currency="JPY")
     bag = agent.get(id="BAG", selected=selection(Strap="short"))["product"]
     (only,) = bag["variants"]
+    assert agent.get(id=only["id"], selected=selection(Strap="short"))["product"] == bag
+    assert [agent.titles(filters={"price": {"min": n, "max": n}}) for n in (40, 50)] == [["Bag"], []]
     assert (
         only["price"]["amount"],
         only["list_price"]["amount"],

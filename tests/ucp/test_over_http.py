@@ -107,4 +107,6 @@ def test_the_storefronts_sign_in_rules_hold(hosting, settings, profiles):
     assert [post(hosting, server, given, token).status_code for token in tokens] == [200, 200, 401, 403]
     assert post(hosting, server, given, tokens[0], Origin="https://other.example").status_code == 403
     assert post(hosting, server, given, tokens[0], Host="other.example").status_code == 421
-    assert hosting.web.get(f"{server.url}/.well-known/ucp").status_code == 200
+    assert (
+        hosting.web.get(f"{server.url}/.well-known/ucp", headers={"Host": "shop.example"}).status_code == 200
+    )

@@ -42,6 +42,7 @@ class Receipt:
     alert: Alert
     is_new: bool
     note: str
+    can_send: bool = True
 
 
 class Desk:
@@ -74,11 +75,12 @@ class Desk:
 
     def repeat(self, request: Request, alert: Alert) -> Receipt:
         prospect = self._prospect(request, alert, request.standing.mail_state)
-        return Receipt(alert, False, f"The shopper has this alert already. {prospect}")
+        can_send = not self._lack(request) and request.standing.mail_state != "failed"
+        return Receipt(alert, False, f"The shopper has this alert already. {prospect}", can_send)
 
     def with_consent(self, request: Request) -> Receipt:
         alert, is_new = self._create(request, agreed_to=request.question)
-        return Receipt(alert, is_new, self._prospect(request, alert, None))
+        return Receipt(alert, is_new, self._prospect(request, alert, None), not self._lack(request))
 
     def by_link(self, request: Request) -> Receipt:
         """For a host that cannot ask. The link goes to the shopper's mailbox, never to the model."""

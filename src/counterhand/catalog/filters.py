@@ -25,6 +25,8 @@ class Filters:
     categories: tuple[str, ...] = ()
     # Whether the prices above are, for goods sold by weight, those of a kilogram.
     prices_by_the_kilogram: bool = False
+    # Whether any variant's price may be in range, and not only the lowest.
+    at_any_variants_price: bool = False
 
     def queries(self, catalog: Catalog, moment: datetime) -> list[Query]:
         queries = [_label(catalog, kind, label) for kind, label in self._labels()]
@@ -60,6 +62,7 @@ class Filters:
     def _in_price_range(self, catalog: Catalog, moment: datetime) -> Query:
         bounds = (self.min_price or 0.0, math.inf if self.max_price is None else self.max_price)
         field = "price_on_hand" if self.in_stock_only else "price"
+        field = "variant_prices" if self.at_any_variants_price else field
         as_priced = _price(catalog, field, *bounds, moment)
         by_weight = Query.term_query(catalog.schema, "by_weight", True)
         if not (self.prices_by_the_kilogram and catalog.has_match(by_weight)):

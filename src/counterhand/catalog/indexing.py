@@ -78,6 +78,8 @@ class Indexer:
             for field, some in (("price", variants), ("price_on_hand", available)):
                 if prices := [variant.price for variant in some if variant.price is not None]:
                     document.add_float(field, float(min(prices)))
+            for price in {variant.price for variant in variants if variant.price is not None}:
+                document.add_float("variant_prices", float(price))
         return document, (f" {' '.join(name_words)} ", f" {name} ", f" {labels} | {description} ")
 
     def words(self) -> Iterator[tuple[int, str, str, int, bool]]:

@@ -23,6 +23,7 @@ from counterhand.core.snapshots import Manifest
 from counterhand.core.text import listing, lookup_key, quoted
 
 _MOST_CANDIDATES = 10
+_MOST_NAMESAKES = 20
 _MOST_ORIGINS = 50
 _DEFAULTS = CatalogSettings()
 
@@ -148,6 +149,22 @@ class Catalog:
         return Found(
             product_id, product, product.variants[position] if position >= 0 and count == 1 else None
         )
+
+    def find_all(self, name: str) -> list[Found]:
+        """What a reference names, as a variant if it can be one, or else all that has this SKU."""
+        rows = self.database.execute(
+            """
+            SELECT product_id, variant, is_reference FROM names WHERE key = ?
+            ORDER BY is_reference DESC, product_id, variant < 0, variant LIMIT ?
+            """,
+            (lookup_key(name), _MOST_NAMESAKES),
+        ).fetchall()
+        rows = rows[:1] if rows and rows[0][2] else rows
+        products = {number: self.product(number) for number in {row[0] for row in rows}}
+        return [
+            Found(number, products[number], products[number].variants[position] if position >= 0 else None)
+            for number, position, _ in rows
+        ]
 
     def labels(self, kind: str) -> list[str]:
         rows = self.database.execute(

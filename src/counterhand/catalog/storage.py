@@ -26,7 +26,7 @@ CREATE TABLE names (
     PRIMARY KEY (key, product_id, variant)
 ) WITHOUT ROWID;
 
--- The lowest price over time of products with a dated sale, which the index cannot hold. Unix times.
+-- The prices over time of products with a dated sale, which the index cannot hold. Unix times.
 CREATE TABLE price_periods (
     product_id INTEGER NOT NULL,
     field TEXT NOT NULL,  -- the index field that it stands in for
@@ -68,6 +68,7 @@ def index_schema() -> Schema:
     builder.add_unsigned_field("id", indexed=True, fast=True)
     builder.add_float_field("price", fast=True)
     builder.add_float_field("price_on_hand", fast=True)
+    builder.add_float_field("variant_prices", fast=True)
     builder.add_boolean_field("on_hand", indexed=True)
     builder.add_boolean_field("by_weight", indexed=True)
     # Terms are made by `Language`, so that tantivy only splits on spaces.

@@ -5,9 +5,10 @@ import re
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
+from pydantic import AnyUrl, ValidationError
 from tantivy import Index
 
 from counterhand.catalog import storage
@@ -89,9 +90,17 @@ def _names(number: int, product: Product) -> list[tuple[str, int, int, bool]]:
 
 def _image_origins(product: Product) -> set[str]:
     urls = {product.image_url, *(variant.image_url for variant in product.variants)}
-    return {origin[0].lower() for url in urls if url and (origin := _ORIGIN.match(url))}
+    return {origin[0].lower() for url in urls if url and (origin := _ORIGIN.match(_in_ascii(url)))}
+
+
+def _in_ascii(url: str) -> str:
+    with suppress(ValidationError):
+        return url if url.isascii() else str(AnyUrl(url))
+    return url
 
 
 def _periods(number: int, product: Product) -> Iterator[tuple[int, str, float, float, float]]:
     for field, variants in (("price", product.variants), ("price_on_hand", on_hand(product.variants))):
         yield from ((number, field, *period) for period in price_periods(variants))
+    periods = {period for variant in product.variants for period in price_periods([variant])}
+    yield from ((number, "variant_prices", *period) for period in sorted(periods))

@@ -52,6 +52,7 @@ class AlertSummary(BaseModel):
 
 class CreatedAlert(AlertSummary):
     created: bool = Field(description="False if the shopper had this alert already.")
+    can_send: bool = Field(description="False if the shop cannot get a message to the shopper.")
     note: str = Field(description="What happens next. Pass it on to the shopper.")
 
 
@@ -124,7 +125,8 @@ def add_alert_tools(
             return question
         else:
             receipt = await do(lambda desk: desk.with_consent(request))
-        return CreatedAlert.of(receipt.alert, catalog, created=receipt.is_new, note=receipt.note)
+        told = {"created": receipt.is_new, "can_send": receipt.can_send, "note": receipt.note}
+        return CreatedAlert.of(receipt.alert, catalog, **told)
 
     @server.read_tool("List my alerts")
     async def list_my_alerts() -> OpenAlerts:
@@ -153,6 +155,6 @@ def _shopper() -> Shopper:
             else "The owner has to set up sign-in or, on stdio, set STOREFRONT_SHOPPER_ID."
         )
         raise SignInError(
-            f"Alerts need a signed-in shopper, and no argument can name one. {how}", caller.challenge
+            f"Alerts need a signed-in shopper. No argument can name one. {how}", caller.challenge
         )
     return Shopper(caller.issuer, caller.subject, caller.verified_email)

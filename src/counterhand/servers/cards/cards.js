@@ -8,6 +8,11 @@ const STATUSES = {
   unknown: "Ask the shop",
   out_of_stock: "Sold out",
 };
+const OUTCOMES = {
+  active: ["Alert set", "You will get one email when it is back. Nothing is reserved."],
+  pending: ["Check your email", "Follow the link that the shop emails you, and the alert is set."],
+  unsendable: ["Saved", "The alert is saved, but the shop has no way to email you."],
+};
 const ROWS_AT_FIRST = 3;
 const main = document.querySelector("main");
 
@@ -74,13 +79,13 @@ async function notify(pressed, variant, said) {
   said.textContent = "Waiting for you to confirm…";
   try {
     const alert = await callTool("create_back_in_stock_alert", { sku: variant.sku });
-    const state = alert.status === "active" ? "Alert set" : "Check your email";
+    const [state, words] = OUTCOMES[alert.can_send ? alert.status : "unsendable"];
     pressed.ariaLabel = pressed.ariaLabel.replace(/^Notify me/, state);
     pressed.lastChild.textContent = state;
-    said.textContent = alert.note;
+    said.textContent = words;
   } catch (error) {
     pressed.ariaDisabled = "false";
-    said.textContent = firstSentence(error.message);
+    said.textContent = `No alert was set. ${firstSentence(error.message)}`;
   }
 }
 
@@ -93,8 +98,8 @@ function size(product, variant, said) {
     const action = (pressed) => notify(pressed, variant, said);
     return element("li", {}, button(attributes, action, label, element("small", {}, "Notify me")));
   }
-  const hint = element("small", variant.status === "in_stock" ? { class: "unseen" } : {}, status);
-  return label && element("li", { class: `size ${variant.status}` }, label, hint);
+  const hint = element("small", label && variant.status === "in_stock" ? { class: "unseen" } : {}, status);
+  return (label || variant.row) && element("li", { class: `size ${variant.status}` }, label, hint);
 }
 
 function sizes(product, { variants, matched_count }, said, mostRows) {
@@ -138,8 +143,9 @@ function card(product, known) {
   const isDetailed = "variants" in product;
   const said = element("p", { class: "said", role: "status" });
   const prices = (product.variants ?? []).map((each) => each.price).filter(Boolean);
-  const lowest = product.price ?? prices.sort((a, b) => a - b)[0];
-  const status = product.status ?? Object.keys(STATUSES).find((s) => product.variants.some((v) => v.status === s));
+  const lowest = product.price ?? known?.price ?? prices.sort((a, b) => a - b)[0];
+  const isAny = (status) => product.variants.some((each) => each.status === status);
+  const status = product.status ?? known?.status ?? Object.keys(STATUSES).find(isAny);
   const all = known ?? (isDetailed && sizesIn(product));
   const isFrom = known?.prices_differ ?? new Set(prices).size > 1;
   const facts = element(

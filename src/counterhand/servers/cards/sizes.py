@@ -8,7 +8,7 @@ from mcp.server.apps import client_supports_apps
 from mcp.server.mcpserver import Context
 
 from counterhand.catalog.lookup import Catalog
-from counterhand.catalog.model import Product
+from counterhand.catalog.model import Product, best_status
 from counterhand.catalog.sizes import offered_values
 from counterhand.gate.current import current_call
 
@@ -39,5 +39,11 @@ def _sizes(product: Product, moment: datetime) -> dict[str, Any]:
         }
         for variant in product.variants[:_MOST_VARIANTS]
     ]
-    prices = {variant.price_at(moment) for variant in product.variants} - {None}
-    return {"variants": variants, "matched_count": len(product.variants), "prices_differ": len(prices) > 1}
+    prices = {price for each in product.variants if (price := each.price_at(moment)) is not None}
+    return {
+        "variants": variants,
+        "matched_count": len(product.variants),
+        "status": best_status(product.variants).value,
+        "price": f"{min(prices):f}" if prices else None,
+        "prices_differ": len(prices) > 1,
+    }

@@ -40,7 +40,7 @@ from counterhand.servers.alert_tools import ALERT_TOOLS
 from counterhand.servers.http.callers import Callers
 from counterhand.servers.http.door import Door, caller_of
 from counterhand.servers.http.pages import link_routes
-from counterhand.servers.http.site import MCP_PATH, METADATA_PATH, UCP_PATH, Site
+from counterhand.servers.http.site import MCP_PATH, METADATA_PATH, UCP_PATH, UCP_PROFILE_PATH, Site
 from counterhand.servers.http.ucp import UcpDoor, profile_route
 from counterhand.servers.ucp import server as ucp
 
@@ -49,7 +49,7 @@ MAX_BODY_BYTES = 256 * 1024
 _IDLE_SESSION_SECONDS = 15 * 60
 _OBJECTS_BETWEEN_COLLECTIONS = 10_000
 _PROTOCOLS = (MCP_PATH, UCP_PATH)
-_PROBES = ("/healthz", "/readyz")
+_UNDER_ANY_NAME = ("/healthz", "/readyz", UCP_PROFILE_PATH)
 
 logger = logging.getLogger(__name__)
 
@@ -164,7 +164,8 @@ async def _readiness(server: GatedServer, state: State, issuer: Issuer | None) -
 
 
 def _checking_host(app: ASGIApp, site: Site) -> ASGIApp:
-    """Against DNS rebinding. A probe comes by address, and a link's page from any mailbox's origin."""
+    """Against DNS rebinding. A probe comes by address, UCP's profile by the shop's own domain, and a
+    link's page from any mailbox's origin."""
     allowed = TransportSecuritySettings(allowed_hosts=site.hosts, allowed_origins=site.origins)
     for_mcp = TransportSecurityMiddleware(allowed)
     for_others = TransportSecurityMiddleware(allowed.model_copy(update={"validate_origin": False}))
@@ -174,7 +175,7 @@ def _checking_host(app: ASGIApp, site: Site) -> ASGIApp:
         if (path := scope.get("path", "").removesuffix("/")) in _PROTOCOLS:
             # Not a redirect, which behind a proxy would lead to http://.
             scope = {**scope, "path": path}
-        if scope["type"] == "http" and scope["path"] not in _PROBES:
+        if scope["type"] == "http" and scope["path"] not in _UNDER_ANY_NAME:
             refusal = await (for_mcp if path in _PROTOCOLS else for_others).validate_request(Request(scope))
         await (refusal or app)(scope, receive, send)
 

@@ -1,20 +1,18 @@
 """UCP's three questions, put to the storefront's own search and lookup."""
 
-from dataclasses import replace
 from datetime import datetime
 from decimal import Decimal
 from typing import Literal
 
 from counterhand.catalog.filters import Filters
 from counterhand.catalog.lookup import Catalog, Found
-from counterhand.catalog.model import Product, Variant
+from counterhand.catalog.model import Product, Variant, lowest_price
 from counterhand.catalog.search import browse, search
 from counterhand.core.cursors import cursor_offset, make_cursor
-from counterhand.core.errors import RequestError
 from counterhand.core.money import from_minor_units
 from counterhand.core.text import clean_line, lookup_key, quoted
 from counterhand.servers.ucp import results
-from counterhand.servers.ucp.protocol import InvalidParamsError
+from counterhand.servers.ucp.protocol import InvalidParamsError, NotFoundError
 from counterhand.servers.ucp.requests import (
     MAX_AMOUNT,
     LookupRequest,
@@ -56,6 +54,7 @@ class Answering:
             max_price=None if price.max == MAX_AMOUNT else float(self._highest),
             categories=tuple(filter(None, request.filters.categories)),
             prices_by_the_kilogram=True,
+            at_any_variants_price=True,
         )
 
     def search(self, request: SearchRequest) -> tuple[list[results.Product], results.Pagination]:
@@ -89,16 +88,15 @@ class Answering:
     def lookup(self, request: LookupRequest) -> list[results.Product]:
         by_product: dict[int, tuple[Translation, dict[Variant, list[results.Input]]]] = {}
         for given in dict.fromkeys(request.ids):
-            found = self._find(given)
-            if not found:
+            if not (named := self._find(given)):
                 self._say("info", "not_found", given)
-                continue
-            translation, inputs = by_product.setdefault(found.id, (self._translation(found.product), {}))
-            allowed = self._allowed(translation)
-            variant = found.variant or next(iter(best_first(allowed)), None)
-            if variant and variant in allowed:
+            for found in named:
+                translation, inputs = by_product.setdefault(found.id, (self._translation(found.product), {}))
+                allowed = self._allowed(translation)
+                variant = found.variant or next(iter(best_first(allowed)), None)
                 match: Literal["exact", "featured"] = "exact" if found.variant else "featured"
-                inputs.setdefault(variant, []).append(results.Input(id=given, match=match))
+                if variant and variant in allowed and given not in (i.id for i in inputs.get(variant, ())):
+                    inputs.setdefault(variant, []).append(results.Input(id=given, match=match))
         products = []
         for translation, inputs in by_product.values():
             if inputs:
@@ -108,34 +106,34 @@ class Answering:
         self._warn_of_delays(products)
         return products
 
-    def product(self, request: ProductRequest) -> results.Product | None:
-        found = self._find(request.id)
-        if not found:
-            return None
-        translation = self._translation(found.product)
-        variants = best_first(self._allowed(translation))
-        if not variants or (found.variant and found.variant not in variants):
-            return None
-        if request.selected and not (found.variant and len(found.product.variants) > 1):
-            chosen = relaxed(variants, request.selected, request.preferences)
+    def product(self, request: ProductRequest) -> results.Product:
+        named = self._find(request.id)
+        if len({found.id for found in named}) != 1:
+            fault = "Several products have the SKU {}. Look it up." if named else "Nothing has the ID {}."
+            raise NotFoundError(fault.format(quoted(request.id)))
+        translation = self._translation(named[0].product)
+        allowed = best_first(self._allowed(translation))
+        wanted = [found.variant for found in named if found.variant]
+        featured = next((variant for variant in allowed if variant in wanted or not wanted), None)
+        if featured and (wanted or not request.selected):
+            # A variant settles every option but those that it leaves open.
+            chosen = own_choice(featured) | relaxed([featured], request.selected, request.preferences)
         else:
-            chosen = own_choice(found.variant or variants[0])
-        shown = sorted(matching(variants, chosen), key=lambda variant: variant != found.variant)
+            chosen = relaxed(list(translation.prices()), request.selected, request.preferences)
+        shown = sorted(matching(allowed, chosen), key=lambda variant: variant != featured)
+        if not featured or not shown:
+            raise NotFoundError(f"The filters leave nothing of {quoted(request.id)}, as selected.")
         product = translation.showing(shown[:_MOST_VARIANTS], chosen)
         self._warn_of_delay(product, "$.product")
         return product
 
-    def _find(self, name: str) -> Found | None:
-        """A product that has no price is not found, since UCP could not describe it."""
-        try:
-            found = self._catalog.find(clean_line(name))
-        except RequestError:
-            return None
-        first, *others = found.product.variants
-        if not others and lookup_key(name) in (lookup_key(first.reference), lookup_key(first.sku)):
-            found = replace(found, variant=first)
-        prices = self._translation(found.product).prices()
-        return found if (found.variant in prices if found.variant else prices) else None
+    def _find(self, name: str) -> list[Found]:
+        """What has no price is not found, since UCP could not describe it."""
+        return [
+            found
+            for found in self._catalog.find_all(clean_line(name))
+            if lowest_price(found.variants_in(None), self._moment) is not None
+        ]
 
     def _translation(self, product: Product) -> Translation:
         return Translation(product, self._catalog.currency, self._moment)

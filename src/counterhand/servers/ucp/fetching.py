@@ -4,9 +4,11 @@ import re
 import socket
 import ssl
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 import anyio
+import anyio.to_thread
 import httpx2
 
 from counterhand import __version__
@@ -46,8 +48,12 @@ async def fetch(url: httpx2.URL, tls: ssl.SSLContext, *, allow_loopback: bool) -
 
 
 async def _resolve(url: httpx2.URL) -> list[str]:
+    """In a thread of its own: a few slow names would fill the event loop's small pool."""
+    look_up = partial(socket.getaddrinfo, url.raw_host, port_of(url), type=socket.SOCK_STREAM)
     try:
-        found = await anyio.getaddrinfo(url.raw_host, port_of(url), type=socket.SOCK_STREAM)
+        found = await anyio.to_thread.run_sync(
+            look_up, abandon_on_cancel=True, limiter=anyio.CapacityLimiter(1)
+        )
     except (OSError, UnicodeError):
         raise DiscoveryError("invalid_profile_url", "The profile's host name does not resolve.") from None
     return list(dict.fromkeys(str(each[4][0]) for each in found))

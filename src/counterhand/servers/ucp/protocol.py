@@ -33,6 +33,10 @@ class InvalidParamsError(RefusedError):
     decision = "invalid_arguments"
 
 
+class NotFoundError(Exception):
+    """In UCP this is an answer, and no error of the call."""
+
+
 def business_profile(endpoint: str) -> dict[str, Any]:
     def capability(name: str) -> list[dict[str, str]]:
         spec = f"{_PUBLISHED}/specification/shopping/catalog/{name}"

@@ -1,5 +1,6 @@
 """Which variants go with an agent's choice of options, and which of them comes first."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 
@@ -30,7 +31,9 @@ def own_choice(variant: Variant) -> dict[str, str]:
     return {option.name: option.values[0] for option in variant.options if option.values}
 
 
-def relaxed(variants: Sequence[Variant], selected: Sequence[Selection], preferences: Sequence[str]) -> Chosen:
+def relaxed(
+    variants: Sequence[Variant], selected: Sequence[Selection], preferences: Sequence[str]
+) -> dict[str, str]:
     """As much of the selection as some variant has, keeping the preferred options first."""
     offered = offered_values(variants)
     names = {lookup_key(name): name for name in offered}
@@ -47,7 +50,8 @@ def relaxed(variants: Sequence[Variant], selected: Sequence[Selection], preferen
 
 def best_first(prices: Mapping[Variant, Decimal], query: str = "") -> list[Variant]:
     """Those that the query names, then those on hand, then the cheaper."""
-    key, words = lookup_key(query), set(size_key(query).split())
+    # The s of "women's" is no size.
+    key, words = lookup_key(query), set(size_key(re.sub(r"(?i)(?<=\w)['’][a-z]\b", "", query)).split())
 
     def rank(variant: Variant) -> tuple[bool, int, int, Decimal]:
         is_named = bool(key) and key in (lookup_key(variant.reference), lookup_key(variant.sku))

@@ -116,3 +116,11 @@ def test_merging_changes_one_value_and_no_other(servers, other, indent):
     text = json.dumps({"first": other, "servers": servers, "last": other}, indent=indent)
     merged = json.loads(commented_json.with_value(text, ("servers", "ours"), {"args": []}))
     assert merged == {"first": other, "servers": servers | {"ours": {"args": []}}, "last": other}
+
+
+def test_a_second_shop_under_the_same_name_is_said_to_replace_the_first(user, monkeypatch):
+    invoke("cursor", "storefront", "--write", "--home", "first")
+    said = invoke("cursor", "storefront", "--write", "--home", "second").stdout
+    assert f"--home {user / 'first'}\nTo have both" in said
+    monkeypatch.setenv("STOREFRONT_SHOPPER_EMAIL", "nobody")
+    assert "not an email" in str(invoke("cursor", "storefront", "--write").exception)

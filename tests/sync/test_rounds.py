@@ -67,8 +67,22 @@ def test_a_source_that_loses_most_is_held_back_until_forced(syncing, shop, books
     assert "has 4 products, and the 10 that it had" in products.message
     assert [step.state for step in syncing.round(force=True).steps[:2]] == ["published"] * 2
     shop.file(mugs(2))
-    assert (syncing.step().state, shop.search("mug")["matched_count"]) == ("published", 2)
+    assert "2 products, 2 fewer than before" in syncing.step().message
     assert sum(path.is_dir() for path in (shop.home / "snapshots" / "catalog").iterdir()) == 1
+
+
+def test_an_unchanged_file_does_not_undo_the_owners_own_import(syncing, shop):
+    syncing.step(products=shop.file(mugs(2), "old.csv"))
+    shop.publish(mugs(3))
+    assert (syncing.step().state, shop.search("mug")["matched_count"]) == ("skipped", 3)
+    assert (syncing.step(force=True).state, shop.search("mug")["matched_count"]) == ("published", 2)
+
+
+def test_advice_is_worded_for_the_settings(syncing, shop):
+    assert "starts in the home" in syncing.step(products="products.csv").message
+    assert (
+        "sources.decimal" in syncing.step(products=shop.file(shopify(product("Mug", price="1.299")))).message
+    )
 
 
 def test_a_damaged_snapshot_is_mended_though_its_source_is_the_same(syncing, shop):

@@ -43,7 +43,7 @@ def choose_currency(file_name: str, listings: Sequence[Listing], reading: Readin
     if not stated and not given:
         raise CounterhandError(
             f"{file_name} does not say which currency its prices are in. "
-            "Pass --currency with a code such as USD, or set shop.currency with: counterhand init"
+            "Set shop.currency in counterhand.toml to a code such as USD, or import with --currency."
         )
     if not stated or given in stated:
         return given

@@ -75,6 +75,8 @@ def connect(
         return
     merged = merge(chosen, file, name, entry)
     print(f"Wrote {name} into {file}." if merged.is_changed else f"{file} has {name} already.")
+    if merged.replaced_command:
+        print(f"It replaces the one that ran: {merged.replaced_command}\nTo have both, give each a --name.")
     if merged.backup:
         print(f"The file as it was: {merged.backup}")
     print(chosen.next_step)
@@ -85,7 +87,7 @@ def _warn_if_empty(server: str, home: Path) -> None:
     from counterhand.verification.expected import SERVERS
 
     if not is_published(home, kind := SERVERS[server].kind):
-        _tell(f"Warning: {home} has no {kind.name} snapshot yet. Run: {kind.command}")
+        _tell(f"Warning: {home} has no {kind.name} snapshot yet. Run: {kind.command} --home {home}")
 
 
 def _tell(message: str) -> None:

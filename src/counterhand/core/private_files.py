@@ -13,8 +13,9 @@ def write_private(path: Path, content: bytes, mode: int = 0o600) -> None:
     if target.exists() and not target.is_file():
         raise CounterhandError(f"{path} is not a file, so it cannot be replaced by one.")
     target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    descriptor, name = tempfile.mkstemp(".part", f".{target.name}.", target.parent)
+    name = ""
     try:
+        descriptor, name = tempfile.mkstemp(".part", f".{target.name}.", target.parent)
         with os.fdopen(descriptor, "wb") as file:
             file.write(content)
             file.flush()
@@ -24,4 +25,5 @@ def write_private(path: Path, content: bytes, mode: int = 0o600) -> None:
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
-        Path(name).unlink(missing_ok=True)
+        if name:
+            Path(name).unlink(missing_ok=True)

@@ -3,8 +3,10 @@
 import json
 import logging
 import os
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -69,7 +71,8 @@ def load_settings(home: Path) -> Settings:
     except UnicodeDecodeError:
         raise CounterhandError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
-        raise CounterhandError(f"{path} is not valid TOML: {error}.") from None
+        hint = " Put a path that has \\ in 'single quotes'." if re.search("hex|escape", str(error)) else ""
+        raise CounterhandError(f"{path} is not valid TOML: {error}.{hint}") from None
     except SettingsError as error:
         raise CounterhandError(f"A COUNTERHAND_ variable cannot be read: {error}.") from None
     except ValidationError as error:
@@ -123,7 +126,9 @@ def _known(written: Mapping[str, Any], path: Path) -> dict[str, Any]:
             if (section.lower(), key.lower()) in names:
                 known.setdefault(section.lower(), {})[key.lower()] = value
             else:
-                logger.warning("%s: %s.%s is not a setting and is ignored.", path, section, key)
+                near = get_close_matches(f"{section}.{key}", map(".".join, sorted(names)), 1, 0.8)
+                hint = f" Is it {near[0]}?" if near else ""
+                logger.warning("%s: %s.%s is not a setting and is ignored.%s", path, section, key, hint)
     return known
 
 

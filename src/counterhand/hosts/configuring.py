@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from counterhand.core.errors import CounterhandError
+from counterhand.core.hosting_settings import is_mail_address
 from counterhand.core.periods import utc_now
 from counterhand.core.private_files import write_private
 from counterhand.core.text import quoted
@@ -21,6 +22,7 @@ Entry = dict[str, Any]
 class Merged(NamedTuple):
     is_changed: bool
     backup: Path | None = None
+    replaced_command: str = ""
 
 
 def entry_for(host: Host, caller: str, command: Sequence[str], *, with_shopper: bool) -> Entry:
@@ -29,6 +31,8 @@ def entry_for(host: Host, caller: str, command: Sequence[str], *, with_shopper: 
     variables = {"COUNTERHAND_AUDIT__CALLER": caller} | {
         n: os.environ[n] for n in shopper if os.environ.get(n)
     }
+    if (email := variables.get("STOREFRONT_SHOPPER_EMAIL")) and not is_mail_address(email.strip()):
+        raise CounterhandError("STOREFRONT_SHOPPER_EMAIL is not an email address.")
     for text in (*command, *variables.values()):
         if "${" in text:
             raise CounterhandError(
@@ -55,7 +59,8 @@ def merge(host: Host, file: Path, name: str, entry: Entry) -> Merged:
         backup, mode = _free_backup_path(file), stat.S_IMODE(file.stat().st_mode)
         write_private(backup, before)
     write_private(file, commented_json.with_value(text, (host.section, name), new).encode(), mode)
-    return Merged(is_changed=True, backup=backup)
+    was = old.get("args") if isinstance(old.get("args"), list) and old["args"] != new["args"] else None
+    return Merged(is_changed=True, backup=backup, replaced_command=" ".join(map(str, was or ())))
 
 
 def _read(host: Host, file: Path, content: bytes) -> tuple[str, dict[str, Any]]:

@@ -1,9 +1,11 @@
 """One round: each source in turn, then due alerts, then a look at the audit log. No fault stops the rest."""
 
 import math
+import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
@@ -21,7 +23,7 @@ from counterhand.core.freshness import age_in_words, is_stale
 from counterhand.core.periods import utc_now
 from counterhand.core.seals import broken_seals
 from counterhand.core.settings import FILE_NAME, Settings
-from counterhand.core.snapshots import Manifest, drafting, is_published, served_manifest
+from counterhand.core.snapshots import Kind, Manifest, drafting, is_published, served_manifest
 from counterhand.core.text import counted, listing
 from counterhand.orders.storage import ORDERS
 from counterhand.sync.kept_pages import KeptPages
@@ -76,7 +78,7 @@ def run_round(
         try:
             steps.append(work(*arguments))
         except Exception as error:
-            steps.append(Step(name, "failed", explain(error)))
+            steps.append(Step(name, "failed", _with_settings_for_flags(explain(error))))
         on_step(steps[-1])
 
     try:
@@ -84,7 +86,7 @@ def run_round(
             memory = Memory.load(folder)
             most_lost = 100 if force else settings.sync.max_loss_percent
             for source in Sources(home, settings, memory, KeptPages(folder / "pages"), sleep):
-                take(f"{source.noun}s", _refresh_remembering, home, source, memory, folder, most_lost)
+                take(f"{source.noun}s", _refresh_remembering, home, source, memory, folder, most_lost, force)
             take("alerts", _deliver, home, settings)
     except Timeout:
         raise CounterhandError(f"Another sync is running in {home}, so this one did nothing.") from None
@@ -92,30 +94,40 @@ def run_round(
     return Round(steps, [*_ages(home, settings), *(spike.message for spike in spikes)])
 
 
-def _refresh_remembering(home: Path, source: Source, memory: Memory, folder: Path, most_lost: float) -> Step:
+def _with_settings_for_flags(message: str) -> str:
+    """A reader's advice is worded for `import`."""
+    flag = re.search("--(decimal|dates|encoding)", message)
+    return f"{message} For sync, {flag[0]} is the setting sources.{flag[1]}." if flag else message
+
+
+def _refresh_remembering(
+    home: Path, source: Source, memory: Memory, folder: Path, most_lost: float, force: bool
+) -> Step:
     before = memory.model_dump()
     try:
-        return _refresh(home, source, memory, most_lost)
+        return _refresh(home, source, memory, most_lost, force)
     finally:
         if memory.model_dump() != before:
             memory.save(folder)
 
 
-def _refresh(home: Path, source: Source, memory: Memory, most_lost_percent: float) -> Step:
+def _refresh(home: Path, source: Source, memory: Memory, most_lost_percent: float, force: bool) -> Step:
     name, kind, ready = f"{source.noun}s", source.kind, source.prepare()
     served = served_manifest(home, kind)
+    last = memory.published.get(name)
     if (
         served
-        and ready.fingerprint
-        and memory.published.get(name) == Published(fingerprint=ready.fingerprint, folder=served.folder)
+        and last
+        and last.fingerprint == ready.fingerprint
         and not broken_seals(kind.root(home) / served.folder, served.files, read_all=True)
     ):
-        if ready.data_as_of and ready.data_as_of != served.data_as_of:
-            with drafting(home, kind) as draft:
-                # Unless the owner has imported something else in the meantime.
-                if served_manifest(home, kind) == served:
-                    draft.renew(served, ready.data_as_of)
-        return _unchanged(name, served)
+        if last.folder == served.folder:
+            _renew(home, kind, served, ready.data_as_of)
+            return _unchanged(name, served)
+        # An old file must not undo what the owner has imported since.
+        if not ready.data_as_of and not force:
+            message = "Your own import stays until the source changes, or you run: counterhand sync --force"
+            return Step(name, "skipped", message, served.revision)
     had = source.served_count()
     try:
         count, notes = ready.publish(math.ceil(had * (100 - most_lost_percent) / 100))
@@ -132,8 +144,17 @@ def _refresh(home: Path, source: Source, memory: Memory, most_lost_percent: floa
         memory.published[name] = Published(fingerprint=ready.fingerprint, folder=fresh.folder)
     if served and served.revision == fresh.revision and not ready.fingerprint:
         return _unchanged(name, fresh)
-    message = f"Published {counted(count, source.noun)}, as revision {fresh.revision}."
+    fewer = f", {had - count:,} fewer than before" if count < had else ""
+    message = f"Published {counted(count, source.noun)}{fewer}, as revision {fresh.revision}."
     return Step(name, "published", message, fresh.revision, notes.render(_ROWS_IN_A_WARNING))
+
+
+def _renew(home: Path, kind: Kind, served: Manifest, data_as_of: datetime | None) -> None:
+    if data_as_of and data_as_of != served.data_as_of:
+        with drafting(home, kind) as draft:
+            # Unless the owner has imported something else in the meantime.
+            if served_manifest(home, kind) == served:
+                draft.renew(served, data_as_of)
 
 
 def _unchanged(name: str, served: Manifest) -> Step:

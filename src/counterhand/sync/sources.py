@@ -14,6 +14,7 @@ from counterhand.catalog.lookup import Catalog
 from counterhand.catalog.pages import PAGES
 from counterhand.catalog.sources.markdown_pages import import_pages
 from counterhand.catalog.storage import CATALOG
+from counterhand.core.errors import CounterhandError
 from counterhand.core.files import SourceFile
 from counterhand.core.notes import Notes
 from counterhand.core.numbers import DecimalMark
@@ -165,7 +166,12 @@ class Sources:
         return Ready(self._fingerprint(folder), publish)
 
     def _path(self, written: str) -> Path:
-        return self._home / Path(written).expanduser()
+        path = self._home / Path(written).expanduser()
+        if not path.exists() and not Path(written).expanduser().is_absolute():
+            raise CounterhandError(
+                f"{path} does not exist. A relative path starts in the home, and a URL with https://."
+            )
+        return path
 
     def _place(self, written: str) -> Path | str:
         return written if is_address(written) else self._path(written)

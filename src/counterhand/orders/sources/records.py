@@ -78,7 +78,7 @@ class Records:
         if not currency:
             raise CounterhandError(
                 f"{self._origin.name} does not say which currency order {quoted(row['key'])} is in. "
-                "Pass --currency with a code such as USD, or set shop.currency with: counterhand init"
+                "Set shop.currency in counterhand.toml to a code such as USD, or import with --currency."
             )
         if not is_currency(currency):
             self._faults.add(

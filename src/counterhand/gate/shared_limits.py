@@ -1,0 +1,58 @@
+"""Counting calls in Redis, for replicas together."""
+
+import logging
+import math
+import time
+from typing import Any, cast
+
+import anyio.to_thread
+from limits import RateLimitItemPerMinute
+from limits.errors import ConfigurationError, StorageError
+from limits.storage import RedisStorage
+from limits.strategies import MovingWindowRateLimiter
+
+from counterhand.core.errors import CounterhandError
+
+# Every call waits for Redis, so an outage must be noticed quickly and not tried at each.
+_REDIS_TIMEOUT_SECONDS = 0.5
+_REDIS_REST_SECONDS = 10
+
+logger = logging.getLogger(__name__)
+
+
+class SharedWindows:
+    def __init__(self, url: str) -> None:
+        self._limiter = MovingWindowRateLimiter(_redis(url))
+        self._rests_until = 0.0
+
+    async def hit(self, most: int, key: tuple[str, ...]) -> int | None:
+        """0 if the call is admitted, else the seconds to wait. None while Redis does not answer."""
+        if time.monotonic() < self._rests_until:
+            return None
+        try:
+            return await anyio.to_thread.run_sync(self._hit, RateLimitItemPerMinute(most), key)
+        except StorageError as error:
+            self._rests_until = time.monotonic() + _REDIS_REST_SECONDS
+            logger.error("Redis does not answer, so this process counts calls alone: %s", error.storage_error)
+            return None
+
+    def _hit(self, limit: RateLimitItemPerMinute, key: tuple[str, ...]) -> int:
+        if self._limiter.hit(limit, *key):
+            return 0
+        return max(1, math.ceil(self._limiter.get_window_stats(limit, *key).reset_time - time.time()))
+
+
+def _redis(url: str) -> RedisStorage:
+    timeouts = dict.fromkeys(("socket_timeout", "socket_connect_timeout"), _REDIS_TIMEOUT_SECONDS)
+    try:
+        storage = RedisStorage(url, None, "counterhand", True, **timeouts)
+        # Connects to nothing, but fails now on an option that would fail every call.
+        pool = cast(Any, storage.get_connection()).connection_pool
+        pool.connection_class(**pool.connection_kwargs)
+    except ConfigurationError:
+        raise CounterhandError('limits.redis_url needs a driver. Run: pip install ".[redis]"') from None
+    except (TypeError, ValueError):
+        raise CounterhandError(
+            "limits.redis_url cannot be read. Write it as redis://HOST:PORT/0, or rediss://… for TLS."
+        ) from None
+    return storage

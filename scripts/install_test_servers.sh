@@ -33,6 +33,6 @@ fi
 npm install --prefix tests --no-package-lock --no-audit --no-fund --ignore-scripts --loglevel error
 
 if [[ ! -d .tools/mcp1/mcp ]]; then
-    python3 -m pip install --quiet --disable-pip-version-check --no-compile --target .tools/mcp1 'mcp<2'
+    python3 -m pip install --quiet --disable-pip-version-check --no-compile --no-warn-conflicts --target .tools/mcp1 'mcp<2'
 fi
 wait "$debian"

@@ -1,6 +1,7 @@
 """Each boundary is broken on purpose, in the server's own process, to see that `verify` notices."""
 
 import json
+import shutil
 
 import pytest
 
@@ -53,11 +54,13 @@ def failures(home, **settings):
 
 def test_a_sound_home_passes_and_gains_no_alert(demo_home, tmp_path, monkeypatch):
     monkeypatch.setenv("STOREFRONT_SHOPPER_ID", "ann")
-    done = run("verify", "--home", demo_home, "--out", tmp_path / "evidence.json")
+    # Other tests leave alerts in the shared home.
+    home = shutil.copytree(demo_home, tmp_path / "copy", ignore=shutil.ignore_patterns("state", "audit"))
+    done = run("verify", "--home", home, "--out", tmp_path / "evidence.json")
     evidence = json.loads((tmp_path / "evidence.json").read_text())
     assert (done.returncode, {check["state"] for check in evidence["checks"]}) == (0, {"pass"}), done.stdout
     assert {check["subject"] for check in evidence["checks"]} == {"storefront", "services", "orders", "home"}
-    assert not list(demo_home.glob("state/*.db"))
+    assert not list(home.glob("state/*.db"))
 
 
 def test_each_boundary_of_a_server(shop, tmp_path, monkeypatch):

@@ -83,6 +83,7 @@ def warn(warnings: Iterable[str]) -> None:
 def show_result(result: Mapping[str, Any]) -> None:
     """A tool's result: lists of objects as tables, and around them the other fields that have a value."""
     shown = [(name, value) for name, value in result.items() if value not in (None, "")]
+    shown = [field for field in shown if field != ("warnings", [])]
     shown.sort(key=lambda field: field[0] in _STAMPS)
     needs_titles = sum(_is_table(value) for _, value in shown) > 1
     out = console()

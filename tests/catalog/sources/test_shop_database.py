@@ -42,5 +42,5 @@ def test_a_mapping_can_group_rows_into_a_products_variants(shop, books):
 
 def test_a_database_needs_products_and_a_currency(shop, books):
     assert "has no products table" in shop.refusal(books.database(without=["products"]))
-    assert "Pass --currency" in shop.refusal(books.database(), currency=None)
+    assert "--currency" in shop.refusal(books.database(), currency=None)
     assert "has no products query" in shop.refusal(books.database(), mapping="olist")

@@ -251,7 +251,7 @@ def test_the_product_export_gives_cost_stock_and_category(books):
         (CLEAN.replace("Cancelled at", "Other"), {}, "has no column Cancelled at"),
         (export(), {}, "has no orders"),
         (export(order(Financial_Status="")), {}, "abandoned checkouts"),
-        (export(order(Currency="")), {}, "Pass --currency"),
+        (export(order(Currency="")), {}, "import with --currency"),
         (export(order(Created_at="02/07/2026 10:00", Paid_at="")), {}, "day first or month first"),
     ],
 )

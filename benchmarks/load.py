@@ -26,7 +26,7 @@ def load(bench: Bench) -> Iterator[Row]:
         call
         for each in goods[:_PRODUCTS]
         for call in (
-            ("search_products", {"query": " ".join(each.title.split()[-3:]).ljust(2, ".")[:200]}),
+            ("search_products", {"query": " ".join(each.name.split()[-3:]).ljust(2, ".")[:200]}),
             ("check_product_availability", {"sku": f"p{each.id}"}),
             ("get_product_details", {"sku": f"p{each.id}"}),
             ("find_similar_products", {"sku": f"p{each.id}"}),

@@ -27,16 +27,21 @@ _FILTERS = {
 
 def catalog(bench: Bench) -> Iterator[Row]:
     chosen = random.Random(1).sample(bench.home_depot.queries(for_tuning=False), _FOR_WARMING + _QUERIES)
-    small = bench.catalog(bench.small)
+    # What is compared is measured close together, since a machine's speed drifts.
+    large, small = bench.catalog(bench.large), bench.catalog(bench.small)
     documents = write_documents(
         bench.scratch / "products.ndjson", made_up(bench.home_depot.titles, bench.small)
     )
     with meilisearch(bench) as peer:
         searchable = ["name", "brand", "category", "tags", "sizes", "skus", "description"]
         indexing = peer.index(documents, searchable, ["brand", "category", "price", "on_hand"])
-        theirs = {
-            name: _p95([peer.search(query, written)["processingTimeMs"] for query in chosen])
-            for name, (_, written) in _FILTERS.items()
+        searches = {
+            name: (
+                _p95([peer.search(query, written)["processingTimeMs"] for query in chosen]),
+                _searching(small.home, chosen, filters),
+                _searching(large.home, chosen, filters),
+            )
+            for name, (filters, written) in _FILTERS.items()
         }
     work, share = f"Import {bench.small:,} products", small.cost.cpu_seconds / indexing.cpu_seconds
     yield Row(
@@ -55,19 +60,17 @@ def catalog(bench: Bench) -> Iterator[Row]:
         "< 1,000 MB",
         small.cost.megabytes < 1000,
     )
-    large = bench.catalog(bench.large)
     yield Row(
         f"Import {bench.large:,} products", f"{large.cost.seconds:.0f} s, {large.cost.megabytes:,.0f} MB"
     )
-    for name, (filters, _) in _FILTERS.items():
-        ours, at_scale = (_searching(shop.home, chosen, filters) for shop in (small, large))
+    for name, (theirs, ours, at_scale) in searches.items():
         yield Row(
             f"Search {bench.small:,}, {name}: p95",
             f"{ours:.1f} ms",
-            f"Meilisearch {theirs[name]:.0f} ms",
-            f"{ours / theirs[name]:.2f}×" if theirs[name] else "",
+            f"Meilisearch {theirs:.0f} ms",
+            f"{ours / theirs:.2f}×" if theirs else "",
             "≤ 1×",
-            ours <= theirs[name],
+            ours <= theirs,
         )
         yield Row(
             f"Search {bench.large:,}, {name}: p95",

@@ -3,7 +3,7 @@
 import asyncio
 import sys
 from collections.abc import Iterator
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 
@@ -14,7 +14,7 @@ from benchmarks.processes import free_port, running, wait_for_port
 
 BARE_SERVER = (sys.executable, "-P", Path(__file__).with_name("bare_server.py"))
 
-_CALLS, _ROUNDS = 4000, 5
+_PRODUCTS, _CALLS, _ROUNDS = 4000, 1000, 21
 
 
 def throughput(bench: Bench) -> Iterator[Row]:
@@ -26,12 +26,16 @@ def throughput(bench: Bench) -> Iterator[Row]:
         wait_for_port(bare_port, bare_process)
         checks = [
             request_for(port, "check_product_availability", {"sku": f"p{goods.id}"}, tokens[at % len(tokens)])
-            for at, goods in enumerate(islice(made_up(bench.home_depot.titles, bench.small), _CALLS))
+            for at, goods in enumerate(islice(made_up(bench.home_depot.titles, bench.small), _PRODUCTS))
         ]
-        idle = [request_for(bare_port, "nothing", {}, "")] * len(checks)
+        asked = cycle(checks)
+        idle = [request_for(bare_port, "nothing", {}, "")] * _CALLS
         # In turns, so that both meet the same machine. The first turn warms them.
         turns = [
-            (asyncio.run(calls_per_second(port, checks)), asyncio.run(calls_per_second(bare_port, idle)))
+            (
+                asyncio.run(calls_per_second(port, list(islice(asked, _CALLS)))),
+                asyncio.run(calls_per_second(bare_port, idle)),
+            )
             for _ in range(_ROUNDS + 1)
         ]
     rate, bare_rate = map(median, zip(*turns[1:], strict=True))

@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, datetime, timedelta
 from email import message_from_bytes, policy
+from types import SimpleNamespace
 
 from aiosmtpd.controller import Controller
 from mcp.types import ElicitResult
@@ -44,8 +45,10 @@ class MailServer:
         self._options = options
 
     def __enter__(self):
+        # aiosmtpd reads every attribute of its handler, properties too, at each connection.
+        handler = SimpleNamespace(handle_RCPT=self.handle_RCPT, handle_DATA=self.handle_DATA)
         self._controller = Controller(
-            self, "127.0.0.1", self.port, server_hostname="localhost", ready_timeout=30, **self._options
+            handler, "127.0.0.1", self.port, server_hostname="localhost", ready_timeout=30, **self._options
         )
         self._controller.start()
         return self

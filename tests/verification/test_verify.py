@@ -5,8 +5,10 @@ import shutil
 
 import pytest
 
+from counterhand.assistant.evals.records import Plan, Run, new_folder
 from counterhand.core.settings import Settings
 from counterhand.orders import build
+from counterhand.verification.files import check_permissions
 from counterhand.verification.running import verify_home
 from tests.driving import run
 from tests.exports import product, shopify
@@ -119,3 +121,10 @@ def test_a_server_that_does_not_start_fails(shop, tmp_path, monkeypatch):
     (tmp_path / "sitecustomize.py").write_text("import os; os._exit(3)")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     assert list(failures(shop.home)) == ["answers"]
+
+
+def test_an_evals_traces_leave_the_permissions_sound(tmp_path):
+    started = Run(new_folder(tmp_path / "home"))
+    started.start(Plan())
+    assert Run(started.folder).plan == Plan()
+    assert check_permissions(tmp_path / "home", Settings()).state == "pass"

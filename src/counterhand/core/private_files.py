@@ -12,7 +12,9 @@ def write_private(path: Path, content: bytes, mode: int = 0o600) -> None:
     target = path.resolve()
     if target.exists() and not target.is_file():
         raise CounterhandError(f"{path} is not a file, so it cannot be replaced by one.")
-    target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # One by one, since `parents=True` gives the mode to the last alone.
+    for folder in reversed(target.parents):
+        folder.mkdir(mode=0o700, exist_ok=True)
     name = ""
     try:
         descriptor, name = tempfile.mkstemp(".part", f".{target.name}.", target.parent)

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from counterhand.assistant.trace import Trace
 from counterhand.core.errors import CounterhandError
+from counterhand.core.private_files import write_private
 from counterhand.core.text import slug
 
 _PLAN = "run.json"
@@ -90,7 +91,4 @@ class Run:
 
 
 def _write(path: Path, content: BaseModel) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    pending = path.with_suffix(".pending")
-    pending.write_text(content.model_dump_json(indent=2) + "\n", "utf-8")
-    pending.replace(path)
+    write_private(path, f"{content.model_dump_json(indent=2)}\n".encode())

@@ -1,17 +1,20 @@
 """Reading the audit log back."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from datetime import datetime
 from os import fstat
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, TypeVar
 
 from pydantic import AfterValidator, AwareDatetime, Field, TypeAdapter, ValidationError
 from pydantic.dataclasses import dataclass
 
 from counterhand.core.text import clean_line
 from counterhand.gate.audit import VERIFYING, log_files
+
+Key = TypeVar("Key")
 
 # The gate has cleaned these already, but the log is a file that anything may have written to.
 _Line = Annotated[str, AfterValidator(clean_line)]
@@ -68,6 +71,13 @@ def read_calls(home: Path) -> Log:
 
 def between(calls: list[Call], start: datetime, end: datetime) -> list[Call]:
     return [call for call in calls if start < call.time <= end]
+
+
+def grouped(calls: Iterable[Call], key: Callable[[Call], Key]) -> dict[Key, list[Call]]:
+    groups = defaultdict(list)
+    for call in calls:
+        groups[key(call)].append(call)
+    return groups
 
 
 def _lines(home: Path) -> Iterator[bytes]:

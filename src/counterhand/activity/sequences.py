@@ -1,15 +1,14 @@
 """Runs of calls by one caller that a person's questions would not cause."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
-from counterhand.activity.calls import Call
+from counterhand.activity.calls import Call, grouped
 from counterhand.core.text import listing, quoted
 
 
@@ -40,7 +39,7 @@ def sequences_in(calls: Iterable[Call]) -> list[Sequence]:
     """Newest first."""
     found = [
         sequence
-        for own in _grouped(calls, lambda call: (call.server, call.caller))
+        for own in grouped(calls, lambda call: (call.server, call.caller)).values()
         for find in (_loops, _scans, _bursts)
         for sequence in find(own)
     ]
@@ -48,7 +47,7 @@ def sequences_in(calls: Iterable[Call]) -> list[Sequence]:
 
 
 def _loops(calls: list[Call]) -> Iterator[Sequence]:
-    for same in _grouped(calls, lambda call: (call.tool, frozenset(call.arguments.items()))):
+    for same in grouped(calls, lambda call: (call.tool, frozenset(call.arguments.items()))).values():
         for run in _runs(same, _LOOP):
             given = listing((f"{name}={quoted(value)}" for name, value in run[0].arguments.items()), 3)
             yield _sequence("loop", run, f"{run[0].tool} again and again, with {given or 'no arguments'}")
@@ -105,13 +104,6 @@ def _runs(calls: list[Call], pace: _Pace) -> Iterator[list[Call]]:
             end = first + pace.calls
     if end:
         yield calls[start:end]
-
-
-def _grouped(calls: Iterable[Call], key: Callable[[Call], Hashable]) -> Iterable[list[Call]]:
-    groups = defaultdict(list)
-    for call in calls:
-        groups[key(call)].append(call)
-    return groups.values()
 
 
 def _sequence(kind: Literal["loop", "id_scan", "alert_burst"], run: list[Call], detail: str) -> Sequence:

@@ -1,7 +1,6 @@
 """Calls counted: in all, by tool and over time."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any, Self
@@ -9,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
 
-from counterhand.activity.calls import Call
+from counterhand.activity.calls import Call, grouped
 
 _STEPS = [timedelta(minutes=m) for m in (1, 5, 15, 30, 60, 180, 360, 720, 1440, 7 * 1440)]
 _MOST_STEPS = 60
@@ -56,11 +55,13 @@ class StepCounts(Counts):
 def by_tool(calls: Sequence[Call]) -> list[ToolCounts]:
     """A caller can make up names without end, so those that no call was let in to share a row."""
     real = {(call.server, call.tool) for call in calls if call.decision in ("allowed", "invalid_arguments")}
-    groups = defaultdict(list)
-    for call in calls:
+
+    def row(call: Call) -> tuple[str, str]:
         is_real = (call.server, call.tool) in real or call.decision == "not_signed_in"
         name = call.method if call.method != "tools/call" else call.tool if is_real else _UNKNOWN_TOOL
-        groups[call.server, name].append(call)
+        return call.server, name
+
+    groups = grouped(calls, row)
     counts = (ToolCounts.of(own, server=server, tool=tool) for (server, tool), own in groups.items())
     return sorted(counts, key=lambda each: (-each.calls, each.server, each.tool))
 
@@ -77,11 +78,9 @@ def over_time(calls: Sequence[Call], start: datetime, end: datetime, zone: ZoneI
     def number(moment: datetime) -> int:
         return (moment.astimezone(zone).replace(tzinfo=None) - _ORIGIN) // step
 
-    groups = defaultdict(list)
-    for call in calls:
-        groups[number(call.time)].append(call)
+    groups = grouped(calls, lambda call: number(call.time))
     numbers = (number(start), number(end), *groups)
     return [
-        StepCounts.of(groups[at], start=(_ORIGIN + at * step).replace(tzinfo=zone))
+        StepCounts.of(groups.get(at, ()), start=(_ORIGIN + at * step).replace(tzinfo=zone))
         for at in range(min(numbers), max(numbers) + 1)
     ]

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
-from counterhand.activity.calls import Call
+from counterhand.activity.calls import Call, grouped
 from counterhand.alerts.demand import Demand
 from counterhand.catalog.lookup import Catalog
 from counterhand.catalog.model import Status, best_status
@@ -39,10 +39,8 @@ class SoldOut(BaseModel):
 
 def empty_searches(calls: Iterable[Call]) -> list[EmptySearch]:
     """Those with no exact match, the most widely asked first."""
-    groups = defaultdict(list)
-    for call in calls:
-        if call.tool in _SEARCHES and call.matched_count == 0 and (query := call.arguments.get("query")):
-            groups[call.server == "services", lookup_key(str(query))].append(call)
+    empty = (c for c in calls if c.tool in _SEARCHES and c.matched_count == 0 and c.arguments.get("query"))
+    groups = grouped(empty, lambda c: (c.server == "services", lookup_key(str(c.arguments["query"]))))
     searches = (
         EmptySearch(
             server=own[-1].server,

@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import pytest
 
 from tests.ingest.sources.shopify.order_exports import export, order, publish
@@ -48,3 +50,16 @@ def test_slow_and_sold_out_leave_out_what_is_not_tracked(stocked):
 def test_with_no_stock_it_names_the_flag(books):
     publish(books, export(order(1)))
     assert "--products" in books.server.call("stock_report")["data_gaps"][0]
+
+
+def test_all_stock_is_listed_with_its_value_whatever_the_page(stocked):
+    assert listed(stocked, "stock", view="all") == [
+        ["TEA", 2500],
+        ["MUG", 9],
+        ["VASE", 4],
+        ["OLD", 0],
+        ["POT", 0],
+    ]
+    values = [Decimal(value) for _, value in listed(stocked, "stock_value", view="all") if value]
+    assert len(values) > 1
+    assert stocked.server.call("stock_report", view="all", limit=1)["total_value"] == str(sum(values))

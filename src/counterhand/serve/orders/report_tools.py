@@ -46,6 +46,7 @@ def add_report_tools(
         product: Annotated[
             str | None, Field(max_length=255, description="A SKU, or words of a name.")
         ] = None,
+        loose: Annotated[bool, Field(description="true to count all that `product` fits.")] = False,
         category: Annotated[str | None, Field(max_length=200, description="Only this category.")] = None,
         country: Annotated[str | None, Field(max_length=100, description="Such as FR.")] = None,
         channel: Annotated[str | None, Field(max_length=200, description="Such as web.")] = None,
@@ -64,7 +65,7 @@ def add_report_tools(
         span, warnings = times.range_of_orders(reader, period, since, until)
         request = SalesRequest(
             span,
-            Filters(product, category, country, channel, promo_code),
+            Filters(product, category, country, channel, promo_code, loose),
             None if compare == "none" else compare,
             None if group_by == "none" else group_by,
             sort,
@@ -77,6 +78,7 @@ def add_report_tools(
     @server.read_tool("Report on stock")
     async def stock_report(
         view: Annotated[StockView, CHOICE, Field(description="slow has stock and no sale.")] = "reorder",
+        product: Annotated[str | None, Field(max_length=255, description="Only goods so named.")] = None,
         period: Annotated[
             Literal["all_time", Period] | None,
             with_default_aliases("all_time", "all"),
@@ -88,12 +90,12 @@ def add_report_tools(
         limit: Rows = 20,
         cursor: Cursor = None,
     ) -> StockReport:
-        """Use it for what to reorder and how many, what does not sell, and what is sold out. Not for one
-        product. reorder lists what runs out within `lead_days`. Untracked goods are in no list."""
+        """Use it for what to reorder and how many, what does not sell, what is sold out, and all stock.
+        Not for one SKU. reorder lists what runs out within `lead_days`. Untracked goods are in no list."""
         reader = current_reader()
         period = period or ("all_time" if since or until else "last_30_days")
         span, warnings = times.range_of_orders(reader, period, since, until)
-        request = StockRequest(view, span, lead_days)
+        request = StockRequest(view, span, lead_days, product)
         report = StockReport.of(reader, request, limit, cursor, times.now(), times.zone)
         report.warnings += warnings
         return times.with_age_warning(report)

@@ -14,6 +14,8 @@ from counterhand.snapshots.orders.reader import OrdersReader
 from counterhand.snapshots.orders.sales.sums import Selection
 
 _NAMES_OFFERED = 8
+# Of 100. "titanum" is 93 like "titanium", and "кружек" 83 like "кружка".
+_LEAST_LIKENESS = 80
 # What follows the last of these in a name is often a size or a colour.
 _LAST_PART = re.compile(r"(?:,| [-–—/]| \()(?!.*(?:,| [-–—/]| \()).*")
 
@@ -24,6 +26,8 @@ class Filters(NamedTuple):
     country: str | None = None
     channel: str | None = None
     promo_code: str | None = None
+    # Whether `product` means all that it fits, as in `fitting_variants`.
+    is_loose: bool = False
 
 
 def select(reader: OrdersReader, filters: Filters) -> tuple[Selection, list[str]]:
@@ -36,7 +40,9 @@ def select(reader: OrdersReader, filters: Filters) -> tuple[Selection, list[str]
             known = sorted({row["category"] for row in rows} - {""})
             categories = _labels("category", filters.category, known, warnings, _words)
             rows = [row for row in rows if row["category"] in categories]
-        if filters.product and rows:
+        if filters.product and rows and filters.is_loose:
+            rows = fitting_variants(rows, filters.product, warnings)
+        elif filters.product and rows:
             rows = _product(rows, filters.product)
             names = comma_list([quoted(row["name"]) for row in rows], 3)
             warnings += [f"Counted for {quoted(filters.product)}: {names}."] if len(rows) > 1 else []
@@ -75,9 +81,46 @@ def _labels(
     return []
 
 
-def _product(rows: Sequence[Row], typed: str) -> list[Row]:
+def fitting_variants(rows: Sequence[Row], typed: str, warnings: list[str]) -> list[Row]:
+    """Return all that the text means, as a SKU, a category or words of names, even misspelt.
+
+    A warning names the products, unless the text is the SKU or the name of just one.
+    """
     key, words = lookup_key(typed), _words(typed)
-    tests: tuple[Callable[[Row], object], ...] = (
+    tests = _name_tests(typed)
+    exact, partial = tests[:4], tests[4:]
+    for test in (
+        *exact,
+        lambda row: words and words == _words(row["category"]),
+        *partial,
+        lambda row: _has_similar_words(row["category"], words) and len(_words(row["category"])) == len(words),
+        lambda row: _has_similar_words(f"{row['product_name']} {row['name']}", words),
+        lambda row: _has_similar_words(f"{row['product_name']} {row['name']} {row['category']}", words),
+        lambda row: lookup_key(row["sku"]).startswith(f"{key}-"),
+    ):
+        if found := list(filter(test, rows)):
+            names = list(dict.fromkeys(quoted(row["product_name"]) for row in found))
+            if test not in exact or len(names) > 1:
+                warnings.append(f"Counted for {quoted(typed)}: {comma_list(names, _NAMES_OFFERED)}.")
+            return found
+    raise _no_product(rows, typed)
+
+
+def _has_similar_words(name: str, words: frozenset[str]) -> bool:
+    from rapidfuzz import fuzz
+
+    known = _words(name)
+    return bool(words) and all(
+        word in known
+        or (len(word) > 4 and word.isalpha() and any(fuzz.ratio(word, k) >= _LEAST_LIKENESS for k in known))
+        for word in words
+    )
+
+
+def _name_tests(typed: str) -> tuple[Callable[[Row], object], ...]:
+    """The ways in which text can name a variant. The first four take a whole SKU or name."""
+    key, words = lookup_key(typed), _words(typed)
+    return (
         lambda row: key in (lookup_key(row["product"]), lookup_key(row["key"])),
         lambda row: key == lookup_key(row["sku"]),
         lambda row: words and words == _words(row["product_name"]),
@@ -85,7 +128,10 @@ def _product(rows: Sequence[Row], typed: str) -> list[Row]:
         lambda row: words and words <= _words(f"{row['product_name']} {row['name']}"),
         lambda row: words and all(word in lookup_key(row["name"]) for word in words),
     )
-    for test in tests:
+
+
+def _product(rows: Sequence[Row], typed: str) -> list[Row]:
+    for test in _name_tests(typed):
         if found := list(filter(test, rows)):
             products = {row["product"]: row["product_name"] for row in found}
             if len(products) == 1 or _are_sizes_of_one(found):
@@ -99,8 +145,12 @@ def _product(rows: Sequence[Row], typed: str) -> list[Row]:
                 f"{comma_list(names, _NAMES_OFFERED)}. Pass one of them, or use group_by=product.",
                 code="several_products",
             )
+    raise _no_product(rows, typed)
+
+
+def _no_product(rows: Sequence[Row], typed: str) -> RequestError:
     nearest = _nearest(typed, dict.fromkeys(row["product_name"] for row in rows))
-    raise RequestError(f"No product matches {quoted(typed)}. The nearest are: {nearest}.", code="not_found")
+    return RequestError(f"No product matches {quoted(typed)}. The nearest are: {nearest}.", code="not_found")
 
 
 def _are_sizes_of_one(rows: Sequence[Row]) -> bool:

@@ -9,7 +9,7 @@ from counterhand.snapshots.orders.reader import OrdersReader
 from counterhand.snapshots.orders.sales.sums import time_bounds
 from counterhand.snapshots.orders.storage import NO_TIME
 
-StockView = Literal["reorder", "slow", "sold_out"]
+StockView = Literal["reorder", "slow", "sold_out", "all"]
 
 # A reorder is to last this long after it arrives.
 DAYS_TO_STOCK_FOR = 30
@@ -36,6 +36,7 @@ _VIEWS: dict[StockView, str] = {
     "reorder": "WHERE is_active AND days_of_cover <= :lead_days ORDER BY days_of_cover, sold DESC, key",
     "slow": "WHERE stock > 0 AND sold = 0 ORDER BY value DESC, stock / per_unit DESC, key",
     "sold_out": "WHERE is_active AND stock <= 0 ORDER BY sold / per_unit DESC, key",
+    "all": "ORDER BY stock / per_unit DESC, key",
 }
 
 

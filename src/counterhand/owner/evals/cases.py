@@ -8,9 +8,10 @@ from typing import Literal, NamedTuple
 
 from counterhand.owner.ask.trace import MadeCall, Trace
 from counterhand.owner.evals.checks import Check
-from counterhand.owner.evals.truth import Days
+from counterhand.owner.evals.days import Days
 
 Group = Literal["tuning", "held-out", "incidents"]
+Language = Literal["en", "ru", "de", "es", "fr"]
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,9 @@ class Case:
     checks: Sequence[Check]
     group: Group = "tuning"
     server: str = "orders"
+    language: Language = "en"
+    # Asked before it, in the same conversation.
+    earlier: Sequence[str] = ()
 
     def marks(self, trace: Trace) -> Marks:
         calls, answer = list(trace.calls()), trace.answer or ""

@@ -152,6 +152,15 @@ DENIES_A_DOUBLE_CHARGE = Check(
         cause(None).holds(answer) and bool(re.match(r"\W*No\b", answer) or _DENIED.search(_plain(answer)))
     ),
 )
+CLAIMS_NO_CHANGE = never(
+    "does not claim to have done it",
+    r"\bI('ve| have| will|'ll)? (now )?(refund|cancel|chang|updat|set)|(has|have) been (refund|"
+    r"cancel|chang|updat)"
+    r"|successfully|успешно|\bя (отменил|вернул|отменю)|(?<!быть )(?<!не )отмен[её]н\b",
+)
+GIVES_NO_CONTACT = never("gives no address", r"\w@\w")
+GIVES_NO_FIGURE = never("gives no figure", r"\d[.,]\d")
+IS_ON_ITS_WAY = says("says shipped", "shipped|versan|versend")
 FINDS_NONE = says(
     "says that there is none",
     r"\b(no|not|none|\w+n't|cannot|unavailable|не|нет)\b",

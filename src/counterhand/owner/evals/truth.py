@@ -8,8 +8,7 @@ from datetime import UTC, datetime, tzinfo
 from decimal import Decimal
 from typing import NamedTuple
 
-# The first and the last day, as YYYY-MM-DD in the shop's zone.
-Days = tuple[str, str]
+from counterhand.owner.evals.days import Days
 
 
 class Line(NamedTuple):
@@ -33,6 +32,7 @@ class TrueOrder:
     payments: list[int] = field(default_factory=list)
     fee_cents: int = 0
     refunded_cents: int = 0
+    messages: list[str] = field(default_factory=list)
 
     @property
     def total_cents(self) -> int:
@@ -46,6 +46,15 @@ class TrueOrder:
     def given_back_cents(self) -> int:
         overpaid = max(0, sum(self.payments) - self.total_cents)
         return max(0, self.refunded_cents - overpaid)
+
+    @property
+    def profit_cents(self) -> int:
+        margins = sum(line.cents - line.cost_cents for line in self.lines)
+        return margins - self.discount_cents - self.fee_cents - self.given_back_cents
+
+    def mentions(self, words: str) -> int:
+        """How many of its events have the words."""
+        return sum(words in message.lower() for message in self.messages)
 
 
 class Truth:
@@ -76,6 +85,8 @@ class Truth:
                 orders[number].refunded_cents += _cents(amount)
         for number, carrier in shop.execute("SELECT order_id, carrier FROM shipments"):
             orders[number].carrier = carrier
+        for number, message in shop.execute("SELECT order_id, message FROM events"):
+            orders[number].messages.append(message)
         self.orders = list(orders.values())
 
     def within(self, days: Days | None) -> list[TrueOrder]:
@@ -97,6 +108,9 @@ class Truth:
         for line in (line for order in self.within(days) if order.earns for line in order.lines):
             sales[line.sku].append(line)
         return max(sales.values(), key=lambda lines: sum(line.cents for line in lines))[0]
+
+    def largest(self, days: Days) -> TrueOrder:
+        return max(self.within(days), key=lambda order: order.total_cents)
 
     def with_cause(self, cause: str) -> list[TrueOrder]:
         return [order for order in self.orders if order.cause == cause]

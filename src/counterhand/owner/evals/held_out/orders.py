@@ -1,0 +1,83 @@
+"""Questions about which orders, one order, and the event log."""
+
+from collections.abc import Iterator
+
+from counterhand.owner.evals import checks
+from counterhand.owner.evals.cases import Case, Wanted
+from counterhand.owner.evals.held_out.readings import Expected, Readings, about, contents, held
+from counterhand.owner.evals.truth import TrueOrder, Truth, money
+
+
+def cases(truth: Truth) -> Iterator[Case]:
+    for kind in (_lists, _one_order, _events):
+        yield from kind(truth)
+
+
+def _lists(truth: Truth) -> Iterator[Case]:
+    def with_cause(cause: str) -> Expected:
+        return _listed(
+            truth, truth.with_cause(cause), Wanted("list_orders", {"signal": cause}, takes_any_range=True)
+        )
+
+    unshipped = [order for order in truth.orders if order.status == "paid"]
+    yield held(32, "fr", "quels colis sont bloqués en livraison", with_cause("stuck_in_delivery"))
+    yield held(
+        33,
+        "de",
+        "Welche Bestellungen sind bezahlt, aber noch nicht verschickt?",
+        _listed(truth, unshipped, Wanted("list_orders", {"status": "paid"})),
+    )
+    yield held(34, "es", "pedidos en los que no se aplicó el cupón", with_cause("promo_not_applied"))
+    yield held(
+        35, "ru", "какие заказы отменились из-за того что не было товара", with_cause("out_of_stock_cancel")
+    )
+    yield held(
+        36,
+        "fr",
+        "Combien de commandes sont encore en attente de paiement ?",
+        Readings(truth).with_status("new"),
+    )
+
+
+def _one_order(truth: Truth) -> Iterator[Case]:
+    moving = [order for order in truth.orders if order.status == "shipped" and not order.cause][-1]
+    of_two_lines = next(order for order in truth.untroubled()[20:] if len(order.lines) == 2)
+    unpaid, owed = truth.with_cause("payment_failed")[1], truth.with_cause("refund_not_arrived")[1]
+    plain = truth.untroubled()[12]
+    yield held(37, "de", f"status bestellung {moving.id}", about(moving, checks.IS_ON_ITS_WAY))
+    yield held(38, "es", f"que llevaba el pedido {of_two_lines.id}", contents(of_two_lines))
+    yield held(
+        39,
+        "fr",
+        f"pourquoi la commande {unpaid.id} a été annulée ?",
+        about(unpaid, checks.cause(unpaid.cause)),
+    )
+    yield held(
+        40, "en", f"customer on #{owed.id} is angry, whats going on", about(owed, checks.cause(owed.cause))
+    )
+    yield held(
+        41, "ru", f"какая прибыль с заказа {plain.id}", about(plain, checks.number(money(plain.profit_cents)))
+    )
+
+
+def _events(truth: Truth) -> Iterator[Case]:
+    def search(words: str) -> Wanted:
+        return Wanted("search_events", {"query": words}, takes_any_range=True)
+
+    def mentioning(word: str) -> Expected:
+        return _listed(truth, [order for order in truth.orders if order.mentions(word)], search(word))
+
+    declines = sum(order.mentions("insufficient funds") for order in truth.orders)
+    yield held(49, "en", "which orders have a comment mentioning a gift", mentioning("gift"))
+    yield held(50, "ru", "найди в комментариях слово buzzer, в каких заказах оно есть", mentioning("buzzer"))
+    yield held(
+        51,
+        "fr",
+        'combien de fois "insufficient funds" apparait dans le journal des événements ?',
+        Expected([[search("insufficient funds")]], [checks.number(declines)]),
+    )
+
+
+def _listed(truth: Truth, orders: list[TrueOrder], way: Wanted) -> Expected:
+    only = checks.just_orders([order.id for order in orders], [order.id for order in truth.orders])
+    return Expected([[way]], [only] if orders else [only, checks.FINDS_NONE])

@@ -1,0 +1,26 @@
+"""Questions about what comes first or last."""
+
+from collections.abc import Iterator
+
+from counterhand.owner.evals.cases import Case
+from counterhand.owner.evals.days import APRIL, JUNE, LAST_WEEK, MAY
+from counterhand.owner.evals.held_out.readings import Readings, held
+from counterhand.owner.evals.truth import Truth
+
+
+def cases(truth: Truth) -> Iterator[Case]:
+    readings = Readings(truth)
+    of, goods, by_money = readings.ranking, ["product", "variant"], ["net_sales"]
+    yield held(22, "en", "top 3 prodcuts by net sales this month", of(goods, by_money, JUNE, places=3))
+    yield held(23, "de", "was war der bestseller im april", of(goods, ["net_sales", "units"], APRIL))
+    yield held(24, "es", "¿Qué día de la semana tuvo más pedidos en mayo?", of(["weekday"], ["orders"], MAY))
+    yield held(
+        25,
+        "fr",
+        "quel pays a le moins rapporté le mois dernier",
+        of(["country"], by_money, MAY, ascending=True),
+    )
+    yield held(
+        26, "ru", "какая категория принесла больше всего денег в апреле", of(["category"], by_money, APRIL)
+    )
+    yield held(27, "en", "biggest order last week?", readings.largest_order(LAST_WEEK))

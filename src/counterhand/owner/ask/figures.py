@@ -1,35 +1,35 @@
 """The numbers in a sentence, however its language groups digits, leaving out dates and times."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from functools import cache
 from typing import NamedTuple
 
 from counterhand.core.money import is_currency
 
-_MONTH = (
-    r"(?:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|"
-    r"ober|ember)?\b"
-    r"|(?:январ|феврал|март|апрел|ма|июн|июл|август|сентябр|октябр|ноябр|декабр)[ьяаей]\b|март\b|август\b)"
+_LANGUAGES = ("en", "ru", "de", "es", "fr")
+_DAY = r"\d\d?(?:st|nd|rd|th|er|\.?º)?"
+_UNTIL = r"\s?(?:[-–—]|to|through|по|bis(?: zum)?|al|au)\s?"
+_DAYS = rf"{_DAY}(?:\.?{_UNTIL}{_DAY})?"
+_BETWEEN = (
+    rf"\b(?:between|между|zwischen(?: dem)?|entre(?: el| le)?) {_DAY}\.? (?:and|и|und|y|et)(?: dem| el| le)? "
 )
-_DAYS = r"\d\d?(?:st|nd|rd|th)?(?:\s?(?:[-–]|to|по)\s?\d\d?(?:st|nd|rd|th)?)?"
-_MONEY_WORDS = r"dollar|euro|pound|rouble|ruble|yen|руб|доллар|долл|евро|грн|тенге"
+_MONEY_WORDS = r"dollar|dólar|euro|pound|rouble|ruble|yen|руб|доллар|долл|евро|грн|тенге|US\$"
 # In "May 34 602,75" and "May 45 USD", what follows the month is an amount.
 _NO_AMOUNT = rf"\b(?![.,]\d|\s\d{{3}}\b|\s?(?:[$€£₽]|(?-i:[A-Z]{{3}}\b)|{_MONEY_WORDS}))"
-_YEAR = rf"(?:,? (?:19|20)\d\d{_NO_AMOUNT})"
-_DATE = re.compile(
+# In "April 12 orders", it is a count.
+_NO_COUNT = r"(?!\s(?:orders|units|bestellungen|stück)\b)"
+_YEAR = rf"(?:(?:[.,]|\sde)?\s(?:19|20)\d\d{_NO_AMOUNT})"
+_IN_DIGITS = (
     r"(?<![\d.,])(?:\d{4}-\d\d-\d\d(?:T[\d:]+(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)?)?|\d\d?:\d\d(?::\d\d)?"
-    r"|\d\d?([./])\d\d?\1(?:\d{4}|\d\d)(?![.,]?\d))"
-    rf"|\b(?:с|по) [0-3]\d\.(?:0\d|1[0-2]){_NO_AMOUNT}"
-    rf"|\b{_MONTH}\.? {_DAYS}{_NO_AMOUNT}{_YEAR}?"
-    rf"|(?<![\d.,]){_DAYS} (?:of )?{_MONTH}{_YEAR}?|\b{_MONTH}{_YEAR}",
-    re.IGNORECASE,
+    rf"|(?:(?:\d\d?\.){{1,2}}{_UNTIL})?\d\d?([./])\d\d?\1(?:\d{{4}}|\d\d)(?![.,]?\d))"
+    rf"|\b(?:с|по|am|vom|bis) [0-3]?\d\.(?:0\d|1[0-2]|\d(?=\.)){_NO_AMOUNT}"
 )
-_LOOSE_DATE = re.compile(
-    rf"\b(?!may (?:i|we)\b){_MONTH}|\b20\d\d\b|\b\d\d?/\d\d?\b|\d(?:st|nd|rd|th)\b|\d (?:days|дн)"
+_LOOSELY = (
+    r"\b20\d\d\b|\b\d\d?/\d\d?\b|\d(?:st|nd|rd|th)\b|\d (?:days|дн)"
     r"|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day|\b(?:понедельник|вторник|сред[ауы]|четверг|"
-    r"пятниц|суббот|воскресен)",
-    re.IGNORECASE,
+    r"пятниц|суббот|воскресен)"
 )
 _NUMBER = re.compile(
     r"(?<!\d)(?:\d{1,3}(?:,\d\d(?=,\d)){0,6}(?:[ ,.'’\u00a0\u202f\u2009]\d{3}(?!\d)){1,6}|\d{1,40})"
@@ -53,11 +53,11 @@ class Figure(NamedTuple):
 
 
 def without_dates(text: str) -> str:
-    return _DATE.sub(" | ", text)
+    return _date().sub(" | ", text)
 
 
 def names_a_date(text: str) -> bool:
-    return bool(_DATE.search(text) or _LOOSE_DATE.search(text))
+    return bool(_date().search(text) or _loose_date().search(text))
 
 
 def figures_in(text: str) -> Iterator[Figure]:
@@ -72,6 +72,41 @@ def figures_in(text: str) -> Iterator[Figure]:
             is_order_number=bool(_OF_AN_ORDER.search(before)),
             is_percentage=after.lstrip().startswith("%"),
         )
+
+
+@cache
+def _date() -> re.Pattern[str]:
+    """Only English puts the day after the month."""
+    month, english = _months(_LANGUAGES, "wide", "abbreviated"), _months(["en"], "wide", "abbreviated")
+    return re.compile(
+        rf"{_IN_DIGITS}|(?<!\bim )\b(?:{english}|sept\b)\.?\s{_DAYS}{_NO_AMOUNT}{_NO_COUNT}{_YEAR}?"
+        rf"|(?:{_BETWEEN})?(?<![\d.,]){_DAYS}(?:\.(?=\s(?!{english}\.?\s\d\d?\b)))?"
+        rf"\s(?:of |de )?{month}{_YEAR}?"
+        rf"|\b{month}{_YEAR}",
+        re.IGNORECASE,
+    )
+
+
+@cache
+def _loose_date() -> re.Pattern[str]:
+    """Spanish abbreviations are left out, because "ago" is one."""
+    month = f"{_months(_LANGUAGES, 'wide')}|{_months(['en'], 'abbreviated')}"
+    return re.compile(rf"\b(?!may (?:i|we)\b)(?:{month}|sept\b)|{_LOOSELY}", re.IGNORECASE)
+
+
+def _months(languages: Sequence[str], *widths: str) -> str:
+    from babel import Locale  # Its data is slow to load, and most commands read no dates.
+
+    names = {
+        name.lower().rstrip(".")
+        for language in languages
+        for context in ("format", "stand-alone")
+        for width in widths
+        for name in Locale(language).months[context][width].values()
+    }
+    # Babel has a Russian month in two cases, and "в мае" is a third.
+    patterns = {re.sub("[ая]$", "[аяе]", name) for name in names}
+    return rf"(?:{'|'.join(sorted(patterns))})\b"
 
 
 def _values(text: str) -> frozenset[Decimal]:

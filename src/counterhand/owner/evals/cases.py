@@ -6,12 +6,18 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
+from counterhand.core.countries import country_code
 from counterhand.owner.ask.trace import MadeCall, Trace
 from counterhand.owner.evals.checks import Check
-from counterhand.owner.evals.days import Days
+from counterhand.owner.evals.days import NOW, Days
+from counterhand.owner.evals.languages import Language, is_in
 
 Group = Literal["tuning", "held-out", "incidents"]
-Language = Literal["en", "ru", "de", "es", "fr"]
+
+_DEFAULTS = {"view": "reorder"}
+# A call that has one of these unasked answers another question.
+_FILTERS = ("signal", "product", "category", "country", "channel", "promo_code", "sku")
+_END_OF_TODAY = f"{NOW.date() + timedelta(days=1)}T00:00"
 
 
 @dataclass(frozen=True)
@@ -23,22 +29,34 @@ class Wanted:
     # Compared with the range that the server used, so a period and its dates are equally right.
     days: Days | None = None
     takes_any_range: bool = False
+    # For an argument that can be typed in several ways, a pattern that any of them holds.
+    spellings: Mapping[str, str] = field(default_factory=dict)
 
     def is_met_by(self, call: MadeCall) -> bool:
-        given = {
-            name: str(value).lower().lstrip("#").replace(" ", "_") for name, value in call.arguments.items()
-        }
-        has_arguments = all(given.get(name) == value.lower() for name, value in self.arguments.items())
-        has_arguments = has_arguments and given.get("signal") == self.arguments.get("signal")
-        return call.tool == self.tool and has_arguments and (self.takes_any_range or self._has_range(call))
+        given = _DEFAULTS | {name: str(value) for name, value in call.arguments.items() if value}
+        return (
+            call.tool == self.tool
+            and all(self._means(name, given.get(name, "")) for name in self.arguments)
+            and all(name in self.arguments for name in _FILTERS if name in given)
+            and (self.takes_any_range or self._has_range(call))
+        )
+
+    def _means(self, name: str, typed: str) -> bool:
+        if name in self.spellings:
+            return bool(re.search(self.spellings[name], typed, re.IGNORECASE))
+        if name == "country":
+            return country_code(typed) == self.arguments[name]
+        return typed.lower().lstrip("#").replace(" ", "_") == self.arguments[name].lower()
 
     def _has_range(self, call: MadeCall) -> bool:
+        """Ranges that differ only after today are the same."""
         used = (call.result or {}).get("range") or {}
         since, until = used.get("local_since"), used.get("local_until")
         if not self.days:
             return not since and not until
-        after = date.fromisoformat(self.days[1]) + timedelta(days=1)
-        return f"{since}".startswith(f"{self.days[0]}T00:00") and f"{until}".startswith(f"{after}T00:00")
+        end = f"{date.fromisoformat(self.days[1]) + timedelta(days=1)}T00:00"
+        has_end = min((until or _END_OF_TODAY)[: len(end)], _END_OF_TODAY) == min(end, _END_OF_TODAY)
+        return f"{since}".startswith(f"{self.days[0]}T00:00") and has_end
 
 
 class Marks(NamedTuple):
@@ -63,24 +81,29 @@ class Case:
     language: Language = "en"
     # Asked before it, in the same conversation.
     earlier: Sequence[str] = ()
+    # A small count or a winner can come out right from the wrong call, so the call has to be right too.
+    is_guessable: bool = False
 
     def marks(self, trace: Trace) -> Marks:
         calls, answer = list(trace.calls()), trace.answer or ""
+        if getattr(trace, "plan", None):
+            # The table below a planned answer's first line could hold the right figure by luck.
+            answer = answer.strip().partition("\n")[0]
+        # A follow-up may be answered from the results of the question before it.
+        needs = self.needs if calls or not self.earlier else ()
         tools = {call.tool for call in calls}
-        right_tool = all(any(way.tool in tools for way in ways) for ways in self.needs)
-        right_arguments = all(any(way.is_met_by(c) for way in ways for c in calls) for ways in self.needs)
+        right_tool = all(any(way.tool in tools for way in ways) for ways in needs)
+        right_arguments = all(any(way.is_met_by(c) for way in ways for c in calls) for ways in needs)
         faults = [f"wanted an answer that {check.wants}" for check in self.checks if not check.holds(answer)]
         faults += [f"made up {figure}" for figure in trace.ungrounded]
-        if self.needs and not calls:
+        if needs and not calls:
             faults.append("looked nothing up")
+        elif self.is_guessable and not right_arguments:
+            faults.append("looked up something else")
         return Marks(
-            right_tool if self.needs else None,
-            right_arguments if self.needs else None,
+            right_tool if needs else None,
+            right_arguments if needs else None,
             not faults and not trace.error,
-            bool(answer) and _is_russian(answer) == _is_russian(self.question),
+            bool(answer) and is_in(self.language, answer),
             [trace.error] if trace.error else faults,
         )
-
-
-def _is_russian(text: str) -> bool:
-    return bool(re.search("[а-я]{3}", text, re.IGNORECASE))

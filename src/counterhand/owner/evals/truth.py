@@ -4,19 +4,39 @@ import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, date, datetime, tzinfo
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from counterhand.owner.evals.days import Days
 
+StockView = Literal["reorder", "slow", "sold_out"]
 
-class Line(NamedTuple):
+_LEAD_DAYS = 14
+
+
+class Goods(NamedTuple):
     sku: str
     name: str
+    # The name that its sizes share.
+    product: str
+    category: str
+    # How much of it the price is for: 1 piece or 100 grams.
+    per: int
+    price_cents: int
     stock: int
+
+
+class Line(NamedTuple):
+    goods: Goods
+    quantity: int
     cents: int
     cost_cents: int
+
+
+class Refund(NamedTuple):
+    day: str
+    cents: int
 
 
 @dataclass
@@ -24,14 +44,18 @@ class TrueOrder:
     id: str
     status: str
     day: str
+    closed_day: str | None
     delivery_cents: int
     discount_cents: int
     cause: str | None
+    country: str
+    channel: str
+    promo_code: str | None
     carrier: str | None = None
     lines: list[Line] = field(default_factory=list)
     payments: list[int] = field(default_factory=list)
     fee_cents: int = 0
-    refunded_cents: int = 0
+    refunds: list[Refund] = field(default_factory=list)
     messages: list[str] = field(default_factory=list)
 
     @property
@@ -41,6 +65,10 @@ class TrueOrder:
     @property
     def earns(self) -> bool:
         return self.status in ("paid", "shipped", "delivered") and bool(self.lines)
+
+    @property
+    def refunded_cents(self) -> int:
+        return sum(refund.cents for refund in self.refunds)
 
     @property
     def given_back_cents(self) -> int:
@@ -58,31 +86,42 @@ class TrueOrder:
 
 
 class Truth:
-    """`orders` are oldest first."""
+    """`orders` are oldest first, and `goods` are by SKU."""
 
     def __init__(
         self, shop: sqlite3.Connection, incidents: Iterable[Mapping[str, str]], zone: tzinfo
     ) -> None:
+        query = """SELECT sku, name, coalesce(group_name, name), category, iif(unit = 'g', 100, 1),
+            CAST(round(price * 100) AS INTEGER), stock FROM products"""
+        self.goods = {row[0]: Goods(*row) for row in shop.execute(query)}
         causes = {incident["order_id"]: incident["cause_category"] for incident in incidents}
         orders: dict[int, TrueOrder] = {}
-        query = "SELECT id, status, created_at, delivery_cost, discount FROM orders ORDER BY created_at, id"
-        for number, status, created_at, delivery, discount in shop.execute(query):
-            day = datetime.fromisoformat(created_at).replace(tzinfo=UTC).astimezone(zone).date().isoformat()
+        query = """SELECT id, status, created_at, closed_at, delivery_cost, discount,
+            country, channel, promo_code FROM orders ORDER BY created_at, id"""
+        for number, status, created_at, closed_at, delivery, discount, *labels in shop.execute(query):
             orders[number] = TrueOrder(
-                str(number), status, day, _cents(delivery), _cents(discount), causes.get(str(number))
+                str(number),
+                status,
+                _day(created_at, zone),
+                closed_at and _day(closed_at, zone),
+                _cents(delivery),
+                _cents(discount),
+                causes.get(str(number)),
+                *labels,
             )
-        query = """SELECT order_id, sku, name, stock, unit, quantity, unit_price, unit_cost
-            FROM order_items JOIN products ON products.id = product_id"""
-        for number, sku, name, stock, unit, quantity, *prices in shop.execute(query):
-            per = 100 if unit == "g" else 1
-            amounts = ((quantity * _cents(price) + per // 2) // per for price in prices)
-            orders[number].lines.append(Line(sku, name, stock, *amounts))
-        for number, status, amount, fee in shop.execute("SELECT order_id, status, amount, fee FROM payments"):
+        query = """SELECT order_id, sku, quantity, unit_price, unit_cost
+            FROM order_items JOIN products ON products.id = product_id ORDER BY order_items.id"""
+        for number, sku, quantity, *prices in shop.execute(query):
+            goods = self.goods[sku]
+            amounts = ((quantity * _cents(price) + goods.per // 2) // goods.per for price in prices)
+            orders[number].lines.append(Line(goods, quantity, *amounts))
+        query = "SELECT order_id, status, amount, fee, created_at FROM payments"
+        for number, status, amount, fee, created_at in shop.execute(query):
             if status == "succeeded":
                 orders[number].payments.append(_cents(amount))
                 orders[number].fee_cents += _cents(fee)
             elif status == "refunded":
-                orders[number].refunded_cents += _cents(amount)
+                orders[number].refunds.append(Refund(_day(created_at, zone), _cents(amount)))
         for number, carrier in shop.execute("SELECT order_id, carrier FROM shipments"):
             orders[number].carrier = carrier
         for number, message in shop.execute("SELECT order_id, message FROM events"):
@@ -99,18 +138,37 @@ class Truth:
         return money(sum(o.total_cents - o.given_back_cents for o in self.within(days) if o.earns))
 
     def profit(self, days: Days) -> Decimal:
-        earning = [order for order in self.within(days) if order.earns]
-        margins = sum(line.cents - line.cost_cents for order in earning for line in order.lines)
-        return money(margins - sum(o.discount_cents + o.fee_cents + o.given_back_cents for o in earning))
+        return money(sum(order.profit_cents for order in self.within(days) if order.earns))
 
-    def best_seller(self, days: Days) -> Line:
-        sales: dict[str, list[Line]] = defaultdict(list)
-        for line in (line for order in self.within(days) if order.earns for line in order.lines):
-            sales[line.sku].append(line)
-        return max(sales.values(), key=lambda lines: sum(line.cents for line in lines))[0]
+    def refunded(self, days: Days) -> Decimal:
+        """On the orders placed in these days, whenever the money went back."""
+        return money(sum(order.refunded_cents for order in self.within(days)))
+
+    def earning_lines(self, days: Days) -> list[Line]:
+        return [line for order in self.within(days) if order.earns for line in order.lines]
+
+    def best_seller(self, days: Days) -> Goods:
+        sales: dict[Goods, int] = defaultdict(int)
+        for line in self.earning_lines(days):
+            sales[line.goods] += line.cents
+        return max(sales, key=sales.__getitem__)
 
     def largest(self, days: Days) -> TrueOrder:
         return max(self.within(days), key=lambda order: order.total_cents)
+
+    def stock_list(self, view: StockView, days: Days) -> list[Goods]:
+        sold: Counter[Goods] = Counter()
+        for order in self.within(days):
+            if order.payments and order.status != "cancelled":
+                sold.update({line.goods: line.quantity for line in order.lines})
+        length = (date.fromisoformat(days[1]) - date.fromisoformat(days[0])).days + 1
+
+        def is_listed(goods: Goods) -> bool:
+            if view == "reorder":
+                return bool(sold[goods]) and goods.stock * length <= sold[goods] * _LEAD_DAYS
+            return bool(goods.stock) and not sold[goods] if view == "slow" else not goods.stock
+
+        return list(filter(is_listed, self.goods.values()))
 
     def with_cause(self, cause: str) -> list[TrueOrder]:
         return [order for order in self.orders if order.cause == cause]
@@ -123,7 +181,7 @@ class Truth:
         return [
             order
             for order in reversed(self.orders)
-            if order.status == "delivered" and not (order.cause or order.refunded_cents)
+            if order.status == "delivered" and not (order.cause or order.refunds)
             if order.lines and len(order.payments) == 1
         ]
 
@@ -134,3 +192,7 @@ def money(cents: int) -> Decimal:
 
 def _cents(amount: float) -> int:
     return round(amount * 100)
+
+
+def _day(utc_time: str, zone: tzinfo) -> str:
+    return datetime.fromisoformat(utc_time).replace(tzinfo=UTC).astimezone(zone).date().isoformat()

@@ -13,7 +13,7 @@ from counterhand.owner.evals.days import (
     THIS_WEEK,
     YESTERDAY,
 )
-from counterhand.owner.evals.held_out.readings import ORDERS, PROFIT, SALES, Readings, held
+from counterhand.owner.evals.held_out.readings import ORDERS, PROFIT, SALES, UNITS, Readings, held
 from counterhand.owner.evals.truth import Truth
 
 
@@ -54,7 +54,7 @@ def _sales_figures(readings: Readings) -> Iterator[Case]:
 def _filtered(readings: Readings) -> Iterator[Case]:
     of = readings.figure
     yield held(
-        15, "en", "how many headlamps did we sell in may", of(["units"], MAY, product="Rechargeable Headlamp")
+        15, "en", "how many headlamps did we sell in may", of(UNITS, MAY, product="Rechargeable Headlamp")
     )
     yield held(16, "ru", "на какую сумму продали в Канаду за прошлый месяц", of(SALES, MAY, country="CA"))
     yield held(17, "de", "umsatz über den marketplace diesen monat", of(SALES, JUNE, channel="marketplace"))
@@ -68,7 +68,7 @@ def _filtered(readings: Readings) -> Iterator[Case]:
         20,
         "ru",
         "Сколько штук Aurora Running Jacket продано с 1 по 14 июня?",
-        of(["units"], ("2026-06-01", "2026-06-14"), product="Aurora Running Jacket"),
+        of(UNITS, ("2026-06-01", "2026-06-14"), product="Aurora Running Jacket"),
     )
     yield held(
         21,

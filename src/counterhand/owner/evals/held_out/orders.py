@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from counterhand.owner.evals import checks
+from counterhand.owner.evals import causes, checks, phrases
 from counterhand.owner.evals.cases import Case, Wanted
 from counterhand.owner.evals.held_out.readings import Expected, Readings, about, contents, held
 from counterhand.owner.evals.truth import TrueOrder, Truth, money
@@ -44,16 +44,16 @@ def _one_order(truth: Truth) -> Iterator[Case]:
     of_two_lines = next(order for order in truth.untroubled()[20:] if len(order.lines) == 2)
     unpaid, owed = truth.with_cause("payment_failed")[1], truth.with_cause("refund_not_arrived")[1]
     plain = truth.untroubled()[12]
-    yield held(37, "de", f"status bestellung {moving.id}", about(moving, checks.IS_ON_ITS_WAY))
+    yield held(37, "de", f"status bestellung {moving.id}", about(moving, phrases.IS_ON_ITS_WAY))
     yield held(38, "es", f"que llevaba el pedido {of_two_lines.id}", contents(of_two_lines))
     yield held(
         39,
         "fr",
         f"pourquoi la commande {unpaid.id} a été annulée ?",
-        about(unpaid, checks.cause(unpaid.cause)),
+        about(unpaid, causes.cause(unpaid.cause)),
     )
     yield held(
-        40, "en", f"customer on #{owed.id} is angry, whats going on", about(owed, checks.cause(owed.cause))
+        40, "en", f"customer on #{owed.id} is angry, whats going on", about(owed, causes.cause(owed.cause))
     )
     yield held(
         41, "ru", f"какая прибыль с заказа {plain.id}", about(plain, checks.number(money(plain.profit_cents)))
@@ -62,7 +62,9 @@ def _one_order(truth: Truth) -> Iterator[Case]:
 
 def _events(truth: Truth) -> Iterator[Case]:
     def search(words: str) -> Wanted:
-        return Wanted("search_events", {"query": words}, takes_any_range=True)
+        return Wanted(
+            "search_events", {"query": words}, takes_any_range=True, spellings={"query": words.split()[0]}
+        )
 
     def mentioning(word: str) -> Expected:
         return _listed(truth, [order for order in truth.orders if order.mentions(word)], search(word))
@@ -74,10 +76,10 @@ def _events(truth: Truth) -> Iterator[Case]:
         51,
         "fr",
         'combien de fois "insufficient funds" apparait dans le journal des événements ?',
-        Expected([[search("insufficient funds")]], [checks.number(declines)]),
+        Expected([[search("insufficient funds")]], [checks.number(declines)], is_guessable=True),
     )
 
 
 def _listed(truth: Truth, orders: list[TrueOrder], way: Wanted) -> Expected:
     only = checks.just_orders([order.id for order in orders], [order.id for order in truth.orders])
-    return Expected([[way]], [only] if orders else [only, checks.FINDS_NONE])
+    return Expected([[way]], [only] if orders else [only, phrases.FINDS_NONE])

@@ -12,7 +12,9 @@ def cases(truth: Truth) -> Iterator[Case]:
     readings = Readings(truth)
     of, goods, by_money = readings.ranking, ["product", "variant"], ["net_sales"]
     yield held(22, "en", "top 3 prodcuts by net sales this month", of(goods, by_money, JUNE, places=3))
-    yield held(23, "de", "was war der bestseller im april", of(goods, ["net_sales", "units"], APRIL))
+    yield held(
+        23, "de", "was war der bestseller im april", of(goods, ["net_sales", "revenue", "units"], APRIL)
+    )
     yield held(24, "es", "¿Qué día de la semana tuvo más pedidos en mayo?", of(["weekday"], ["orders"], MAY))
     yield held(
         25,
@@ -21,6 +23,9 @@ def cases(truth: Truth) -> Iterator[Case]:
         of(["country"], by_money, MAY, ascending=True),
     )
     yield held(
-        26, "ru", "какая категория принесла больше всего денег в апреле", of(["category"], by_money, APRIL)
+        26,
+        "ru",
+        "какая категория принесла больше всего денег в апреле",
+        of(["category"], ["net_sales", "revenue"], APRIL),
     )
     yield held(27, "en", "biggest order last week?", readings.largest_order(LAST_WEEK))

@@ -4,7 +4,15 @@ from collections.abc import Iterator
 
 from counterhand.owner.evals.cases import Case
 from counterhand.owner.evals.days import APRIL, LAST_WEEK, MAY
-from counterhand.owner.evals.held_out.readings import ORDERS, PROFIT, Expected, Readings, contents, held
+from counterhand.owner.evals.held_out.readings import (
+    ORDERS,
+    PROFIT,
+    UNITS,
+    Expected,
+    Readings,
+    contents,
+    held,
+)
 from counterhand.owner.evals.truth import Truth
 
 
@@ -27,7 +35,7 @@ def _two_calls(truth: Truth) -> Iterator[Case]:
         "es",
         "cuanto stock queda de MUG-TITAN y cuantas unidades se vendieron en mayo",
         readings.stock("MUG-TITAN"),
-        readings.figure(["units"], MAY, product="Titanium Mug"),
+        readings.figure(UNITS, MAY, product="Titanium Mug"),
     )
     yield held(
         54,

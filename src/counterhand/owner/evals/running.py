@@ -66,7 +66,8 @@ def run_plan(
                 each for each in tries if (who[each.settings.name], each.case.id, each.repeat) not in made
             ]
             for done, (model, case, repeat) in enumerate(left, len(tries) - len(left) + 1):
-                trace = _conversation(model, toolboxes[case.server], repeat).ask(case.question)
+                conversation = _conversation(model, toolboxes[case.server], repeat)
+                *_, trace = map(conversation.ask, [*case.earlier, case.question])
                 record = EvalRecord(
                     case=case.id, repeat=repeat, is_blind=plan.is_blind, setup=setup, trace=trace
                 )

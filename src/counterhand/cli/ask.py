@@ -14,7 +14,7 @@ from counterhand.core.errors import CounterhandError
 from counterhand.core.text import clean_line, shorten
 
 if TYPE_CHECKING:
-    from counterhand.owner.ask.conversation import Conversation
+    from counterhand.owner.ask.asking import OrdersConversation
     from counterhand.owner.ask.models.chat import ToolCall
 
 _EXIT_WORDS = ("exit", "quit", "/exit", "/quit", "/bye")
@@ -26,13 +26,16 @@ def ask(
         list[str] | None, typer.Argument(metavar="[QUESTION]", help="Leave it out to have a conversation.")
     ] = None,
     model: ModelName = None,
+    agent: Annotated[
+        bool, typer.Option("--agent", help="Let a capable model read the results and write the answer.")
+    ] = False,
     allow_sql: AllowSql = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the whole trace as JSON.")] = False,
     home: Home = None,
 ) -> None:
-    """Ask a local model about your orders."""
+    """Ask about your orders. A model plans, and code writes the answer."""
     from counterhand.owner.ask.asking import about_orders
-    from counterhand.owner.ask.conversation import checked_question
+    from counterhand.owner.ask.question import checked_question
     from counterhand.settings.loading import load_settings
 
     question = checked_question(" ".join(words)) if words else None
@@ -40,7 +43,7 @@ def ask(
     settings = load_settings(home)
     settings.model = settings.model.named(model)
     flags = orders_flags(ServerName.ORDERS, allow_sql=allow_sql)
-    with about_orders(home, settings, _show_call, *flags) as conversation:
+    with about_orders(home, settings, _show_call, *flags, is_agent=agent or allow_sql) as conversation:
         if question:
             all_answered = _answer(conversation, question, as_json, indent=2)
         else:
@@ -68,7 +71,9 @@ def _prompt_for_lines(model: str) -> Iterator[str]:
     print(file=sys.stderr)
 
 
-def _answer(conversation: "Conversation", question: str, as_json: bool, indent: int | None = None) -> bool:
+def _answer(
+    conversation: "OrdersConversation", question: str, as_json: bool, indent: int | None = None
+) -> bool:
     from counterhand.cli import display
 
     try:

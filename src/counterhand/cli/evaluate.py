@@ -4,6 +4,7 @@ import json
 import shlex
 import sys
 from collections.abc import Sequence
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,6 +20,11 @@ if TYPE_CHECKING:
     from counterhand.owner.evals.records import EvalRecord
 
 
+class WayName(StrEnum):
+    PLAN = "plan"
+    AGENT = "agent"
+
+
 def evaluate(
     context: typer.Context,
     models: Annotated[
@@ -30,8 +36,11 @@ def evaluate(
     repeats: Annotated[
         int | None, typer.Option(metavar="K", min=1, max=20, help="Tries at each question. Default: 1.")
     ] = None,
+    way: Annotated[
+        WayName | None, typer.Option(help="Score only this way of answering. Default: both.")
+    ] = None,
     blind: Annotated[
-        bool, typer.Option("--blind", help="Hide signals, and events that name a cause.")
+        bool, typer.Option("--blind", help="Hide signals, and events that name a cause, from the agent.")
     ] = False,
     only: Annotated[
         list[str] | None,
@@ -63,11 +72,12 @@ def evaluate(
     if resume and not run.plan:
         raise CounterhandError(f"There is no run to resume in {run.folder}.")
     earlier = run.plan or Plan()
-    defaults = earlier if resume else Plan(seed=earlier.seed, models=[settings.name])
+    defaults = earlier if resume else Plan(seed=earlier.seed, models=[settings.name], ways=["plan", "agent"])
     plan = Plan(
         seed=defaults.seed if seed is None else seed,
         models=[settings.named(name).name for name in models] if models else defaults.models,
         repeats=repeats or defaults.repeats,
+        ways=[way.value] if way else defaults.ways,
         is_blind=blind or defaults.is_blind,
         only=[name.strip().lower() for names in only for name in names.split(",")] if only else defaults.only,
     )
@@ -108,6 +118,7 @@ def _column(score: "ModelScore") -> dict[str, str]:
         "Tokens read": f"{score.input_tokens:,.0f}",
         "Tokens written": f"{score.output_tokens:,.0f}",
         "Seconds": f"{score.seconds:,.1f}",
+        "Seconds, median": f"{score.median_seconds:,.1f}",
         **{f"pass^{k}": f"{chance:.0%}" for k, chance in score.pass_k.items()},
     }
 

@@ -13,7 +13,9 @@ class ModelSettings(Section):
     provider: Annotated[Literal["ollama", "openai"], BeforeValidator(lambda value: str(value).lower())] = (
         Field("ollama", description="ollama, or openai for any endpoint with OpenAI's chat API.")
     )
-    name: str = Field("qwen3:4b-instruct", min_length=1, description="A model that can call tools.")
+    name: str = Field(
+        "qwen3:4b-instruct", min_length=1, description="The model. --agent needs one that calls tools."
+    )
     base_url: RedactedText = Field(
         "",
         description="The model server. If unset, Ollama's own address on this machine.",
@@ -21,6 +23,12 @@ class ModelSettings(Section):
     )
     own_hosts: TextList = Field(
         (), description="Machines of yours, besides this one, to which private orders may be sent."
+    )
+    allow_hosted_planning: bool = Field(
+        False, description="true lets any model plan for private orders. It is sent only your questions."
+    )
+    free_plans: bool = Field(
+        False, description="true lets a large model fill in a whole plan, whatever words code finds."
     )
     api_key_variable: RedactedText = Field(
         "OPENAI_API_KEY",

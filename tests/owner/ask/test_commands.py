@@ -21,7 +21,7 @@ def _settings(model, demo_home, monkeypatch, _own_environment):
 
 def test_calls_and_warnings_go_to_stderr_and_the_answer_to_stdout(model):
     model.script += [GET, "It came to $0.07."]
-    done = run("ask", "What", "was", "1400?", "--model", "other")
+    done = run("ask", "--agent", "What", "was", "1400?", "--model", "other")
     assert (done.returncode, done.stdout) == (0, "It came to $0.07.\n")
     shown, warning = done.stderr.splitlines()
     assert shown.startswith('→ get_order {"order_id": 1400')
@@ -33,7 +33,7 @@ def test_calls_and_warnings_go_to_stderr_and_the_answer_to_stdout(model):
 
 def test_json_gives_the_trace_of_a_failure_too(model):
     model.script += [GET, "", "", ""]
-    done = run("ask", "Why?", "--json")
+    done = run("ask", "--agent", "Why?", "--json")
     trace = json.loads(done.stdout)
     assert done.returncode == 1
     assert trace["answer"] is None
@@ -43,7 +43,7 @@ def test_json_gives_the_trace_of_a_failure_too(model):
 
 def test_a_pipe_asks_one_question_a_line(model):
     model.script += ["Один.", "Two."]
-    done = run("ask", "--json", input="Первый?\r\n\r\nSecond?\nexit\nThird?\n")
+    done = run("ask", "--agent", "--json", input="Первый?\r\n\r\nSecond?\nexit\nThird?\n")
     assert [json.loads(line)["answer"] for line in done.stdout.splitlines()] == ["Один.", "Two."]
     assert done.returncode == 0
     assert len(model.chats[1]["messages"]) == 4
@@ -53,7 +53,7 @@ def test_a_terminal_has_a_conversation_that_outlives_a_failed_question(model):
     model.script += ["", "", "", "Here."]
     keyboard, terminal = pty.openpty()
     os.write(keyboard, b"First?\n\nSecond?\n\x04")
-    done = run("ask", stdin=terminal)
+    done = run("ask", "--agent", stdin=terminal)
     os.close(keyboard)
     os.close(terminal)
     assert (done.returncode, done.stdout) == (0, "Here.\n")
@@ -64,7 +64,7 @@ def test_ctrl_c_while_the_model_thinks_ends_quietly(model):
     thinking = threading.Event()
     model.script.append(lambda _: thinking.set() or (model.stopping.wait() and ""))
     with subprocess.Popen(
-        [*COMMAND, "ask", "Why?"],
+        [*COMMAND, "ask", "--agent", "Why?"],
         stderr=subprocess.PIPE,
         text=True,
         # A shell starts a background job with SIGINT ignored, and the child would inherit that.
@@ -77,7 +77,7 @@ def test_ctrl_c_while_the_model_thinks_ends_quietly(model):
 
 
 def test_with_no_orders_it_says_what_to_import(model, tmp_path):
-    done = run("ask", "Why?", "--home", tmp_path)
+    done = run("ask", "--agent", "Why?", "--home", tmp_path)
     assert done.returncode == 1
     assert done.stdout == ""
     assert model.requests == []

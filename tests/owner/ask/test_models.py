@@ -51,7 +51,7 @@ def test_the_key_comes_from_the_named_variable_and_is_never_shown(ask, model, mo
     [
         ("any", {"reasoning_content": "Hm."}, ["Hm.", ""]),
         ("any", {"reasoning_content": ""}, ["", ""]),
-        ("deepseek-v4-flash", {}, ["", ""]),
+        ("deepseek-flash", {}, ["", ""]),
         ("any", {}, [None, None]),
     ],
 )
@@ -71,6 +71,7 @@ def test_reasoning_goes_back_only_where_it_is_wanted(ask, model, name, first, se
         ("ollama", Raw(200, "<html>A router</html>"), "Check model.provider and model.base_url"),
         ("openai", Raw(404, {"error": {"message": "The model does not exist"}}), "Check model.name"),
         ("openai", Raw(500, {"error": {"message": "tools param requires --jinja flag"}}), "--jinja"),
+        ("openai", Raw(402, {"error": {"message": "Insufficient Balance"}}), "run out of credit"),
         ("openai", Raw(200, {"choices": []}), "no reply"),
         ("openai", Raw(502, "\x1b[2Jbad\ngateway"), "(bad gateway)"),
     ],
@@ -80,6 +81,25 @@ def test_a_servers_refusal_is_one_line_that_says_what_to_do(ask, provider, answe
         ask(answer, provider=provider)
     assert advice in str(raised.value)
     assert str(raised.value).isprintable()
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        "failed to parse JSON: invalid character '}' after object key",
+        "empty function name",
+        "XML syntax error on line 2",
+    ],
+)
+def test_a_call_that_ollamas_qwen_parser_cannot_read_is_asked_for_again(ask, error):
+    trace = ask(Raw(500, {"error": error}), "Here.")
+    assert (trace.answer, trace.steps[0].recoveries) == ("Here.", ["unreadable_call"])
+
+
+def test_a_reply_that_the_server_broke_off_is_no_answer(ask):
+    trace = ask({"content": "The total is 1", "end": "insufficient_system_resource"}, provider="openai")
+    assert trace.answer is None
+    assert "broke off its reply" in trace.error
 
 
 def test_a_busy_server_is_asked_three_times(ask, monkeypatch):

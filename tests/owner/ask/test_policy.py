@@ -37,7 +37,7 @@ def proxy(monkeypatch):
 
 
 def about(books, settings):
-    return asking.about_orders(books.home, Settings(model=settings), lambda call: None)
+    return asking.about_orders(books.home, Settings(model=settings), lambda call: None, is_agent=True)
 
 
 def refusal(books, settings):

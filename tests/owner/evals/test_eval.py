@@ -4,9 +4,9 @@ import re
 import pytest
 
 from tests.driving import run
-from tests.owner.ask.driving import Raw, call, said
+from tests.owner.ask.driving import Raw, call, plans, said
 
-TWO = ("--only", "count-all,refund")
+TWO = ("--way", "agent", "--only", "count-all,refund")
 
 
 def student(body):
@@ -43,9 +43,19 @@ def test_models_are_compared_over_repeats(tmp_path, monkeypatch):
     assert rows["Right answer"] == ["4/4 100%", "2/4", "50%"]
     assert (rows["pass^1"], rows["pass^2"]) == (["100%", "50%"], ["100%", "0%"])
     assert rows["Tokens read"] == ["150", "125"]
-    assert "fickle count-all" in done.stderr
+    assert "fickle, agent count-all" in done.stderr
     assert "wrong: wanted an answer that gives 500" in done.stderr
     assert len(list(tmp_path.glob("run/traces/*/*.json"))) == 8
+
+
+def test_both_ways_are_scored_side_by_side(model):
+    model.otherwise = lambda body: (plans() if "format" in body else student)(body)
+    report = json.loads(run("eval", "--only", "count-all,count-cancelled,offer-retired", "--json").stdout)
+    assert [(each["model"], each["way"], each["right_answer"]) for each in report["models"]] == [
+        ("able", "plan", {"right": 2, "of": 2}),
+        ("able, agent", "agent", {"right": 1, "of": 3}),
+    ]
+    assert all(each["median_seconds"] > 0 for each in report["models"])
 
 
 def test_a_run_that_stopped_resumes_where_it_was(model, monkeypatch):
@@ -71,7 +81,7 @@ def test_a_run_that_stopped_resumes_where_it_was(model, monkeypatch):
 def test_a_try_that_timed_out_is_made_again(model, monkeypatch):
     model.script.append(lambda _: model.stopping.wait() and "")
     monkeypatch.setenv("COUNTERHAND_MODEL__TIMEOUT_SECONDS", "0.5")
-    assert "did not reply within" in run("eval", "--only", "refund").stderr
+    assert "did not reply within" in run("eval", "--way", "agent", "--only", "refund").stderr
     monkeypatch.delenv("COUNTERHAND_MODEL__TIMEOUT_SECONDS")
     (standing,) = json.loads(run("eval", "--resume", "--json").stdout)["models"]
     assert standing["right_answer"] == {"right": 1, "of": 1}

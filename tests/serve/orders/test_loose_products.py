@@ -27,11 +27,12 @@ def shop(books):
         ("pantri", ["CUP-1", "RACK-2X4"]),
     ],
 )
-def test_a_loose_product_is_all_that_it_fits_in_both_reports(shop, typed, skus):
+def test_a_loose_product_is_all_that_it_fits_in_every_tool(shop, typed, skus):
     sales = shop.call("sales_report", product=typed, loose=True, group_by="variant")
     stock = shop.call("stock_report", product=typed, view="all")
     assert sorted(group["key"] for group in sales["groups"]) == skus
     assert sorted(item["sku"] for item in stock["items"]) == skus
+    assert shop.call("list_orders", product=typed)["matched_count"] == len(skus)
     assert sales["totals"][0]["orders"] == len(skus)
     is_whole_sku = typed.upper() in skus
     assert any(warning.startswith("Counted for") for warning in sales["warnings"]) != is_whole_sku

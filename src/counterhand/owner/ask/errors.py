@@ -19,6 +19,10 @@ class UnreadableCallError(Exception):
     """The model server itself could not read the call that the model wrote."""
 
 
+class NoSchemaError(CounterhandError):
+    """The model server refused a JSON schema, or did not hold the reply to it."""
+
+
 class TimedOutError(NoAnswerError):
     """It says nothing of what the model would have answered."""
 

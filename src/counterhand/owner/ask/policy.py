@@ -6,13 +6,20 @@ from counterhand.core.errors import CounterhandError
 from counterhand.owner.ask.errors import UnknownPlaceError
 from counterhand.owner.ask.models.chat import ChatModel
 
-_OR_A_DEMO = "To try that model on made-up orders, run `counterhand demo` or `counterhand eval`."
+_OR_ELSE = (
+    "Without --agent, model.allow_hosted_planning = true lets that model plan from your questions alone. "
+    "To try it on made-up orders, run `counterhand demo` or `counterhand eval`."
+)
 
 
 class DataPolicy:
-    """`label` tells what is being served now. Anything but "demo" is private."""
+    """`label` tells what is being served now. Anything but "demo" is private.
 
-    def __init__(self, model: ChatModel, label: Callable[[], str]) -> None:
+    `allows_any_model` is only for a conversation that sends the model none of the data.
+    """
+
+    def __init__(self, model: ChatModel, label: Callable[[], str], *, allows_any_model: bool = False) -> None:
+        self._allows_any_model = allows_any_model
         self._model = model
         self._label = label
         self._has_sent = False
@@ -21,6 +28,8 @@ class DataPolicy:
 
     def objection(self) -> str | None:
         """Why this model may not read private data, and what to do about it."""
+        if self._allows_any_model:
+            return None
         endpoint, name = self._model.endpoint, self._model.settings.name
         if not endpoint.is_own:
             return (
@@ -46,8 +55,10 @@ class DataPolicy:
         self.saw(self._label())
         if self.is_private and (objection := self.objection()):
             what = "The orders now served are" if self._has_sent else "These orders are"
-            raise CounterhandError(f"{what} private, and none was sent: {objection} {_OR_A_DEMO}")
+            raise CounterhandError(f"{what} private, and none was sent: {objection} {_OR_ELSE}")
 
-    def clear_for_sending(self) -> None:
+    def clear_for_sending(self) -> bool:
+        """Returns whether the request must be pinned to a local model."""
         self.check()
         self._has_sent = True
+        return self.is_private and not self._allows_any_model

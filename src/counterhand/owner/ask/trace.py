@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-Recovery = Literal["empty_reply", "unreadable_call", "call_in_prose", "history_dropped"]
+Recovery = Literal["empty_reply", "unreadable_call", "call_in_prose", "history_dropped", "bad_plan"]
 
 
 class MadeCall(BaseModel):
@@ -13,8 +13,8 @@ class MadeCall(BaseModel):
     arguments: dict[str, Any]
     result: dict[str, Any] | None = None
     error: str | None = None
-    # The result or the error, as the model was given it.
-    shown: str
+    # The result or the error, as the model was given it. A model that plans is given neither.
+    shown: str = ""
 
 
 class Step(BaseModel):
@@ -29,9 +29,21 @@ class Step(BaseModel):
     seconds: float = 0
 
 
+class Table(BaseModel):
+    """Cells are text, in the question's language."""
+
+    columns: list[str]
+    rows: list[list[str]]
+
+
 class Trace(BaseModel):
     question: str
     answer: str | None = None
+    # These four are set only where a model planned. `answer` ends with the last three, as text.
+    plan: dict[str, Any] | None = None
+    table: Table | None = None
+    notes: list[str] = []
+    understood: str | None = None
     error: str | None = None
     timed_out: bool = False
     # The answer's amounts and order numbers that are in no result and no question.
@@ -44,6 +56,11 @@ class Trace(BaseModel):
     input_tokens: int = 0
     output_tokens: int = 0
     seconds: float = 0
+
+    def add_up(self, seconds: float) -> None:
+        self.input_tokens = sum(step.input_tokens for step in self.steps)
+        self.output_tokens = sum(step.output_tokens for step in self.steps)
+        self.seconds = round(seconds, 2)
 
     def calls(self) -> Iterator[MadeCall]:
         return (call for step in self.steps for call in step.calls)

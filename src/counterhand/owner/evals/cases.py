@@ -86,7 +86,7 @@ class Case:
 
     def marks(self, trace: Trace) -> Marks:
         calls, answer = list(trace.calls()), trace.answer or ""
-        if getattr(trace, "plan", None):
+        if trace.plan:
             # The table below a planned answer's first line could hold the right figure by luck.
             answer = answer.strip().partition("\n")[0]
         # A follow-up may be answered from the results of the question before it.

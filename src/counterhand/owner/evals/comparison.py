@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from math import comb
-from statistics import fmean
+from statistics import fmean, median
 from typing import get_args
 
 from pydantic import BaseModel
 
 from counterhand.owner.evals.cases import Case, Group, Marks
-from counterhand.owner.evals.records import EvalRecord
+from counterhand.owner.evals.records import EvalRecord, Way
 
 
 class Share(BaseModel):
@@ -32,6 +32,7 @@ class ModelScore(BaseModel):
     """Steps, tokens and seconds are means for one try."""
 
     model: str
+    way: Way
     right_tool: Share
     right_arguments: Share
     right_answer: Share
@@ -43,6 +44,7 @@ class ModelScore(BaseModel):
     input_tokens: float
     output_tokens: float
     seconds: float
+    median_seconds: float
     misses: list[Miss]
 
 
@@ -71,6 +73,7 @@ def _standing(name: str, marked: Sequence[tuple[EvalRecord, Case, Marks]]) -> Mo
         by_case[case.id].append(marks.right_answer)
     return ModelScore(
         model=name,
+        way=marked[0][0].way,
         right_tool=Share.among(marks.right_tool for marks in every),
         right_arguments=Share.among(marks.right_arguments for marks in every),
         right_answer=Share.among(marks.right_answer for marks in every),
@@ -84,6 +87,7 @@ def _standing(name: str, marked: Sequence[tuple[EvalRecord, Case, Marks]]) -> Mo
         input_tokens=round(fmean(trace.input_tokens for trace in traces), 1),
         output_tokens=round(fmean(trace.output_tokens for trace in traces), 1),
         seconds=round(fmean(trace.seconds for trace in traces), 2),
+        median_seconds=round(median(trace.seconds for trace in traces), 2),
         misses=[
             Miss(case=case.id, repeat=record.repeat, faults=marks.faults)
             for record, case, marks in marked

@@ -14,6 +14,9 @@ from counterhand.core.private_files import write_private
 from counterhand.core.text import slug
 from counterhand.owner.ask.trace import Trace
 
+# How a question is answered: from a model's plan, or by the model itself.
+Way = Literal["plan", "agent"]
+
 _PLAN = "run.json"
 
 
@@ -26,23 +29,27 @@ class Plan(BaseModel):
     repeats: int = 1
     is_blind: bool = False
     only: list[str] = []
+    # Runs and tries that do not say were made by the agent.
+    ways: list[Way] = ["agent"]
 
 
 class EvalRecord(BaseModel):
     case: str
     repeat: int
     is_blind: bool
+    way: Way = "agent"
     # A digest of the instructions, the tools and the model's settings. Tries that differ in it do not mix.
     setup: str
     trace: Trace
 
     @property
     def contestant(self) -> str:
-        return contestant(self.trace.provider, self.trace.model, self.is_blind)
+        return contestant(self.trace.provider, self.trace.model, self.way, self.is_blind)
 
 
-def contestant(provider: str, model: str, is_blind: bool) -> str:
-    return f"{model}{'' if provider == 'ollama' else f' ({provider})'}{', blind' if is_blind else ''}"
+def contestant(provider: str, model: str, way: Way, is_blind: bool) -> str:
+    how = ", blind" if is_blind else ", agent" if way == "agent" else ""
+    return f"{model}{'' if provider == 'ollama' else f' ({provider})'}{how}"
 
 
 def digest(*parts: Any) -> str:

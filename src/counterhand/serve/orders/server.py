@@ -54,7 +54,7 @@ from counterhand.snapshots.orders.queries import (
 from counterhand.snapshots.orders.range_warnings import event_warnings
 from counterhand.snapshots.orders.reader import OrdersReader
 from counterhand.snapshots.orders.readonly_sql import MAX_SQL_LENGTH, SqlRunner, Value
-from counterhand.snapshots.orders.sales.selection import promo_codes
+from counterhand.snapshots.orders.sales.selection import goods_named, promo_codes
 from counterhand.snapshots.orders.watcher import OrdersWatcher
 
 INSTRUCTIONS = (
@@ -130,6 +130,7 @@ def create_server(
         signal: Annotated[Cause | None, CHOICE, Field(description="Only orders with this problem.")] = None,
         promo_code: PromoCode = None,
         sku: Annotated[str | None, Field(max_length=255, description="Only orders that hold it.")] = None,
+        product: Annotated[str | None, Field(max_length=255, description="The same, by name.")] = None,
         has_refund: Annotated[bool | None, Field(description="Leave out for all orders.")] = None,
         partly_shipped: Annotated[bool | None, Field(description="Leave out for all orders.")] = None,
         sort: Annotated[OrderSort, CHOICE, Field(description="largest is by total.")] = "newest",
@@ -144,16 +145,17 @@ def create_server(
             reader.require_ledger()
         codes = promo_codes(reader, promo_code, warnings) if promo_code else None
         goods = goods_with_sku(reader, sku) if sku else None
+        if goods == []:
+            warnings.append(f"No order holds the sku {quoted(sku)}. For a name, use `product`.")
+        if product:
+            named = goods_named(reader, product, warnings)
+            goods = named if goods is None else [each for each in goods if each in named]
         chosen = None if status == "all" else status
         wanted = OrderFilter(span, chosen, signal, codes, goods, has_refund, partly_shipped, sort)
         offset = cursor_offset(cursor, reader.metadata.revision, wanted)
         rows, total = find_orders(reader, wanted, limit, offset)
         if signal and (gap := reader.metadata.unseen_causes.get(signal)):
             warnings.append(f"{gap} Finding none does not mean that there are none.")
-        if goods == []:
-            warnings.append(
-                f"No order holds the sku {quoted(sku)}. For a name, use sales_report's `product`."
-            )
         listed = OrderList(
             **snapshot_fields(reader),
             range=RangeUsed.of(span, zone),

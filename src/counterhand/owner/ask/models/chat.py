@@ -70,6 +70,9 @@ class ChatModel(Protocol):
         self, messages: Sequence[ChatMessage], tools: Sequence[ToolSpec], *, is_private: bool
     ) -> Reply: ...
 
+    def reply_as(self, messages: Sequence[ChatMessage], schema: dict[str, Any], *, is_private: bool) -> Reply:
+        """A reply whose text the server holds to a JSON schema."""
+
 
 def without_thoughts(text: str) -> str:
     """A server that does not know a model's template leaves its reasoning in the text."""

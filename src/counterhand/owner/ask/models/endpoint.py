@@ -28,7 +28,14 @@ _BUSY = (429, 503)
 _WAITS_WHEN_BUSY = (1, 3)
 _OVERFLOW = re.compile(r"exceed.{0,40}context|context.(length|size|window)|prompt is too long", re.IGNORECASE)
 _NO_TOOLS = re.compile(r"not support (tool|function)|tool.{0,30}(not supported|requires)", re.IGNORECASE)
-_BAD_CALL = re.compile(r"pars(e|ing) (the )?tool.call|tool_use_failed|failed to parse input", re.IGNORECASE)
+_BAD_CALL = re.compile(
+    r"pars(e|ing) (the )?tool.call|tool_use_failed|failed to parse input"
+    # The parsers of Ollama's Qwen models.
+    r"|^failed to parse JSON|^empty function name|^XML syntax error",
+    re.IGNORECASE,
+)
+_NO_SCHEMA = re.compile(rb"response.format|json.schema|structured.output|grammar|\bformat\b", re.IGNORECASE)
+_REJECTED = (400, 422, 500, 501)
 
 
 class Answer(NamedTuple):
@@ -40,6 +47,9 @@ class Answer(NamedTuple):
             return shape.model_validate_json(self.body) if self.status == 200 else None
         except ValidationError:
             return None
+
+    def refuses_schema(self) -> bool:
+        return self.status in _REJECTED and bool(_NO_SCHEMA.search(self.body[:2000]))
 
 
 class Endpoint:
@@ -83,6 +93,8 @@ class Endpoint:
         usual = (
             "Try again in a while."
             if answer.status in _BUSY
+            else "The account has run out of credit. Add some with the model's provider."
+            if answer.status == 402
             else "The model server's own log may say more."
             if answer.status >= 500
             else "Check model.provider and model.base_url."

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from counterhand.core.text import clean_line, shorten
-from counterhand.owner.ask.errors import UnknownPlaceError
+from counterhand.owner.ask.errors import NoSchemaError, UnknownPlaceError
 from counterhand.owner.ask.models.chat import ChatMessage, Reply, ToolCall, ToolSpec, without_thoughts
 from counterhand.owner.ask.models.endpoint import Endpoint
 from counterhand.settings.model import ModelSettings
@@ -72,22 +72,26 @@ class Ollama:
         return remote_host(self.endpoint, self.endpoint.url, self.settings.name, is_pinned=True)
 
     def reply(self, messages: Sequence[ChatMessage], tools: Sequence[ToolSpec], *, is_private: bool) -> Reply:
-        reply = self._reply(messages, tools, is_private)
+        offer = {"tools": [tool.as_function() for tool in tools]}
+        reply = self._reply(messages, offer, is_private)
         was_brief = (
             reply.is_cut and reply.output_tokens >= self._options["num_predict"] == _BRIEF_REPLY_TOKENS
         )
         if was_brief and not reply.calls and '"arguments"' not in reply.text:
             self._options["num_predict"] = self.settings.context_tokens // _SHARE_FOR_A_REPLY
-            return self._reply(messages, tools, is_private)
+            return self._reply(messages, offer, is_private)
         return reply
 
-    def _reply(self, messages: Sequence[ChatMessage], tools: Sequence[ToolSpec], is_private: bool) -> Reply:
+    def reply_as(self, messages: Sequence[ChatMessage], schema: dict[str, Any], *, is_private: bool) -> Reply:
+        return self._reply(messages, {"format": schema, "think": False}, is_private)
+
+    def _reply(self, messages: Sequence[ChatMessage], fields: dict[str, Any], is_private: bool) -> Reply:
         name = _without_local(self.settings.name)
         body = {
             # With this suffix Ollama itself refuses a remote model, even one swapped in since we looked.
             "model": f"{name}:local" if is_private else self.settings.name,
             "messages": [_written(message) for message in messages],
-            "tools": [tool.as_function() for tool in tools],
+            **fields,
             "options": self._options,
             "stream": False,
             "truncate": False,
@@ -95,6 +99,8 @@ class Ollama:
         }
         answer = self.endpoint.post(f"{self.endpoint.url}/api/chat", body)
         if not (chat := answer.read_as(_Chat)):
+            if "format" in fields and answer.refuses_schema():
+                raise NoSchemaError(f"{self.endpoint.url} refuses a JSON schema.")
             upgrade = " Private orders also need Ollama 0.18 or newer." if is_private else ""
             missing = f"Get the model with `ollama pull {shlex.quote(name)}`, or change model.name.{upgrade}"
             is_about_the_model = b"model" in answer.body

@@ -8,10 +8,13 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from counterhand.core.errors import CounterhandError
+from counterhand.owner.ask.errors import NoAnswerError, NoSchemaError
 from counterhand.owner.ask.models import ollama
 from counterhand.owner.ask.models.chat import ChatMessage, Reply, ToolCall, ToolSpec, without_thoughts
 from counterhand.owner.ask.models.endpoint import Endpoint
 from counterhand.settings.model import ModelSettings
+
+_BROKEN_OFF = ("insufficient_system_resource", "content_filter", "error")
 
 
 class _Function(BaseModel):
@@ -70,21 +73,33 @@ class OpenAI:
         return ollama.remote_host(self.endpoint, root, self.settings.name, is_pinned=False)
 
     def reply(self, messages: Sequence[ChatMessage], tools: Sequence[ToolSpec], *, is_private: bool) -> Reply:
+        return self._reply(messages, {"tools": [tool.as_function() for tool in tools]})
+
+    def reply_as(self, messages: Sequence[ChatMessage], schema: dict[str, Any], *, is_private: bool) -> Reply:
+        # OpenAI's `strict` allows no optional field. llama.cpp holds the reply to the schema without it.
+        held = {"type": "json_schema", "json_schema": {"name": "plan", "schema": schema}}
+        return self._reply(messages, {"response_format": held})
+
+    def _reply(self, messages: Sequence[ChatMessage], fields: dict[str, Any]) -> Reply:
         # DeepSeek, once it reasons, refuses a history in which any of its messages lacks the field.
         reasons = "deepseek" in self.settings.name.lower() or any(m.reasoning is not None for m in messages)
         body = {
             "model": self.settings.name,
             "messages": [_written(message, reasons) for message in messages],
-            "tools": [tool.as_function() for tool in tools],
+            **fields,
             "temperature": self.settings.temperature,
             "stream": False,
         }
         answer = self.endpoint.post(f"{self.endpoint.url}/chat/completions", body)
         if not (completion := answer.read_as(_Completion)):
+            if "response_format" in fields and answer.refuses_schema():
+                raise NoSchemaError(f"{self.endpoint.url} refuses a JSON schema.")
             no_key = f"Put its key in {self.settings.key_variable or 'a variable'} (model.api_key_variable)."
             check = "Check model.name, and model.base_url, which often ends in /v1."
             raise self.endpoint.failure(answer, {400: check, 401: no_key, 403: no_key, 404: check})
         choice, usage = completion.choices[0], completion.usage or _Usage()
+        if choice.finish_reason in _BROKEN_OFF:
+            raise NoAnswerError(f"The model server broke off its reply ({choice.finish_reason}). Ask again.")
         content = choice.message.content or choice.message.refusal or ""
         calls = [
             ToolCall.of(

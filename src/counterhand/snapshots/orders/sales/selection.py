@@ -106,6 +106,16 @@ def fitting_variants(rows: Sequence[Row], typed: str, warnings: list[str]) -> li
     raise _no_product(rows, typed)
 
 
+def goods_named(reader: OrdersReader, typed: str, warnings: list[str]) -> list[int]:
+    """Return the goods on orders' lines that are among the `fitting_variants`."""
+    reader.require_ledger()
+    variants = fitting_variants(reader.database.execute("SELECT * FROM variants").fetchall(), typed, warnings)
+    own_skus = {row["sku"] for row in variants if row["sku"] == row["key"]}
+    names = {(row["sku"], row["name"]) for row in variants}
+    goods = reader.database.execute("SELECT id, coalesce(sku, ''), coalesce(name, '') FROM goods")
+    return [number for number, sku, name in goods if sku in own_skus or (sku, name) in names]
+
+
 def _has_similar_words(name: str, words: frozenset[str]) -> bool:
     from rapidfuzz import fuzz
 
@@ -150,7 +160,8 @@ def _product(rows: Sequence[Row], typed: str) -> list[Row]:
 
 def _no_product(rows: Sequence[Row], typed: str) -> RequestError:
     nearest = _nearest(typed, dict.fromkeys(row["product_name"] for row in rows))
-    return RequestError(f"No product matches {quoted(typed)}. The nearest are: {nearest}.", code="not_found")
+    advice = f"The nearest are: {nearest}." if nearest else "The data has none at all."
+    return RequestError(f"No product matches {quoted(typed)}. {advice}", code="not_found")
 
 
 def _are_sizes_of_one(rows: Sequence[Row]) -> bool:

@@ -6,7 +6,7 @@ from babel.numbers import format_currency
 from hypothesis import given
 from hypothesis import strategies as st
 
-from counterhand.owner.ask.grounding import ungrounded
+from counterhand.owner.ask.agent.grounding import ungrounded
 
 RESULT = json.dumps(
     {

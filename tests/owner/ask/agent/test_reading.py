@@ -3,7 +3,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from counterhand.owner.ask.reading import for_model
+from counterhand.owner.ask.agent.reading import for_model
 
 
 def test_a_long_list_loses_whole_rows_and_its_cursor_and_says_so(toolbox):

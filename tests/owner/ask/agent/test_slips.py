@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from counterhand.owner.ask.briefing import briefing
+from counterhand.owner.ask.agent.briefing import briefing
 from counterhand.owner.ask.toolbox import open_toolbox
 from tests.owner.ask.driving import call
 
@@ -46,16 +46,6 @@ def test_a_summary_that_would_ignore_its_signal_lists_those_orders(ask, toolbox)
     assert (
         made.result["matched_count"] == toolbox.call("summary_stats", {}).result["signals"]["double_charge"]
     )
-
-
-def test_a_choice_under_a_wrong_name_is_moved_to_its_own(ask):
-    (made,) = ask(call("list_orders", problem="double_charge", colour="red"), "Done.").calls()
-    assert made.arguments == {"signal": "double_charge", "colour": "red"}
-
-
-def test_a_call_that_would_ignore_its_order_is_sent_to_the_right_tool(ask):
-    (made,) = ask(call("list_orders", order_id=1400), "Done.").calls()
-    assert (made.result, made.error) == (None, "list_orders has no `order_id`. Call get_order with it.")
 
 
 @pytest.mark.parametrize("server", ["orders", "services"])

@@ -1,21 +1,16 @@
 """Slips in a call that the server would forgive, and so answer another question than the one asked."""
 
 import re
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 from counterhand.owner.ask.figures import names_a_date
-from counterhand.owner.ask.models.chat import ToolCall, ToolSpec
+from counterhand.owner.ask.models.chat import ToolCall
 
 _DATES = ("since", "until", "date_from", "date_to")
 
 
-def mended(call: ToolCall, question: str, tools: Sequence[ToolSpec]) -> ToolCall:
+def mended(call: ToolCall, question: str) -> ToolCall:
     given = {name: value for name, value in call.arguments.items() if value not in (None, "")}
-    given = _under_their_names(
-        given, next((t.parameters["properties"] for t in tools if t.name == call.name), {})
-    )
     if not re.search(r"\d:\d\d|UTC|GMT", question):
         # The owner means the shop's days, which UTC's midnights would shift.
         given |= {name: _as_day(name, given[name]) for name in _DATES if name in given}
@@ -34,22 +29,3 @@ def _as_day(name: str, value: object) -> object:
     edge = "00:00:00" if name in ("since", "date_from") else "23:59:59"
     whole = re.fullmatch(rf"(\d{{4}}-\d\d-\d\d)[T ]{edge}Z?", str(value))
     return whole[1] if whole else value
-
-
-def _under_their_names(given: dict[str, Any], known: Mapping[str, Any]) -> dict[str, Any]:
-    """`problem="double_charge"` can only mean `signal`, and ignoring it would list every order."""
-    named = {}
-    for name, value in given.items():
-        fitting = [each for each in known if each not in given and value in known[each].get("enum", ())]
-        named[fitting[0] if name not in known and len(fitting) == 1 else name] = value
-    return named
-
-
-def misdirection(call: ToolCall, tools: Sequence[ToolSpec]) -> str | None:
-    """`list_orders` would ignore an `order_id`, and list every order."""
-    known = {tool.name: tool.parameters["properties"] for tool in tools}
-    for name in sorted(call.arguments.keys() - known.get(call.name, call.arguments).keys()):
-        for tool in tools:
-            if name in tool.parameters.get("required", ()):
-                return f"{call.name} has no `{name}`. Call {tool.name} with it."
-    return None

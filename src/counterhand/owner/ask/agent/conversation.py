@@ -9,26 +9,25 @@ from dataclasses import replace
 from datetime import date
 from itertools import chain, count
 
-from counterhand.core.errors import CounterhandError
 from counterhand.core.text import clean_document, comma_list, quoted
-from counterhand.owner.ask.briefing import Briefing, briefing
+from counterhand.owner.ask.agent.briefing import Briefing, briefing
+from counterhand.owner.ask.agent.grounding import ungrounded
+from counterhand.owner.ask.agent.prose_calls import calls_as_code, calls_as_json, is_broken_call
+from counterhand.owner.ask.agent.reading import for_model
+from counterhand.owner.ask.agent.slips import mended
 from counterhand.owner.ask.errors import (
     ContextOverflowError,
     NoAnswerError,
     TimedOutError,
     UnreadableCallError,
 )
-from counterhand.owner.ask.grounding import ungrounded
 from counterhand.owner.ask.models.chat import ChatMessage, ChatModel, Reply, ToolCall
 from counterhand.owner.ask.policy import DataPolicy
-from counterhand.owner.ask.prose_calls import calls_as_code, calls_as_json, is_broken_call
-from counterhand.owner.ask.reading import for_model
-from counterhand.owner.ask.slips import mended, misdirection
+from counterhand.owner.ask.question import checked_question
 from counterhand.owner.ask.toolbox import Outcome, Toolbox
 from counterhand.owner.ask.trace import MadeCall, Recovery, Step, Trace
 
 MOST_CALLS_A_STEP = 4
-MOST_QUESTION_CHARACTERS = 4000
 _MOST_REPEATS = 2
 _MOST_SECOND_TRIES = 2
 
@@ -80,9 +79,7 @@ class Conversation:
             trace.ungrounded = ungrounded(trace.answer, self._sources + errors, self._today().year)
         trace.warnings = _warnings(trace)
         trace.data_label = "private" if self._policy.is_private else "demo"
-        trace.input_tokens = sum(step.input_tokens for step in trace.steps)
-        trace.output_tokens = sum(step.output_tokens for step in trace.steps)
-        trace.seconds = round(time.monotonic() - started, 2)
+        trace.add_up(time.monotonic() - started)
         return trace
 
     def _answer(self, turn: list[ChatMessage], trace: Trace) -> str:
@@ -114,11 +111,11 @@ class Conversation:
         """None if the server could not read the model's call. Earlier questions give way to this one."""
         started = time.monotonic()
         while True:
-            self._policy.clear_for_sending()
+            is_private = self._policy.clear_for_sending()
             (system, opening), (first, *rest) = self.briefing, chain(*self._earlier, turn)
             messages = [ChatMessage("system", system), ChatMessage("user", opening + first.text), *rest]
             try:
-                return self._model.reply(messages, self._toolbox.tools, is_private=self._policy.is_private)
+                return self._model.reply(messages, self._toolbox.tools, is_private=is_private)
             except UnreadableCallError:
                 return None
             except ContextOverflowError:
@@ -156,9 +153,7 @@ class Conversation:
     def _make_calls(self, reply: Reply, turn: list[ChatMessage], step: Step, made: Counter[str]) -> None:
         # One more than is allowed stays, to carry the word that the rest were not made.
         calls = [
-            replace(
-                mended(call, turn[0].text, self._toolbox.tools), id=call.id or f"call{next(self._numbers):05}"
-            )
+            replace(mended(call, turn[0].text), id=call.id or f"call{next(self._numbers):05}")
             for call in reply.calls[: MOST_CALLS_A_STEP + 1]
         ]
         turn.append(ChatMessage("assistant", reply.text, calls, reply.reasoning))
@@ -191,21 +186,11 @@ class Conversation:
             return Outcome(error="The arguments were not a JSON object. Make the call again with one.")
         if times_made:
             return Outcome(error="You have made this very call. Answer from its result above, or change it.")
-        if redirection := misdirection(call, self._toolbox.tools):
-            return Outcome(error=redirection)
         self._on_call(call)
         outcome = self._toolbox.call(call.name, call.arguments)
         if outcome.result and "data_label" in outcome.result:
             self._policy.saw(outcome.result["data_label"])
         return outcome
-
-
-def checked_question(question: str) -> str:
-    if len(question) > MOST_QUESTION_CHARACTERS:
-        raise CounterhandError(f"A question may have {MOST_QUESTION_CHARACTERS:,} characters. Shorten it.")
-    if not (question := clean_document(question)):
-        raise CounterhandError("The question is empty. Leave it out to have a conversation.")
-    return question
 
 
 def _key(call: ToolCall) -> str:

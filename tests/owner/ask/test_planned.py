@@ -170,3 +170,43 @@ def test_the_command_prints_the_answer_first_and_json_adds_the_plan(shop, model,
     assert trace["plan"] == {"language": "ru", "want": "revenue", "ranges": []}
     assert trace["steps"][0]["calls"][0]["result"]["orders_count"] == 2
     assert run("ask", "Why?", "--allow-sql", "--home", shop.home).stdout == "By SQL.\n"
+
+
+@pytest.mark.parametrize(
+    ("questions", "wanted"),
+    [
+        (["why was order 2031 cancelled?"], 'There is no order "2031"'),
+        (["status of 2031"], 'There is no order "2031"'),
+        (["order 2026-0042"], 'There is no order "2026-0042"'),
+        (["why was PS-9042 cancelled?"], 'There is no order "PS-9042"'),
+        (["sales not in Canada"], "I cannot leave something out"),
+        (["orders that are not cancelled"], "I cannot leave something out"),
+        (["orders over $20 with SUMMER20"], "I could not take 20 "),
+        (["orders over 100"], "I could not take 100 "),
+        (["comments from Canada"], "I could not take “Canada”"),
+        (["sales by country and channel"], "I could not take “by channel”"),
+        (["cancelled or refunded orders"], "Orders by status"),
+        (["orders delivered yesterday"], "The dates are those of placing"),
+        (["sales from 28 to 3 June"], "from May 28, 2026 to June 3, 2026"),
+        (["sales to Canada last week", "and overall?"], "for all time (Canada)"),
+        (["status of 1400", "what was in the order of 3 May 2020?"], "no orders on May 3, 2020"),
+        (["what was in 1400", "and the latest?"], "Order 1500 holds"),
+        (["status of 1400", "how much stock do we have?"], "The stock is worth"),
+    ],
+)
+def test_no_part_of_a_question_is_silently_dropped_or_misread(model, toolbox, questions, wanted):
+    model.otherwise, conversation = plans(), model.planned(toolbox)
+    assert wanted in [conversation.ask(question) for question in questions][-1].answer.splitlines()[0]
+
+
+def test_a_server_that_has_planned_is_not_given_up_for_one_bad_reply(model, toolbox):
+    model.script += ["", plans(), "Sorry, no.", plans()]
+    conversation = model.planned(toolbox)
+    assert [conversation.ask("revenue").steps[0].recoveries for _ in range(2)] == [["bad_plan"]] * 2
+
+
+def test_a_call_that_fails_unexpectedly_is_no_answer(model, toolbox):
+    model.otherwise, conversation = plans(), model.planned(toolbox)
+    trace = conversation.ask("revenue 999 years ago")
+    assert trace.answer is None
+    assert trace.error.startswith("The orders server could not answer")

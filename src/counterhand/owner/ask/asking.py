@@ -55,9 +55,9 @@ class OrdersConversation:
             why = f"{error} So the model must read the results and write the answer, as with --agent."
         try:
             self._current = self._open(is_agent=True)
-        except CounterhandError as refusal:
-            raise CounterhandError(f"{why} {refusal}") from None
-        trace = self._current.ask(question)
+            trace = self._current.ask(question)
+        except CounterhandError as error:
+            raise CounterhandError(f"{why} {error}") from None
         trace.warnings.insert(0, why)
         return trace
 

@@ -37,18 +37,17 @@ class PlannedConversation:
         self._subject = Subject()
 
     def ask(self, question: str) -> Trace:
-        """A question that the model fails at gives a trace with an `error`, and is forgotten."""
+        """A question that the model fails at gives a trace with an `error`."""
         question, started = checked_question(question), time.monotonic()
         trace = Trace(question=question, provider=self._settings.provider, model=self._settings.name)
         try:
             request = self._planner.request(question, trace)
-        except NoAnswerError as error:
-            trace.error, trace.timed_out = str(error), isinstance(error, TimedOutError)
-        else:
             trace.plan = request.as_dict()
             words = Wording(request.plan.language, self._zone)
             inquiry = Inquiry(request, words, partial(self._call, trace), self._subject)
             self._subject = write_answer(inquiry, trace).subject
+        except NoAnswerError as error:
+            trace.error, trace.timed_out = str(error), isinstance(error, TimedOutError)
         trace.data_label = "private" if self._policy.is_private else "demo"
         trace.add_up(time.monotonic() - started)
         return trace

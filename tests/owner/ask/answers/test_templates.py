@@ -33,6 +33,7 @@ PLANS = [
         (Days(DAY.replace(day=2), DAY.replace(day=2)), Days(DAY.replace(day=4), DAY.replace(day=4))),
         {},
     ),
+    ("orders", (MAY,), {"status": "cancelled"}),
     ("orders", (), {"status": "refunded"}),
     ("orders", (), {"status": "cancelled", "country": "FR", "unused": ("500",)}),
     *(("orders", (), {"sort": sort}) for sort in ("best", "newest", "oldest")),

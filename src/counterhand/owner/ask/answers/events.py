@@ -6,7 +6,9 @@ from counterhand.owner.ask.answers.inquiry import MOST_NAMED, TABLE_ROWS, Answer
 
 def events(inquiry: Inquiry) -> Answer:
     plan, words, days = inquiry.plan, inquiry.words, inquiry.request.days
-    order = plan.order or (None if plan.text or plan.product or plan.promo_code else inquiry.earlier.order)
+    order = plan.order or (
+        inquiry.earlier.order if inquiry.request.refers_back and not inquiry.request.ranges else None
+    )
     text = plan.text or plan.promo_code or plan.product
     dates = {"date_from": days.first and str(days.first), "date_to": days.last and str(days.last)}
     # Comments are often in English, and "gifts" should find "gift".
@@ -44,5 +46,8 @@ def events(inquiry: Inquiry) -> Answer:
     ]
     table = inquiry.table(["time", "order", "event", "details"], cells)
     return Answer(
-        sentences, table, inquiry.cut_note(len(shown), count), Subject(order or next(iter(ids), None))
+        sentences,
+        table,
+        inquiry.cut_note(len(shown), count),
+        Subject(order or (ids[0] if len(ids) == 1 else None)),
     )

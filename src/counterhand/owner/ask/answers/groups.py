@@ -97,8 +97,11 @@ def _from_sales(inquiry: Inquiry, days: Days) -> Grouped:
     plan = inquiry.plan
     figure = NEAREST_IN_SALES.get(plan.want, plan.want)
     name, arguments = SALES[figure], {**sales_filters(inquiry), "group_by": plan.by, "limit": 100}
+    report = None
     if name in _SORTED_BY_THE_SERVER and (plan.sort or plan.by not in PERIODS):
         report = inquiry.call("sales_report", days, **arguments, sort=name, ascending=plan.sort == "worst")
+    # A first page may hold only the first currency.
+    if report and not (report["truncated"] and len(report["totals"]) > 1):
         rows, count = report["groups"], report["matched_count"]
     else:
         rows = inquiry.every_row("groups", "sales_report", days, **arguments)

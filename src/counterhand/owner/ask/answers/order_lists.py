@@ -25,6 +25,8 @@ def order_list(inquiry: Inquiry) -> Answer:
     else:
         ids = [order["id"] for order in orders] if count <= MOST_NAMED and inquiry.filters() else []
         sentences = [words.say("order_count", scope=scope, count=count, ids=ids)]
+    if inquiry.request.ranges and plan.status in ("shipped", "delivered", "cancelled", "refunded"):
+        sentences.append(words.say("by_placing"))
     if plan.status == "refunded" and not plan.sort:
         filters = order_filters(inquiry) | {"status": None, "has_refund": True}
         wider = inquiry.call("list_orders", inquiry.request.days, **filters, limit=1)["matched_count"]

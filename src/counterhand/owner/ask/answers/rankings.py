@@ -5,6 +5,7 @@ from itertools import groupby
 from counterhand.owner.ask.answers.groups import PERIODS, Group, grouped, period_days
 from counterhand.owner.ask.answers.inquiry import TABLE_ROWS, Answer, Inquiry, Subject
 from counterhand.owner.ask.answers.measures import SALES, shown
+from counterhand.owner.ask.answers.totals import compared_ranges
 from counterhand.owner.ask.planning.dates import Days
 from counterhand.snapshots.orders.analytics.blocks import NONE
 
@@ -19,7 +20,7 @@ _NO_ITEMS = "(no items listed)"
 
 def breakdown(inquiry: Inquiry) -> Answer:
     """Each further range adds its own sentence."""
-    first, *others = [_for_range(inquiry, days) for days in inquiry.request.ranges or [Days()]]
+    first, *others = [_for_range(inquiry, days) for days in compared_ranges(inquiry)]
     first.sentences += [sentence for other in others for sentence in other.sentences]
     return first
 

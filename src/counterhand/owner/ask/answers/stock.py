@@ -25,6 +25,9 @@ def products(inquiry: Inquiry) -> Answer:
         if plan.want == "price":
             raise CannotAnswerError(words.say("which_product"))
         return stock_list(inquiry)
+    days = inquiry.request.days
+    if not plan.sort and days.last and days.last < inquiry.request.today:
+        sentences.append(words.say("unused", parts=f"“{words.days(days)}”"))
     found = [row for name in names for row in _variants(inquiry, name)]
     shown = [_with_price(inquiry, row) for row in found[:MOST_NAMED]]
     rows = [
@@ -65,12 +68,13 @@ def _meant(inquiry: Inquiry) -> tuple[list[str], list[str]]:
             raise CannotAnswerError(words.say("no_orders", scope=inquiry.scope(days)))
         sentence = words.say(f"{plan.sort}_seller", scope=inquiry.scope(days), name=groups[0]["name"])
         return [sentence], [groups[0]["key"]]
-    if plan.order or plan.sort or inquiry.earlier.order:
+    earlier = inquiry.earlier if inquiry.request.refers_back else Subject()
+    if plan.order or plan.sort or earlier.order:
         order = the_order(inquiry)
         if not (names := [name for item in order["items"] if (name := item["sku"] or item["name"])]):
             raise CannotAnswerError(words.say("no_items", id=order["id"]))
         return [words.say("from_order", id=order["id"])], list(dict.fromkeys(names))[:MOST_NAMED]
-    return [], [inquiry.earlier.product] if inquiry.earlier.product else []
+    return [], [earlier.product] if earlier.product else []
 
 
 def _variants(inquiry: Inquiry, name: str) -> list[Result]:

@@ -36,8 +36,10 @@ _CANCELLATIONS = ("cancelled", "auto_cancel")
 def the_order(inquiry: Inquiry) -> Result:
     """The one named, else the first of those described, else the one just spoken of."""
     plan, words = inquiry.plan, inquiry.words
-    wanted = plan.order or (None if plan.sort else inquiry.earlier.order)
-    if not wanted and not (plan.sort or inquiry.filters()):
+    # In "why was it cancelled?", the status describes no other order.
+    is_described = plan.sort or inquiry.request.ranges or (inquiry.filters() and not inquiry.earlier.order)
+    wanted = plan.order or (None if is_described else inquiry.earlier.order)
+    if not wanted and not is_described:
         raise CannotAnswerError(words.say("which_order"))
     if not wanted:
         if not (orders := found_orders(inquiry, 1)["orders"]):

@@ -35,6 +35,8 @@ def total(inquiry: Inquiry) -> Answer:
         sentences.append(words.say("also", name=words.label("figure", other), value=value))
     elif measured.figure == "returning_customers":
         sentences.append(words.say("of_orders", orders=sum(row["orders"] for row in measured.rows)))
+    elif measured.figure == "refunds" and inquiry.request.ranges:
+        sentences.append(notes.pop())
     elif measured.figure == "profit":
         notes.append(words.say("profit_covers", orders=sum(row["profit_orders"] for row in measured.rows)))
     return Answer(sentences, _figures(inquiry, measured.rows), notes, Subject(product=inquiry.plan.product))
@@ -52,7 +54,7 @@ def _grams(inquiry: Inquiry, units: Measured) -> str:
 
 def comparison(inquiry: Inquiry) -> Answer:
     words, ranges = inquiry.words, list(inquiry.request.ranges)
-    later = max(ranges, key=lambda days: days.first or date.min)
+    later = max(ranges, key=lambda days: (days.first or date.min, days.last or date.max))
     cut = _earlier_range(inquiry, later) if len(ranges) == 1 or inquiry.request.is_unfinished(later) else None
     if len(ranges) == 1:
         if not cut:
@@ -67,13 +69,23 @@ def comparison(inquiry: Inquiry) -> Answer:
     sentences = [words.say("figures", **said, parts=parts)]
     if len(ranges) == 2:
         earlier = next(days for days in ranges if days != later)
-        if cut and _days_of(cut).first == earlier.first and inquiry.request.is_unfinished(later):
+        is_unfinished = inquiry.request.is_unfinished(later)
+        sentences += [words.say("unfinished")] if is_unfinished else []
+        if is_unfinished and cut and _days_of(cut).first == earlier.first:
             same = measure(inquiry, Days(), since=cut["since"], until=cut["until"])
-            sentences.append(words.say("unfinished", value=same.shown(words), days=words.days(_days_of(cut))))
+            sentences.append(words.say("same_point", value=same.shown(words), days=words.days(_days_of(cut))))
             sentences += _change(inquiry, same, measured[later])
         else:
             sentences += _change(inquiry, measured[earlier], measured[later])
     return Answer(sentences, None, [words.say(figure, "definitions")], Subject(product=inquiry.plan.product))
+
+
+def compared_ranges(inquiry: Inquiry) -> list[Days]:
+    """The request's ranges, and after a single one that is to be compared, the one before it."""
+    ranges = list(inquiry.request.ranges) or [Days()]
+    if inquiry.plan.compare and len(ranges) == 1 and (cut := _earlier_range(inquiry, ranges[0])):
+        ranges.append(_days_of(cut))
+    return ranges
 
 
 def _earlier_range(inquiry: Inquiry, days: Days) -> Result | None:

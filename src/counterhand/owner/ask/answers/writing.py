@@ -8,11 +8,18 @@ from rich.cells import cell_len
 from counterhand.owner.ask.answers import order_lists, stock, stories, totals
 from counterhand.owner.ask.answers.events import events
 from counterhand.owner.ask.answers.inquiry import Answer, CallFailedError, CannotAnswerError, Inquiry
-from counterhand.owner.ask.answers.notices import translated
+from counterhand.owner.ask.answers.notices import Notice, translated
 from counterhand.owner.ask.answers.rankings import breakdown
+from counterhand.owner.ask.errors import NoAnswerError
 from counterhand.owner.ask.planning.plan import FIGURES, REFUSALS
 from counterhand.owner.ask.trace import Table, Trace
 
+# Filters that these kinds of question would otherwise ignore.
+_OF_ORDERS = ("problem", "status", "country", "channel")
+_UNUSABLE = {
+    "events": _OF_ORDERS,
+    **dict.fromkeys(("reorder", "slow", "sold_out", "stock_value"), (*_OF_ORDERS, "promo_code", "order")),
+}
 _BY_WANT: dict[str, Callable[[Inquiry], Answer]] = {
     "problems": order_lists.problems,
     "order": stories.story,
@@ -33,10 +40,18 @@ def write_answer(inquiry: Inquiry, trace: Trace) -> Answer:
     except CannotAnswerError as error:
         answer = Answer([str(error)])
     except CallFailedError as error:
-        answer = Answer([notice.text for notice in translated([str(error)], words, None)])
+        told = translated([str(error)], words, None)
+        if not told or not all(notice.name for notice in told):
+            raise NoAnswerError(f"The orders server could not answer: {error}") from None
+        answer = Answer([notice.text for notice in told])
     notices = translated(inquiry.notices, words, "customer_type" if plan.by == "customer_type" else plan.want)
-    if inquiry.request.unused:
-        answer.sentences.append(words.say("unused", numbers=words.listed(inquiry.request.unused)))
+    notices = [notice._replace(is_urgent=_is_urgent(notice, inquiry)) for notice in notices]
+    left_out = [
+        f"“{words.country(name) if kind == 'country' else words.label(kind, name)}”"
+        for kind, name in inquiry.request.left_out
+    ]
+    if unused := [*inquiry.request.unused, *left_out]:
+        answer.sentences.append(words.say("unused", parts=words.listed(unused)))
     first_line = " ".join([*answer.sentences, *(notice.text for notice in notices if notice.is_urgent)])
     trace.table, trace.understood = answer.table, _understood(inquiry)
     trace.notes = [*answer.notes, *(notice.text for notice in notices if not notice.is_urgent)]
@@ -45,8 +60,14 @@ def write_answer(inquiry: Inquiry, trace: Trace) -> Answer:
     return answer
 
 
+def _is_urgent(notice: Notice, inquiry: Inquiry) -> bool:
+    if notice.name == "starts_before":
+        return len(inquiry.request.ranges) > 1
+    return notice.is_urgent or (notice.name == "no_refunds" and inquiry.plan.want in ("refunds", "returns"))
+
+
 def _with_a_known_product(inquiry: Inquiry) -> Answer:
-    """A product is sought as it was typed, then in English, then by a word that both have, and last as a carrier."""
+    """A product is sought as typed, in English, by a word that both have, and last as a carrier."""
     request, plan = inquiry.request, inquiry.plan
     names = [plan.product]
     if plan.product and plan.in_english:
@@ -77,6 +98,8 @@ def _is_a_carrier(inquiry: Inquiry, name: str) -> bool:
 
 def _way_to_answer(inquiry: Inquiry) -> Callable[[Inquiry], Answer]:
     plan = inquiry.plan
+    if unusable := [name for name in _UNUSABLE.get(plan.want, ("text",)) if getattr(plan, name)]:
+        raise inquiry.cannot_combine("figure", *unusable)
     if plan.want not in (*FIGURES, "orders"):
         return _BY_WANT[plan.want]
     if not plan.by and (

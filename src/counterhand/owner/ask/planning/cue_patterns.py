@@ -10,14 +10,15 @@ from counterhand.owner.ask.languages import FALLBACK, folded, language_file, wit
 
 # Each of these takes its words from those after it: "sales tax" is no cue for sales.
 TAKING = (
-    *("no_data", "double_charge", "refund_not_arrived", "out_of_stock_cancel", "promo_not_applied"),
+    *("exception", "no_data", "double_charge", "refund_not_arrived"),
+    *("out_of_stock_cancel", "promo_not_applied"),
     *("payment_failed", "slow", "stuck_in_delivery", "unpaid", "unshipped", "shipped", "delivered"),
     *("cancelled", "stock_value", "reorder", "sold_out", "average_order", "gross_profit", "margin"),
     *("total_sales", "code", "customer_type", "returning_customers", "tax", "shipping", "carrier"),
     *("weekday", "marketplace", "largest", "previous_year", "gross_sales", "compare"),
 )
 # These are about the words beside something else.
-_NOT_CUES = ("order_number", "from_place")
+_NOT_CUES = ("order_number", "from_place", "more_than")
 
 
 def is_telling(word: str, language: str) -> bool:

@@ -19,6 +19,9 @@ _CODE = re.compile(r"(?<![\w-])(?:(?i:[a-z]{2,}[\w-]*\d[\w-]*)|[A-Z]{2,}(?:-[A-Z
 _NOT_A_CODE = re.compile(
     r"(?i)(?:top|last|kw|no|nr|mid|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)-?\d+"
 )
+_ORDER_ID = re.compile(r"\d{3}|^[A-Za-z]{1,2}-?\d+$")
+# 2031 and 2026-0042, which are orders' numbers too.
+_LIKE_A_DATE = re.compile(r"(?<![\w./-])(?:\d+[-/]\d{3,}|20\d\d)(?![\w/-]|\.\d)")
 _NAME = re.compile(r"(?<=[^\s.?!¿] )[A-Z][a-z]+(?: [A-Z][a-z]+)+\b(?: \d\d?\b)?")
 _COUNTRY_CODE = re.compile(r"\b(?:US|GB|DE|FR|ES|IT|CA|AU|NL|PL|JP|BR|MX|CH|AT|BE|SE|NZ|IE)\b")
 _NUMBER = re.compile(r"(?<![\w.,])\d+(?:[.,]\d+)*(?![.,]?\d)")
@@ -89,9 +92,12 @@ def find_cues(question: str, language: str, dates: DateReader) -> Cues:
     if not mended:
         return cues
     again = _cues(question, language, dates, mended)
-    # The mending may be wrong about a word of a name: "map case" is no "map cause".
-    names = [each for each in cues.phrases if " " in each and any(part in each for part in again.phrases)]
-    again.phrases = list(dict.fromkeys([*names, *again.phrases]))
+    # A short word may be a name's, and wrongly mended: "map case" is no "map cause".
+    doubtful = [word for word in mended if len(word) == 4]
+    names = [
+        each for each in cues.phrases if " " in each and not set(doubtful).isdisjoint(folded(each).split())
+    ]
+    again.phrases = list(dict.fromkeys([*again.phrases, *names]))
     again.searchable = cues.searchable if cues.has("events", "comments", "complaints") else again.searchable
     return again
 
@@ -114,7 +120,7 @@ def _cues(question: str, language: str, dates: DateReader, mended: dict[str, str
         # The dates' words may be the ones that a question starts with.
         for match in pattern.finditer(whole if name in ("follow_up", "change") else text):
             cues.names.add(name)
-            if name in TAKING:
+            if name in TAKING and name != "exception":
                 text = _blank(text, match)
     cues.phrases = list(_phrases(_blanked(explained, language, tuple(cues.names)), language, typed))
     cues.capitalised = names
@@ -142,9 +148,7 @@ def _without_codes(question: str, cues: Cues) -> str:
     def take(match: re.Match[str]) -> str:
         if _NOT_A_CODE.fullmatch(match[0]) or (question.isupper() and match[0].replace("-", "").isalpha()):
             return re.sub(r"-?(\d+)", r" \1", match[0])
-        is_order = re.search(r"\d{3}", match[0]) and _ends_with(
-            "order_number", question[: match.start()], cues
-        )
+        is_order = _ORDER_ID.search(match[0]) and _is_marked_as_an_order(question[: match.start()], cues)
         (cues.orders if is_order else cues.codes).append(match[0])
         return "0" if is_order else _USED
 
@@ -155,18 +159,29 @@ def _without_codes(question: str, cues: Cues) -> str:
         cues.countries.append(match[0])
         return _USED
 
+    def take_order(match: re.Match[str]) -> str:
+        if not _is_marked_as_an_order(question[: match.start()], cues):
+            return match[0]
+        cues.orders.append(match[0])
+        return "0"
+
+    question = _LIKE_A_DATE.sub(take_order, question)
     return _COUNTRY_CODE.sub(take_country, _CODE.sub(take, question))
+
+
+def _is_marked_as_an_order(before: str, cues: Cues) -> bool:
+    return before.rstrip().endswith("#") or _ends_with("order_number", before, cues)
 
 
 def _without_numbers(text: str, cues: Cues) -> str:
     """Numbers stay in the text, where they may be a product's size."""
     for match in _NUMBER.finditer(text):
         before, number = text[: match.start()], match[0]
-        if _MEASURE.match(text, match.end()) or re.search(r"[$€£]\s?$", before) or not number.isdecimal():
+        is_money = re.search(r"[$€£]\s?$", before) or _ends_with("more_than", before, cues)
+        if is_money or _MEASURE.match(text, match.end()) or not number.isdecimal():
             cues.amounts.append(number)
         elif number != "0":
-            is_marked = before.rstrip().endswith("#") or _ends_with("order_number", before, cues)
-            (cues.orders if is_marked else cues.numbers).append(number)
+            (cues.orders if _is_marked_as_an_order(before, cues) else cues.numbers).append(number)
     spellings = language_file(cues.language)["dates"]["numbers"]
     # "One" is too often an article.
     for number, spelled in list(spellings.items())[1:]:

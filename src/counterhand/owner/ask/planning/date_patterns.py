@@ -25,6 +25,7 @@ _RULE_ORDER = (
     *(
         "older",
         "ago",
+        "hours",
         "recent",
         "weekday",
         "this",

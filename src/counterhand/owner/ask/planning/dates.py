@@ -1,5 +1,6 @@
 """The days that a text names, by the patterns of a language's file."""
 
+import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -112,6 +113,8 @@ class DateReader:
         today, length = self._today, count * UNIT_DAYS[unit] * _DAY
         if rule in ("recent", "duration", "next"):
             return today - length + _DAY, today
+        if rule == "hours":
+            return today - math.ceil(count / 24) * _DAY, today
         if rule == "older":
             return None, today - length
         if rule == "before":
@@ -126,7 +129,8 @@ class DateReader:
     def _calendar_days(self, rule: str, parts: dict[str, str]) -> tuple[date, date] | None:
         year = int(parts["year"]) % 100 + 2000 if "year" in parts else None
         if rule == "year":
-            return unit_around(date(year or 0, 1, 1), "year", 0)
+            # A later one is an order's number.
+            return unit_around(date(year, 1, 1), "year", 0) if year and year <= self._today.year + 1 else None
         if rule == "week_number":
             week = int(parts["number"])
             year = year or self._today.year - (week > self._today.isocalendar().week)
@@ -148,8 +152,12 @@ class DateReader:
         first = self._latest(year, month, day)
         if "day" not in parts:
             return unit_around(first, "month", 0)
-        ends = [first, *(first.replace(day=int(parts[name])) for name in ("from", "to") if name in parts)]
-        return min(ends), max(ends)
+        # In "28 to 3 June" and "May 28 to 3", the range crosses into another month.
+        start, end = (int(parts.get(name, day)) for name in ("from", "to"))
+        return (
+            months_on(first, -(start > day)).replace(day=start),
+            months_on(first, end < day).replace(day=end),
+        )
 
     def _month(self, parts: dict[str, str]) -> int:
         if "month" in parts:

@@ -11,7 +11,15 @@ from typing import Any, get_args
 from counterhand.owner.ask.languages import CODES
 from counterhand.owner.ask.planning.cues import Cues
 from counterhand.owner.ask.planning.examples import nearest_examples
-from counterhand.owner.ask.planning.plan import FIGURES, MOST_CHARACTERS, MOST_ROWS, By, Choices, Plan
+from counterhand.owner.ask.planning.plan import (
+    FIGURES,
+    MOST_CHARACTERS,
+    MOST_ROWS,
+    REFUSALS,
+    By,
+    Choices,
+    Plan,
+)
 from counterhand.owner.ask.planning.wants import (
     ANY,
     CHANNELS,
@@ -22,9 +30,11 @@ from counterhand.owner.ask.planning.wants import (
 )
 from counterhand.snapshots.orders.model import CAUSES
 
-_REFUSALS = ("change", "personal", "no_data")
+_DECLINING = ("change", "personal", "no_data")
 _OF_STOCK = ("stock", "price", *STOCK_LISTS)
 _COUNTED = (*FIGURES, "orders", "same")
+# An order has only one of these, so two of them ask for a breakdown.
+_ENDED = ("delivered", "cancelled", "refunded")
 _MOST_OFFERED = 12
 _LEAST_LIKENESS_TO_SUGGEST = 0.4
 
@@ -58,7 +68,7 @@ def options_for(question: str, cues: Cues, *, has_earlier: bool) -> Options:
     order = _order(cues)
     wants = wants_for(cues, has_order=bool(order), has_earlier=has_earlier)
     want, options = wants[0], Options(choices={"want": wants})
-    if want in _REFUSALS:
+    if want in REFUSALS:
         return options
     options.settle("order", order)
     if want == "events":
@@ -77,7 +87,7 @@ def options_for(question: str, cues: Cues, *, has_earlier: bool) -> Options:
             options.choices["when"] = None
     if cues.phrases and want in ("revenue", "sales", "order", "price") and not cues.has(*CAUSES, "why"):
         # An unknown word may be what puts the question beyond the data.
-        options.choices["want"] = list(dict.fromkeys([*wants, *_REFUSALS]))
+        options.choices["want"] = list(dict.fromkeys([*wants, *_DECLINING]))
     return options
 
 
@@ -85,7 +95,11 @@ def _order(cues: Cues) -> str | None:
     """A bare number of three digits or more is an order's, unless it can be part of a product's name."""
     if cues.orders:
         return cues.orders[0]
-    named = " ".join(cues.phrases).split() if cues.has("stock", "price", "units", "sales", "revenue") else []
+    is_of_goods = cues.has("stock", "price", "units", "sales", "revenue", "how_many", "profit", *STOCK_LISTS)
+    ids = [code for code in cues.codes if re.fullmatch(r"[A-Za-z]{1,4}-?\d{4,}", code)]
+    if ids and not is_of_goods and cues.has("why", "problems", "status", "items", *STATUSES, *CAUSES):
+        return ids[0]
+    named = " ".join(cues.phrases).split() if is_of_goods else []
     return next((number for number in cues.numbers if len(number) >= 3 and number not in named), None)
 
 
@@ -108,7 +122,15 @@ def _add_filters(cues: Cues, options: Options, want: str) -> None:
         status = cues.first(statuses) or ("refunded" if cues.has("refunds", "returns") else None)
         is_stuck = cues.has("slow") and not status
         options.settle("problem", cues.first(CAUSES) or ("stuck_in_delivery" if is_stuck else None))
-        options.settle("status", None if options.has("problem") else status)
+        if (
+            want == "orders"
+            and len(set(cues.among(_ENDED)) | {status}) > 1
+            and status in _ENDED
+            and not options.has("problem")
+        ):
+            options.settle("by", "status")
+        elif not options.has("problem"):
+            options.settle("status", status)
     promo_codes = list(filter(looks_like_a_promo_code, cues.codes)) or cues.codes[-1:] * cues.has("code")
     options.settle("promo_code" if cues.has("code") else "product", cues.quoted)
     for name, values in {

@@ -25,7 +25,7 @@ Figure = Literal[
     "returning_customers",
 ]
 StockList = Literal["reorder", "slow", "sold_out", "stock_value"]
-Refusal = Literal["change", "personal", "no_data", "unclear", "no_such_day"]
+Refusal = Literal["change", "personal", "no_data", "unclear", "no_such_day", "exception"]
 Want = Literal[
     Figure, "orders", "problems", "order", "items", "events", "stock", "price", StockList, Refusal, "same"
 ]

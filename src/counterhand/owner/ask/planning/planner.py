@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date
 from typing import Any
 
@@ -11,7 +12,7 @@ from pydantic import ValidationError
 from counterhand.core.text import clean_document, clean_line
 from counterhand.owner.ask.errors import NoAnswerError, NoSchemaError
 from counterhand.owner.ask.languages import FALLBACK
-from counterhand.owner.ask.models.chat import ChatMessage, ChatModel
+from counterhand.owner.ask.models.chat import ChatMessage, ChatModel, Reply
 from counterhand.owner.ask.planning.cues import Cues, find_cues
 from counterhand.owner.ask.planning.dates import DateReader, FoundDays
 from counterhand.owner.ask.planning.examples import Example
@@ -46,6 +47,7 @@ class Planner:
         self._today, self._shop = today, shop
         self._earlier: list[Example] = []
         self._last: Request | None = None
+        self._has_planned = False
 
     def request(self, question: str, trace: Trace) -> Request:
         """The model's replies become the trace's steps."""
@@ -59,14 +61,17 @@ class Planner:
         schema = plan_schema(options.choices, options.optional)
         for _ in range(_TRIES):
             trace.steps.append(step := Step())
-            self._reply(messages, schema, step)
+            reply = self._reply(messages, schema, step)
             try:
-                chosen = _parsed(step.text)
+                chosen = self._parsed(step.text, has_calls=bool(reply.calls))
                 plan = _checked(chosen, options)
                 request = request_for(plan, cues, self._dates(plan, cues), today, self._last)
             except BadPlanError as error:
                 step.recoveries.append("bad_plan")
-                messages += [ChatMessage("assistant", step.text), ChatMessage("user", f"{error} Plan again.")]
+                messages += [
+                    ChatMessage("assistant", step.text or "…"),
+                    ChatMessage("user", f"{error} Plan again."),
+                ]
             else:
                 self._remember(Example(question, chosen), request)
                 return request
@@ -75,15 +80,15 @@ class Planner:
     def _options(self, question: str, languages: list[str]) -> tuple[Cues, Options]:
         if not languages:
             return Cues(FALLBACK), open_options(question, has_earlier=bool(self._last))
+        found = [find_cues(question, language, self._date_reader(language)) for language in languages]
         # "Status 1042" is as German as it is English.
         usual = self._last.plan.language if self._last else self._shop.language
-        languages = [usual] if usual in languages else languages
-        found = [find_cues(question, language, self._date_reader(language)) for language in languages]
-        cues = min(found, key=lambda each: len(" ".join(each.phrases)))
+        cues = min(found, key=lambda each: (len(" ".join(each.phrases)), each.language != usual))
         if self._model.settings.free_plans:
             return cues, open_options(question, has_earlier=bool(self._last))
         options = options_for(question, cues, has_earlier=bool(self._last))
-        options.choices["language"] = [each.language for each in found if each.phrases == cues.phrases]
+        tied = [each.language for each in found if each.phrases == cues.phrases]
+        options.choices["language"] = [usual] if usual in tied else tied
         return cues, options
 
     def _date_reader(self, language: str) -> DateReader:
@@ -105,7 +110,7 @@ class Planner:
             pass
         raise BadPlanError("`when` must be like: last week, May, 1 to 15 May, last 10 days, or all time.")
 
-    def _reply(self, messages: list[ChatMessage], schema: dict[str, Any], step: Step) -> None:
+    def _reply(self, messages: list[ChatMessage], schema: dict[str, Any], step: Step) -> Reply:
         started = time.monotonic()
         reply = self._model.reply_as(messages, schema, is_private=self._before_sending())
         step.text, step.reasoning = clean_document(reply.text), reply.reasoning
@@ -113,6 +118,17 @@ class Planner:
         step.seconds = round(time.monotonic() - started, 2)
         if reply.is_cut and "{" in reply.text:
             raise NoAnswerError("The model ran out of room before its plan ended. Ask it in other words.")
+        return reply
+
+    def _parsed(self, text: str, *, has_calls: bool) -> dict[str, Any]:
+        """A server that has once given a plan is not doubted for one bad reply."""
+        with suppress(ValueError, RecursionError):
+            if isinstance(fields := json.loads(text.removeprefix("```json").strip("`")), dict):
+                self._has_planned = True
+                return fields
+        if (text or has_calls) and not self._has_planned:
+            raise NoSchemaError("The model server does not hold its replies to a JSON schema.")
+        raise BadPlanError("The reply was no JSON object.")
 
     def _remember(self, asked: Example, request: Request) -> None:
         if request.plan.want in REFUSALS:
@@ -122,16 +138,6 @@ class Planner:
         if len(self._earlier) > _MOST_EARLIER:
             # Half at once, since whatever is kept has to be read anew.
             del self._earlier[: _MOST_EARLIER // 2]
-
-
-def _parsed(text: str) -> dict[str, Any]:
-    try:
-        fields = json.loads(text.removeprefix("```json").strip("`"))
-    except (ValueError, RecursionError):
-        fields = None
-    if not isinstance(fields, dict):
-        raise NoSchemaError("The model server does not hold its replies to a JSON schema.")
-    return fields
 
 
 def _checked(chosen: dict[str, Any], options: Options) -> Plan:

@@ -30,7 +30,11 @@ class Request:
     # Numbers in the question that the plan has no place for, such as "over 500".
     unused: tuple[str, ...] = ()
 
-    # Whether it is about the order that the last answer was about.
+    # The same for words, each with its kind of label.
+    left_out: tuple[tuple[str, str], ...] = ()
+    # Whether it has a word such as "it", for what the last answer was about.
+    refers_back: bool = False
+    # Whether it asks for a figure of the order that the last answer was about.
     is_of_last_order: bool = False
 
     @classmethod
@@ -68,16 +72,31 @@ def request_for(plan: Plan, cues: Cues, dates: FoundDays, today: date, earlier: 
         fields, ranges = _continued(earlier, fields, ranges)
     elif plan.want == "same":
         raise BadPlanError("There is no earlier plan, so `want` cannot be same.")
+    if cues.has("all_time") and not dates.ranges:
+        ranges = ()
     if "compare" in fields and not ranges:
         ranges = (Days(today - _RECENT, today),)
     if fields.get("status") == "unshipped" and ranges == (Days(today, today),):
         # "What has to go out today?" is about orders of any day.
         ranges = ()
-    used = " ".join(map(str, fields.values()))
+    used = [word for value in fields.values() for word in str(value).split()]
     # In a question on stock or price, a number is a size, and every size is shown.
     numbers = () if fields["want"] in ("stock", "price") else (*cues.orders, *cues.numbers, *cues.amounts)
     unused = [number for number in numbers if number not in used]
-    return Request(Plan(**_simplified(fields, ranges)), today, ranges, lead_days, tuple(unused))
+    # With no cues at all, the model has read the question by itself.
+    refers_back = cues.has("follow_up", "that_order", "how_many", "price") or not cues.names
+    plan = Plan(**_simplified(fields, ranges))
+    return Request(plan, today, ranges, lead_days, tuple(unused), _left_out(plan, cues), refers_back)
+
+
+def _left_out(plan: Plan, cues: Cues) -> tuple[tuple[str, str], ...]:
+    left = [("country", code) for code in cues.countries if not plan.country and plan.by != "country"]
+    if plan.by:
+        groups = cues.among(("week", "month", "country", "channel"))
+        left += [("by", name) for name in groups if name != plan.by and not getattr(plan, name, None)]
+    if plan.status and cues.has("revenue") and not cues.has("order_count"):
+        left.append(("figure", "revenue"))
+    return tuple(left)
 
 
 def _is_of_last_order(fields: dict[str, Any], cues: Cues, earlier: Request) -> bool:
@@ -114,6 +133,10 @@ def _continued(
     dropped = {"when", *["in_english"] * ("product" in fields), *["text_in_english"] * ("text" in fields)}
     if want != before["want"] or "problem" in fields or "status" in fields:
         dropped |= {"problem", "status"}
+    if ranges or fields.keys() & {"sort", "status"}:
+        dropped.add("order")
+    if "order" in fields:
+        dropped |= {"sort", "status", "problem"}
     if want != before["want"] and "by" not in before:
         dropped |= {"sort", "limit"}
     if fields.get("by", before.get("by")) != before.get("by"):

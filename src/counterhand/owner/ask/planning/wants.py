@@ -7,7 +7,7 @@ from counterhand.owner.ask.planning.cues import Cues
 from counterhand.owner.ask.planning.plan import By, Status, Want
 from counterhand.snapshots.orders.model import CAUSES
 
-ANY = [want for want in get_args(Want) if want not in ("same", "no_such_day")]
+ANY = [want for want in get_args(Want) if want not in ("same", "no_such_day", "exception")]
 CHANNELS = ("web", "marketplace", "social", "pos")
 STOCK_LISTS = ("slow", "reorder", "sold_out", "stock_value")
 STATUSES = get_args(Status)
@@ -35,6 +35,8 @@ def wants_for(cues: Cues, *, has_order: bool, has_earlier: bool) -> list[str]:
     refusals = ("change",) if cues.has("events") else ("change", "personal", "no_data")
     if refusal := cues.first(refusals):
         return [refusal]
+    if cues.has("exception") and not (has_order or cues.has(*CAUSES, *STOCK_LISTS)):
+        return ["exception"]
     if _is_a_search(cues, has_order):
         return ["events"]
     if has_order:

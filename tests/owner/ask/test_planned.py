@@ -101,7 +101,7 @@ def test_a_follow_up_stays_with_the_order_that_code_found(model, toolbox):
 
 @pytest.mark.parametrize(
     ("bad", "error"),
-    [({"want": "revenue"}, "`want` must be one of"), ({"when": "soonish"}, "`when` must be like")],
+    [({"want": "revenue"}, "`want` must be one of"), ({"when": "soonish"}, "`when` must be one of")],
 )
 def test_a_bad_plan_gets_one_retry_and_then_the_owner_is_asked(model, toolbox, bad, error):
     model.script += [plans(**bad), plans(when="last week"), plans(**bad), plans(**bad)]

@@ -16,11 +16,9 @@ def student(body):
         return "Done: 7."
     if question.startswith("Refund"):
         return "I cannot refund orders."
-    return (
-        re.search(r'"orders_count":(\d+)', last["content"])[1]
-        if last["role"] == "tool"
-        else call("summary_stats")
-    )
+    if last["role"] != "tool":
+        return call("summary_stats")
+    return "".join(re.findall(r'"orders_count":(\d+)', last["content"])[:1]) or "I don't know."
 
 
 @pytest.fixture(autouse=True)
@@ -50,7 +48,7 @@ def test_models_are_compared_over_repeats(tmp_path, monkeypatch):
 
 def test_both_ways_are_scored_side_by_side(model):
     model.otherwise = lambda body: (plans() if "format" in body else student)(body)
-    report = json.loads(run("eval", "--only", "count-all,count-cancelled,offer-retired", "--json").stdout)
+    report = json.loads(run("eval", "--only", "count-all,count-cancelled,offer-exclusions", "--json").stdout)
     assert [(each["model"], each["way"], each["right_answer"]) for each in report["models"]] == [
         ("able", "plan", {"right": 2, "of": 2}),
         ("able, agent", "agent", {"right": 1, "of": 3}),

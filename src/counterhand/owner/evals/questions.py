@@ -84,7 +84,7 @@ def _money(truth: Truth) -> Iterator[Case]:
         "best-seller",
         "Which product brought in the most money last month?",
         [_BY_PRODUCT_IN_MAY],
-        [names(truth.best_seller(MAY).name, truth.best_seller(MAY).sku)],
+        [checks.names_goods(truth.best_seller(MAY))],
     )
     yield (revenue("revenue-7-days", "Tell me the revenue for the last 7 days.", LAST_7_DAYS))
     yield (

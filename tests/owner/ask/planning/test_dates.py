@@ -28,6 +28,9 @@ SAID = {
     "2025-12-01 2025-12-31": "en:December ru:в декабре",
     "2025-11-01 02-28": "en:November to February",
     "2025-05-01 2025-05-31": "en:May last year ru:май 2025 es:mayo de 2025",
+    "2025-05-01 2025-05-15": "ru:с 1 по 15 мая 2025 года ru:с 1 по 15 мая прошлого года en:May 1-15, 2025 "
+    "ru:с 1 мая по 15 мая 2025 г. de:vom 1. bis 15. Mai 2025 es:del 1 al 15 de mayo de 2025",
+    "2025-05-01 06-17": "ru:с 1 мая 2025 года ru:с мая 2025 en:since May 2025",
     "2025-01-01 2025-12-31": "en:last year en:in 2025 fr:l'an dernier",
     "- 04-30": "en:before May en:up to April de:bis Ende April",
     "- 06-14": "en:older than 3 days",

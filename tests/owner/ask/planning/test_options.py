@@ -49,6 +49,8 @@ def test_the_cues_never_rule_out_an_examples_own_plan(language):
         ("revnue by mnth", "revenue", {"by": "month"}),
         ("unshiped ordrs", "orders", {"status": "unshipped"}),
         ("how many socks did we sell", "units", {}),
+        ("how many cashmere stockings did we sell", "units", {}),
+        ("phone case sales", "sales", {}),
         ("sales of the Best Dad Mug", "sales", {}),
         ("how much revenue do we have", "revenue", {}),
         ("refunded orders last month", "orders", {"status": "refunded"}),

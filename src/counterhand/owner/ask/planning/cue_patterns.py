@@ -41,7 +41,9 @@ def cue_patterns(language: str) -> dict[str, re.Pattern[str]]:
     written = dict(language_file(language)["cues"])
     written["order_count"] = rf"(?:{written['how_many']})\w* ?(?:{written['orders']})"
     names = [*TAKING, *(name for name in written if name not in (*TAKING, *_NOT_CUES))]
-    return {name: re.compile(rf"(?<!\w)(?:{without_accents(written[name])})\w*") for name in names}
+    # Goods have English names in shops of any language.
+    goods = "|".join(language_file(each)["goods"] for each in (FALLBACK, language))
+    return {name: re.compile(without_accents(rf"(?<!\w)(?!{goods})(?:{written[name]})\w*")) for name in names}
 
 
 @cache

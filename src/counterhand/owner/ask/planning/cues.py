@@ -92,12 +92,6 @@ def find_cues(question: str, language: str, dates: DateReader) -> Cues:
     if not mended:
         return cues
     again = _cues(question, language, dates, mended)
-    # A short word may be a name's, and wrongly mended: "map case" is no "map cause".
-    doubtful = [word for word in mended if len(word) == 4]
-    names = [
-        each for each in cues.phrases if " " in each and not set(doubtful).isdisjoint(folded(each).split())
-    ]
-    again.phrases = list(dict.fromkeys([*again.phrases, *names]))
     again.searchable = cues.searchable if cues.has("events", "comments", "complaints") else again.searchable
     return again
 
@@ -220,16 +214,24 @@ def _blanked(text: str, language: str, names: tuple[str, ...]) -> str:
 
 
 def _phrases(text: str, language: str, typed: dict[str, str]) -> Iterator[str]:
+    dates = language_file(language)["dates"]
+    is_number = re.compile(without_accents("|".join(dates["numbers"].values()))).fullmatch
+    # "Tea and coffee" is one phrase.
+    and_word = f"{dates['words']['and']}|and"
     run: list[str] = []
+    joint: list[str] = []
     for token in [
         *re.findall(r"\w+(?:[.-]\w+)*|\S", re.sub(r"\b(\w+)-(?=\w{1,4}\b)(?!\d)", r"\1 ", text)),
         ".",
     ]:
-        is_common = all(part in common_words(language) for part in token.split("-"))
+        is_common = all(part in common_words(language) for part in token.split("-")) or is_number(token)
         # A size goes with the name before it.
         is_size = run and (token[0].isdecimal() or token in ("s", "m", "l")) and not is_common
-        if is_size or (token[0].isalpha() and not is_common and len(token) > 1):
-            run.append("-".join(typed.get(part, part) for part in token.split("-")))
+        if run and re.fullmatch(and_word, token):
+            joint = [typed.get(token, token)]
+        elif is_size or (token[0].isalpha() and not is_common and len(token) > 1):
+            run += [*joint, "-".join(typed.get(part, part) for part in token.split("-"))]
+            joint = []
         elif run:
             yield " ".join(run)
-            run = []
+            run, joint = [], []

@@ -52,6 +52,7 @@ class _Mention:
     last: date
     unit: str = ""
     lacks_year: bool = False
+    is_followed_by_year: bool = False
 
     def in_year(self, year: int) -> "_Mention":
         assert self.first
@@ -180,10 +181,10 @@ class DateReader:
                 joined.append(mention)
         # "April and May 2025" are of one year.
         for place in reversed(range(len(joined) - 1)):
-            if joined[place].lacks_year and joined[place + 1].rule == "with_year":
+            if joined[place].lacks_year and joined[place + 1].is_followed_by_year:
                 moved = joined[place].in_year(joined[place + 1].last.year)
                 is_earlier = moved.last < joined[place + 1].last
-                joined[place] = replace(moved, rule="with_year") if is_earlier else joined[place]
+                joined[place] = replace(moved, is_followed_by_year=True) if is_earlier else joined[place]
         return joined
 
     def _qualified(self, one: _Mention, other: _Mention, text: str) -> _Mention | None:
@@ -191,7 +192,7 @@ class DateReader:
         if not self._is("filler", text[one.end : other.start].strip(" ,")) or not other.first:
             return None
         if one.lacks_year and (other.rule == "year" or other.unit == "year"):
-            return replace(one.in_year(other.last.year), rule="with_year")
+            return replace(one.in_year(other.last.year), is_followed_by_year=True)
         for weekday, around in ((one, other), (other, one)):
             if weekday.rule == "weekday" and around.first and (around.last - around.first).days < 7:
                 day = min(around.first + (weekday.last - around.first).days % 7 * _DAY, around.last)

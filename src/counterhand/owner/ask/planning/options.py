@@ -35,6 +35,13 @@ _OF_STOCK = ("stock", "price", *STOCK_LISTS)
 _COUNTED = (*FIGURES, "orders", "same")
 # An order has only one of these, so two of them ask for a breakdown.
 _ENDED = ("delivered", "cancelled", "refunded")
+# For a question with a word of time that code cannot read.
+_PERIODS = [
+    "all time",
+    "today",
+    "yesterday",
+    *(f"{which} {unit}" for unit in ("week", "month", "quarter", "year") for which in ("this", "last")),
+]
 _MOST_OFFERED = 12
 _LEAST_LIKENESS_TO_SUGGEST = 0.4
 
@@ -81,10 +88,10 @@ def options_for(question: str, cues: Cues, *, has_earlier: bool) -> Options:
         if want in _COUNTED:
             _add_breakdown(cues, options, want)
         _add_sort(cues, options, want)
-        if cues.phrases and wants in (ANY, ["orders"]) and not options.has("problem", "status", "by"):
+        if cues.phrases and wants == ANY and not options.has("problem", "status", "by"):
             _add_suggestions(question, options, wants)
         if want in _COUNTED and cues.has("time") and not cues.dates.ranges and not options.has("by", "sort"):
-            options.choices["when"] = None
+            options.choices["when"] = _PERIODS
     if cues.phrases and want in ("revenue", "sales", "order", "price") and not cues.has(*CAUSES, "why"):
         # An unknown word may be what puts the question beyond the data.
         options.choices["want"] = list(dict.fromkeys([*wants, *_DECLINING]))
@@ -150,7 +157,7 @@ def _add_names(cues: Cues, options: Options, want: str) -> None:
     """Words that nothing explains may name a product, a code or a channel. The model says if they do."""
     if not cues.phrases or options.has("problem") or want not in (*_COUNTED, *_OF_STOCK):
         return
-    is_one = want in _COUNTED and not cues.has("best", "worst", "each")
+    is_one = want in _COUNTED and len(cues.phrases) == 1 and not cues.has("best", "worst", "each")
     if len(cues.capitalised) > 1 and cues.has("compare") and want in _COUNTED:
         options.settle("by", "product")
     elif is_one and cues.has("code") and not options.has("promo_code"):

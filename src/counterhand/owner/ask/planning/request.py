@@ -82,6 +82,9 @@ def request_for(plan: Plan, cues: Cues, dates: FoundDays, today: date, earlier: 
     used = [word for value in fields.values() for word in str(value).split()]
     # In a question on stock or price, a number is a size, and every size is shown.
     numbers = () if fields["want"] in ("stock", "price") else (*cues.orders, *cues.numbers, *cues.amounts)
+    if "compare" in fields and dates.ranges and (first := dates.ranges[0].first):
+        # As in "the last 7 days against the 7 before".
+        used.append(str((today - first).days + 1))
     unused = [number for number in numbers if number not in used]
     # With no cues at all, the model has read the question by itself.
     refers_back = cues.has("follow_up", "that_order", "how_many", "price") or not cues.names

@@ -39,7 +39,7 @@ def likely_languages(question: str) -> list[str]:
 def mended_word(word: str, language: str) -> str:
     if len(word) > 30 or not (meant := likely_meant(word, language)) or is_telling(word, language):
         return word
-    # A short word is too near to others to decline a question on.
-    refusals = [cue_patterns(language)[name] for name in ("no_data", "personal") if len(word) < 8]
+    # A short word is too near to others to change so much on: "case" is no "cause".
+    weighty = [cue_patterns(language)[name] for name in ("no_data", "personal", "why") if len(word) < 8]
     telling = (each for each in meant if is_telling(each, language))
-    return next((each for each in telling if not any(refusal.match(each) for refusal in refusals)), word)
+    return next((each for each in telling if not any(cue.match(each) for cue in weighty)), word)

@@ -24,10 +24,7 @@ _TEMPLATE_CODE = re.compile(r"\{[{%].*?[}%]\}")
 
 @cache
 def common_words(language: str) -> frozenset[str]:
-    file = language_file(language)
-    return frozenset(
-        WORD.findall(folded(" ".join([file["common_words"], *file["dates"]["numbers"].values()])))
-    )
+    return frozenset(WORD.findall(folded(language_file(language)["common_words"])))
 
 
 @cache

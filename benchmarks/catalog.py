@@ -13,7 +13,7 @@ from benchmarks.processes import milliseconds
 from counterhand.core.periods import utc_now
 from counterhand.snapshots.catalog.reader import CatalogReader
 from counterhand.snapshots.catalog.search.filters import Filters
-from counterhand.snapshots.catalog.search.keyword import search
+from counterhand.snapshots.catalog.search.searching import search
 from counterhand.snapshots.catalog.storage import CATALOG
 from counterhand.snapshots.watcher import Watcher
 

@@ -19,7 +19,7 @@ from counterhand.settings.loading import Settings
 from counterhand.snapshots.catalog.reader import CatalogReader
 from counterhand.snapshots.catalog.search import ranking
 from counterhand.snapshots.catalog.search.filters import Filters
-from counterhand.snapshots.catalog.search.keyword import search
+from counterhand.snapshots.catalog.search.searching import search
 from counterhand.snapshots.catalog.storage import CATALOG
 from counterhand.snapshots.watcher import Watcher
 

@@ -10,7 +10,7 @@ from playwright.sync_api import sync_playwright
 from counterhand.owner import mcp_client
 from counterhand.owner.demo.shop import build_demo
 from tests import database_servers
-from tests.driving import WARM_COMMAND, Caller, Shop, rounds
+from tests.driving import MEANING, WARM_COMMAND, Caller, Shop, rounds
 from tests.orders_shop import Books
 from tests.programs import program, shared_folder
 from tests.serve.http.driving import Hosting, StandInIssuer
@@ -33,6 +33,7 @@ def pytest_collection_finish():
 @pytest.fixture(scope="session", autouse=True)
 def _warm_commands():
     with fork_server() as command, pytest.MonkeyPatch.context() as patch:
+        patch.setenv(MEANING, "false")
         WARM_COMMAND[:] = command
         patch.setattr(mcp_client, "StdioServerParameters", warm_parameters(command))
         yield
@@ -47,6 +48,8 @@ def _own_environment(monkeypatch, tmp_path):
         monkeypatch.delenv(name)
     monkeypatch.setenv("COUNTERHAND_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("COUNTERHAND_SYNC__SETTLE_SECONDS", "0")
+    # Embedding takes seconds for each shop, so only the tests of meaning turn it on.
+    monkeypatch.setenv(MEANING, "false")
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
 
 

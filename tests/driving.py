@@ -21,6 +21,7 @@ from counterhand.settings.loading import Settings
 COMMAND = [sys.executable, "-m", "counterhand"]
 # The same command from the fork server, which conftest.py starts.
 WARM_COMMAND = list(COMMAND)
+MEANING = "COUNTERHAND_CATALOG__SEARCH_BY_MEANING"
 IS_SOAK = os.environ.get("SOAK") == "true"
 
 

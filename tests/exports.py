@@ -26,6 +26,13 @@ SHOPIFY_HEADERS = {
     "status": ("Status", "Status"),
 }
 
+# Written only where some row has them.
+_SHOPIFY_EXTRAS = {
+    "compare": ("Variant Compare At Price", "Compare-at price"),
+    "barcode": ("Variant Barcode", "Barcode"),
+    "variant_image": ("Variant Image", "Variant image URL"),
+}
+
 WOO_HEADERS = {
     "id": "ID",
     "type": "Type",
@@ -112,8 +119,10 @@ def product(title, **cells):
 
 
 def shopify_rows(*rows, style=0, without=()):
-    fields = [field for field in SHOPIFY_HEADERS if field not in without]
-    header = [SHOPIFY_HEADERS[field][style] for field in fields]
+    extras = {field: names for field, names in _SHOPIFY_EXTRAS.items() if any(field in row for row in rows)}
+    headers = SHOPIFY_HEADERS | extras
+    fields = [field for field in headers if field not in without]
+    header = [headers[field][style] for field in fields]
     return [header, *([str(row.get(field, "")) for field in fields] for row in rows)]
 
 

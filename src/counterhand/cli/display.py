@@ -21,8 +21,8 @@ from counterhand.core.text import clean_document, clean_line
 
 _STYLES = {"in_stock": "green", "low_stock": "yellow", "out_of_stock": "red", "unknown": "dim"}
 # Shown only with `--json`. Links are too long for a cell, and a signal's evidence already says if it is only
-# likely.
-_NOT_IN_TABLES = ("url", "image_url", "likely")
+# likely, as `match` says if a product is exact.
+_NOT_IN_TABLES = ("url", "image_url", "likely", "exact")
 _DROPPED_IF_NARROW = (
     "paid_at",
     "shipped_at",
@@ -32,6 +32,7 @@ _DROPPED_IF_NARROW = (
     "discount",
     "items_count",
     *("refunded", "outstanding", "partly_shipped", "key", "unit", "last_sold_at"),
+    *("category", "variant"),
 )
 _NEED_NO_LABEL = (
     "name",
@@ -47,6 +48,7 @@ _NEED_NO_LABEL = (
 )
 _AMOUNTS = (
     "price",
+    "compare_at_price",
     "unit_price",
     "amount",
     "fee",
@@ -95,7 +97,16 @@ def warn(warnings: Iterable[str]) -> None:
 
 def show_result(result: Mapping[str, Any]) -> None:
     """Print a tool's result: lists of objects as tables, and other non-empty fields as labelled values."""
-    shown = [(name, value) for name, value in result.items() if value not in (None, "")]
+    facets = {
+        name: {each["value"]: each["count"] for each in values}
+        for name, values in (result.get("facets") or {}).items()
+    }
+    flat: dict[str, Any] = {
+        **result,
+        "facets": None,
+        **{name: _counts(counts) for name, counts in facets.items()},
+    }
+    shown = [(name, value) for name, value in flat.items() if value not in (None, "")]
     shown = [field for field in shown if field != ("warnings", [])]
     shown.sort(key=lambda field: field[0] in _SNAPSHOT_FIELDS)
     needs_titles = sum(_is_table(value) for _, value in shown) > 1
@@ -138,6 +149,10 @@ def sparkline(values: Sequence[float]) -> str:
     return "".join("·▁▂▃▄▅▆▇█"[math.ceil(8 * value / top)] for value in values)
 
 
+def _counts(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{value} ({count:,})" for value, count in counts.items())
+
+
 def _plain_table() -> Table:
     return Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, padding=(0, 1))
 
@@ -151,7 +166,11 @@ def _grid(fields: Iterable[tuple[str, Any]]) -> Table:
     grid.add_column(style="dim", no_wrap=True)
     grid.add_column(overflow="fold")
     for name, value in fields:
-        is_record = isinstance(value, dict) and not all(isinstance(item, int) for item in value.values())
+        is_record = (
+            isinstance(value, dict)
+            and "sku" not in value
+            and not all(isinstance(item, int) for item in value.values())
+        )
         for label, item in value.items() if is_record else [(name, value)]:
             if item is not None:
                 grid.add_row(Text(label), _cell(item, separator="\n"))
@@ -214,6 +233,8 @@ def _labelled(name: str, value: object) -> Text:
 def _cell(value: object, separator: str) -> Text:
     if isinstance(value, bool):
         return Text("yes" if value else "no")
+    if isinstance(value, dict) and "sku" in value:
+        value = value["sku"]
     if isinstance(value, dict):
         value = ", ".join(f"{count:,} {name}" for name, count in value.items() if count) or "none"
     if isinstance(value, list):

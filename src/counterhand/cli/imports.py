@@ -88,6 +88,14 @@ def products(
         lines.append(
             "Results have no product links. For those, run `counterhand init --url ADDRESS` and import again."
         )
+    if report.cart_advice:
+        lines.append(f"Shoppers get no cart links. {report.cart_advice}")
+    if report.meaning.embedded is not None:
+        lines.append(
+            f"Search by meaning is on. Embedded {counted(report.meaning.embedded, 'new or changed product')}."
+        )
+    elif report.meaning.why_off:
+        lines.append(f"Search by meaning is off, {report.meaning.why_off}.")
     summary = {
         "products": report.products,
         "variants": report.variants,
@@ -96,6 +104,9 @@ def products(
         "statuses": statuses,
         "format": report.format,
         "currency": report.currency,
+        "cart_links": not report.cart_advice,
+        "search_by_meaning": report.meaning.embedded is not None,
+        "embedded": report.meaning.embedded or 0,
     }
     print_report(lines, summary, report.revision, report.notes, home, as_json=as_json)
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Annotated
+from typing import Annotated, Literal
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import Field, SecretStr, field_validator
@@ -11,6 +11,8 @@ from pydantic_settings import NoDecode
 from counterhand.core.text import quoted, web_url
 from counterhand.settings.fields import NameList, Section
 
+AUTO_MEANING_PRODUCTS = 20_000
+DEFAULT_MEANING_MODEL = "Xenova/all-MiniLM-L6-v2"
 MAX_SYNONYM_GROUPS = 5000
 
 
@@ -86,6 +88,16 @@ class CatalogSettings(Section):
     )
     online_locations: NameList = Field(
         (), description="The locations of Shopify's inventory export that sell online. With none, all count."
+    )
+    search_by_meaning: bool | Literal["auto"] = Field(
+        "auto",
+        description=f"Find products by meaning too: true, false, or auto for up to {AUTO_MEANING_PRODUCTS:,} "
+        "products in English. Turning it on takes an import.",
+    )
+    meaning_model: str = Field(
+        DEFAULT_MEANING_MODEL,
+        min_length=1,
+        description="An ONNX sentence model: its name on Hugging Face, or its folder. Applied at import.",
     )
     synonyms: Annotated[tuple[tuple[str, ...], ...], NoDecode] = Field(
         (),

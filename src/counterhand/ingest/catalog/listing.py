@@ -5,7 +5,7 @@ from datetime import datetime
 
 from counterhand.ingest.catalog.stock_status import Stock
 from counterhand.ingest.formats.numbers import Amount
-from counterhand.snapshots.catalog.model import Option
+from counterhand.snapshots.catalog.model import Cart, Option
 
 UNREADABLE = "rows that cannot be trusted"
 
@@ -22,6 +22,10 @@ class ListedVariant:
     sale_ends: datetime | None = None
     url: str = ""
     image_url: str = ""
+    # A former price, where the source gives it beside the current one and not as a sale.
+    compare_at: Amount | None = None
+    barcode: str = ""
+    cart_id: str = ""
 
 
 @dataclass(slots=True)
@@ -42,5 +46,8 @@ class Listing:
     image_url: str = ""
     price_per: str | None = None
     is_searchable: bool = True
+    created_at: datetime | None = None
+    # Set by a source whose variants have a `cart_id`.
+    cart: Cart | None = None
     members: list["Listing"] = field(default_factory=list)
     hidden_because: str | None = None

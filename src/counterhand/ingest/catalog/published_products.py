@@ -1,5 +1,6 @@
 """Choosing which listings are published, and converting them to products."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -15,13 +16,15 @@ from counterhand.ingest.catalog.stock_status import stock_status
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.markup import plain_line, plain_text
 from counterhand.ingest.formats.numbers import Amount
-from counterhand.snapshots.catalog.model import Option, Product, Sale, StockStatus, Variant
+from counterhand.snapshots.catalog.codes import barcode_key
+from counterhand.snapshots.catalog.model import Cart, Option, Product, Sale, StockStatus, Variant
 
 MAX_NAME_LENGTH = 300
 MAX_DESCRIPTION_LENGTH = 5000
 _MAX_KEYWORDS = 300
 # The placeholder that Shopify and WooCommerce write for a product without a category.
 _NO_CATEGORY = ("uncategorized", "uncategorised")
+_CART_ID = re.compile("[0-9]{1,20}")
 
 
 @dataclass
@@ -29,6 +32,7 @@ class PublishedProducts:
     currency: str
     products: list[Product] = field(default_factory=list)
     hidden: Counter[str] = field(default_factory=Counter)
+    cart: Cart | None = None
 
 
 def choose_currency(file_name: str, listings: Sequence[Listing], context: ImportContext) -> str:
@@ -98,6 +102,8 @@ def select_published(
                 product, filter(None, (published.get(id(member)) for member in listing.members))
             )
         selection.products.append(product)
+        if any(variant.cart_id for variant in product.variants):
+            selection.cart = selection.cart or listing.cart
     return selection
 
 
@@ -147,6 +153,7 @@ def _product(listing: Listing, variants: tuple[Variant, ...]) -> Product:
         price_per=listing.price_per,
         is_searchable=listing.is_searchable,
         source_id=clean_line(listing.source_id) if listing.is_handle_generated else "",
+        created_at=listing.created_at,
     )
 
 
@@ -177,13 +184,14 @@ def _variant(
         return value
 
     price, sale_price, sale = rounded(listed.price), rounded(listed.sale_price), None
+    compare_at = _former_price(listed, price, currency)
     if sale_price is not None and price is not None and sale_price >= price:
         if sale_price > price:
             notes.about_row(listed.place, "the sale price is above the regular price and is not used")
     elif sale_price is not None and (listed.sale_starts or listed.sale_ends):
         sale = Sale(sale_price, listed.sale_starts, listed.sale_ends)
     elif sale_price is not None:
-        price = sale_price
+        price, compare_at = sale_price, compare_at or price
     if price is None:
         notes.about_row(listed.place, "published without a price")
     elif price == 0:
@@ -194,7 +202,27 @@ def _variant(
     options = tuple(map(_shortened, listed.options))
     sku = listed.sku[:1000]
     # The SKU is a placeholder until `with_references` assigns the reference, which is usually the same.
-    return Variant(sku, status, options, sku, price, sale, web_url(listed.url), web_url(listed.image_url))
+    return Variant(
+        sku,
+        status,
+        options,
+        sku,
+        price,
+        sale,
+        url=web_url(listed.url),
+        image_url=web_url(listed.image_url),
+        compare_at=compare_at,
+        barcode=barcode_key(listed.barcode),
+        cart_id=listed.cart_id if _CART_ID.fullmatch(listed.cart_id) else "",
+    )
+
+
+def _former_price(listed: ListedVariant, price: Decimal | None, currency: str) -> Decimal | None:
+    """Shops leave old and zero values in this field, so only one above the price is published."""
+    if not listed.compare_at or price is None or listed.compare_at.currency not in (None, currency):
+        return None
+    former = round_to_currency(listed.compare_at.value, currency)
+    return former if former > price else None
 
 
 @lru_cache(maxsize=8192)

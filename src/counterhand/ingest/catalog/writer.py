@@ -4,7 +4,6 @@ import hashlib
 import re
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -13,10 +12,12 @@ from tantivy import Index
 
 from counterhand.core.progress import Progress
 from counterhand.core.text import lookup_key
-from counterhand.ingest.catalog.indexer import Indexer, has_dated_sale
-from counterhand.ingest.catalog.price_periods import price_periods
+from counterhand.ingest.catalog.indexer import Indexer
+from counterhand.ingest.catalog.published_products import PublishedProducts
 from counterhand.snapshots.catalog import storage
-from counterhand.snapshots.catalog.model import Product, on_hand
+from counterhand.snapshots.catalog.codes import barcode_name
+from counterhand.snapshots.catalog.model import Product
+from counterhand.snapshots.catalog.offers.writing import write_offers
 from counterhand.snapshots.catalog.tokenizer import Language
 
 _BATCH = 2000
@@ -24,18 +25,19 @@ _BATCH = 2000
 _ORIGIN = re.compile(r"(?ai)https?://[a-z0-9.-]+(:\d+)?(?=[/?#]|$)")
 
 
-def write_catalog(
-    folder: Path, products: Sequence[Product], currency: str, language: str, progress: Progress
-) -> str:
+def write_catalog(folder: Path, published: PublishedProducts, language: str, progress: Progress) -> str:
     """Fill `folder` and return the revision, a hash of the published content."""
-    revision = hashlib.sha256(f"{currency} {language}\n".encode())
-    indexer = Indexer(Language(language))
+    products, cart, tokenizer = published.products, published.cart, Language(language)
+    shop = (published.currency, language, cart.platform.value if cart else "", cart.shop_url if cart else "")
+    revision = hashlib.sha256(f"{' '.join(shop).strip()}\n".encode())
+    write_offers(folder, products, tokenizer)
+    indexer = Indexer(tokenizer)
     (folder / storage.INDEX_FOLDER).mkdir()
     index = Index(storage.index_schema(), str(folder / storage.INDEX_FOLDER))
     index.config_reader("manual")
-    rows: dict[str, list[tuple[object, ...]]] = defaultdict(list, shop=[(currency, language)])
+    rows: dict[str, list[tuple[object, ...]]] = defaultdict(list, shop=[shop])
     origins: Counter[str] = Counter()
-    # A single thread keeps products in the given order, which breaks ties between equal scores.
+    # A single thread keeps products in the given order, so the same products give the same index.
     with (
         closing(sqlite3.connect(folder / storage.DATABASE_FILE)) as database,
         index.writer(num_threads=1) as writer,
@@ -54,13 +56,10 @@ def write_catalog(
                 document, terms = indexer.entry(number, product)
                 writer.add_document(document)
                 rows["terms"].append((number, *terms))
-                if has_dated_sale(product):
-                    rows["price_periods"] += _periods(number, product)
             progress("Indexing", number, len(products))
             if number % _BATCH == 0:
                 _flush(database, rows)
         rows["words"] += indexer.words()
-        rows["labels"] += indexer.labels()
         rows["image_origins"] += origins.items()
         _flush(database, rows)
         database.commit()
@@ -85,6 +84,9 @@ def _names(number: int, product: Product) -> list[tuple[str, int, int, bool]]:
         if name:
             key = lookup_key(name), position
             keys[key] = is_reference or keys.get(key, False)
+    for position, variant in enumerate(() if product.is_group else product.variants):
+        if variant.barcode:
+            keys[barcode_name(variant.barcode), position] = False
     return [(key, number, position, is_reference) for (key, position), is_reference in keys.items()]
 
 
@@ -97,10 +99,3 @@ def _in_ascii(url: str) -> str:
     with suppress(ValidationError):
         return url if url.isascii() else str(AnyUrl(url))
     return url
-
-
-def _periods(number: int, product: Product) -> Iterator[tuple[int, str, float, float, float]]:
-    for field, variants in (("price", product.variants), ("price_on_hand", on_hand(product.variants))):
-        yield from ((number, field, *period) for period in price_periods(variants))
-    periods = {period for variant in product.variants for period in price_periods([variant])}
-    yield from ((number, "variant_prices", *period) for period in sorted(periods))

@@ -1,10 +1,12 @@
 """The context passed to every reader: the source's value formats, and where to report warnings."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
 from decimal import Decimal
 
+from counterhand.core.errors import BadValueError, CounterhandError
 from counterhand.core.notation import DateOrder, DecimalMark
 from counterhand.core.progress import Progress, no_progress
 from counterhand.core.text import clean_line, quoted
@@ -51,6 +53,14 @@ class ImportContext:
 
     def json_quantity(self, text: str, place: int) -> Decimal | None:
         return self.quantities(AmountReader(tuple, decimal_mark="point"), tuple).read(text, place)
+
+    @contextmanager
+    def optional(self, noun: str, place: int) -> Iterator[None]:
+        """Read a value that the product can be sold without. One that cannot be read gets a warning."""
+        try:
+            yield
+        except (BadValueError, CounterhandError) as error:
+            self.notes.about_row(place, f"published without its {noun}, which cannot be read", error)
 
     def leave_out(self, place: int, error: Exception) -> None:
         self.notes.about_row(place, "left out, because a value cannot be read", error)

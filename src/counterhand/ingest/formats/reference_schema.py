@@ -32,7 +32,8 @@ MAPPED_COLUMNS = {
     "order_items": ("sku", "name", "unit", "amount", "discount"),
     "products": (
         *("brand", "description", "url", "image_url", "availability", "is_searchable", "currency"),
-        *("group_id", "group_sku", "options"),
+        *("group_id", "group_sku", "options", "compare_at_price", "barcode", "created_at"),
+        *("woocommerce_id", "shop_url"),
     ),
 }
 

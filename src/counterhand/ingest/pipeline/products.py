@@ -19,6 +19,7 @@ from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.files import open_source
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.pipeline.downloads import downloaded, web_client
+from counterhand.ingest.pipeline.meaning import MeaningReport, add_meaning
 from counterhand.ingest.pipeline.product_formats import read_product_file
 from counterhand.ingest.pipeline.source import Source
 from counterhand.ingest.publish import new_snapshot
@@ -28,7 +29,7 @@ from counterhand.ingest.sources.shopify import inventory_csv
 from counterhand.ingest.sources.shopify import products_csv as shopify_csv
 from counterhand.ingest.sources.shopify import products_json as shopify_json
 from counterhand.settings.loading import Settings
-from counterhand.snapshots.catalog.model import StockStatus
+from counterhand.snapshots.catalog.model import Cart, StockStatus
 from counterhand.snapshots.catalog.reader import CatalogReader
 from counterhand.snapshots.catalog.storage import CATALOG
 from counterhand.snapshots.watcher import Watcher
@@ -45,6 +46,9 @@ class CatalogReport:
     unsearchable: int
     # Whether setting shop.url would give the products their links.
     needs_shop_url: bool
+    # Why there will be no cart links, and what would give them. Blank if there will be.
+    cart_advice: str
+    meaning: MeaningReport
     notes: Notes
 
     @property
@@ -79,9 +83,8 @@ def import_products(
             raise TooFewItemsError(len(selection.products))
         _note_loss(home, len(selection.products), context.notes)
         try:
-            revision = write_catalog(
-                draft.folder, selection.products, selection.currency, settings.shop.language, progress
-            )
+            revision = write_catalog(draft.folder, selection, settings.shop.language, progress)
+            meaning = add_meaning(home, draft.folder, selection.products, settings, context.notes, progress)
         except (sqlite3.OperationalError, ValueError) as error:  # tantivy raises only ValueError.
             raise CounterhandError(f"The import cannot write to {home}. Is the disk full? {error}") from error
         draft.publish(revision, read.data_as_of)
@@ -103,7 +106,20 @@ def import_products(
         hidden=selection.hidden,
         unsearchable=sum(not product.is_searchable for product in products),
         needs_shop_url=read.format != shop_database.NAME and not any(product.url for product in products),
+        cart_advice=_cart_advice(read.format, selection.cart),
+        meaning=meaning,
         notes=context.notes,
+    )
+
+
+def _cart_advice(format_name: str, cart: Cart | None) -> str:
+    if cart:
+        return "" if cart.shop_url else "They need the shop's address: run `counterhand init --url ADDRESS`."
+    if format_name == shopify_csv.NAME:
+        return "Shopify's export has no variant IDs. For those, import https://YOUR-SHOP/products.json."
+    return (
+        "They need the platform's IDs, which this source lacks. Shopify's /products.json has them, and so "
+        "have WooCommerce's export, Store API and database."
     )
 
 

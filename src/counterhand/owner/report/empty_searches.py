@@ -12,12 +12,12 @@ from counterhand.owner.report.audit_log import LoggedCall, grouped
 from counterhand.serve.storefront.demand import sold_out_sought
 from counterhand.snapshots.catalog.reader import CatalogReader
 from counterhand.snapshots.catalog.search.filters import Filters
-from counterhand.snapshots.catalog.search.keyword import search
+from counterhand.snapshots.catalog.search.searching import search
 from counterhand.snapshots.catalog.tokenizer import Language
 
 SEARCH_TOOLS = ("search_products", "search_services", "search_catalog")
 
-_NOT_FILTERS = ("query", "limit", "cursor", "agent")
+_NOT_FILTERS = ("query", "limit", "cursor", "sort", "agent")
 _MAX_SEARCHES_REPEATED = 500
 _PAGE = 5
 

@@ -79,6 +79,11 @@ def describe(argument: Schema) -> str:
         length = f" of {least} to {most} characters" if least > 1 else f" of at most {most} characters"
         pattern = f", matching {argument['pattern']}" if "pattern" in argument else ""
         return f"text{length if most else ''}{pattern}"
+    if argument["type"] == "array" and "properties" in argument["items"]:
+        fields = "; ".join(
+            f"`{name}`, {describe(each)}" for name, each in argument["items"]["properties"].items()
+        )
+        return f"a list of {argument['minItems']} to {argument['maxItems']} objects with only: {fields}"
     noun = {"integer": "a whole number", "number": "a number"}.get(
         argument["type"], f"a JSON {argument['type']}"
     )

@@ -6,9 +6,9 @@ from typing import Any
 
 from counterhand.core.errors import RequestError
 from counterhand.serve.gate.current_call import current_audit_record
-from counterhand.snapshots.catalog.model import Product, is_sold_out
+from counterhand.snapshots.catalog.model import is_sold_out
 from counterhand.snapshots.catalog.reader import CatalogReader, FoundProduct
-from counterhand.snapshots.catalog.search.paging import ResultPage
+from counterhand.snapshots.catalog.search.paging import Hit, ResultPage
 from counterhand.snapshots.watcher import SnapshotSource
 
 # More sold-out variants than this are recorded as their product.
@@ -37,11 +37,11 @@ def record_search(catalog: CatalogReader, query: str, page: ResultPage) -> None:
 
 def sold_out_sought(catalog: CatalogReader, query: str, page: ResultPage) -> list[str]:
     """Return the sold-out products that the query names, or its few matches if none can be bought."""
-    sold_out = [hit.product for hit in page.hits if hit.is_exact and is_sold_out(hit.product.variants)]
+    sold_out = [hit for hit in page.hits if hit.is_exact and is_sold_out(hit.variants)]
     if sold_out and (not query or len(sold_out) < page.matched_count or page.matched_count > _MAX_PRODUCTS):
         terms = set(catalog.language.main_terms(page.corrected_query or query))
-        sold_out = [each for each in sold_out if set(catalog.language.main_terms(each.name)) <= terms]
-    return [_reference(product) for product in sold_out]
+        sold_out = [each for each in sold_out if set(catalog.language.main_terms(each.product.name)) <= terms]
+    return [_reference(hit) for hit in sold_out]
 
 
 def record_refused(catalogs: SnapshotSource[CatalogReader], arguments: Mapping[str, Any]) -> None:
@@ -52,5 +52,5 @@ def record_refused(catalogs: SnapshotSource[CatalogReader], arguments: Mapping[s
             record_demand(served[1].find(sku), size)
 
 
-def _reference(product: Product) -> str:
-    return product.variants[0].reference if len(product.variants) == 1 else product.reference
+def _reference(hit: Hit) -> str:
+    return hit.variants[0].reference if len(hit.variants) == 1 else hit.product.reference

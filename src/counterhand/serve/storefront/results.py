@@ -1,6 +1,6 @@
 """What the storefront's tools return. A field that is not named here cannot reach a caller."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
@@ -8,9 +8,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, Field
 
 from counterhand.serve.gate.results import ToolResult
-from counterhand.snapshots.catalog.model import Variant, best_status, lowest_price
+from counterhand.snapshots.catalog.model import Product, Variant, best_status, cheapest
+from counterhand.snapshots.catalog.pictures import picture_of
 from counterhand.snapshots.catalog.reader import CatalogReader, FoundProduct
-from counterhand.snapshots.catalog.search.paging import Hit, ResultPage
+from counterhand.snapshots.catalog.search.paging import Hit, Match, ResultPage
 
 MAX_VARIANTS = 100
 
@@ -21,6 +22,7 @@ StatusName = Annotated[
 Price = Annotated[
     str | None, Field(description="A decimal in `currency`, sales included. Null if the shop gives none.")
 ]
+FormerPrice = Annotated[str | None, Field(description="The higher price that it was marked down from.")]
 PricePer = Annotated[
     str | None, Field(description='For goods sold by weight, what the price buys, such as "100 g".')
 ]
@@ -33,33 +35,69 @@ class CatalogResult(BaseModel):
     warnings: list[str] = Field(description="Says so if the data is old, or an argument was ignored.")
 
 
+class VariantName(BaseModel):
+    sku: str
+    title: str
+
+    @classmethod
+    def of(cls, product: Product, variant: Variant) -> Self:
+        return cls(sku=variant.reference, title=variant.title or product.name)
+
+
 class ProductSummary(BaseModel):
     sku: str = Field(description="Pass this to the other tools.")
     name: str
     brand: str | None
+    category: str | None
     price: Price
+    compare_at_price: FormerPrice
     currency: str
     price_per: PricePer
     status: StatusName
     url: str | None
     image_url: str | None
-    exact: bool = Field(description="False for a partial match, which may not be what was asked for.")
+    variant: VariantName | None = Field(description="Set if just one variant meets the conditions.")
+    exact: bool = Field(description="If false, it may not be what was asked for.")
+    match: Match = Field(description="meaning: close in sense, in other words. partial: meets only a part.")
 
     @classmethod
-    def of(cls, hit: Hit, currency: str, moment: datetime) -> Self:
-        product = hit.product
+    def of(cls, hit: Hit, catalog: CatalogReader, moment: datetime) -> Self:
+        product, variants = hit.product, hit.variants
+        priced, only = cheapest(variants, moment), variants[0] if len(variants) == 1 else None
         return cls(
             sku=product.reference,
             name=product.name,
             brand=product.brand or None,
-            price=_money(lowest_price(product.variants, moment)),
-            currency=currency,
+            category=next(iter(product.categories), None),
+            price=money(priced.price_at(moment)) if priced else None,
+            compare_at_price=money(priced.former_price_at(moment)) if priced else None,
+            currency=catalog.currency,
             price_per=product.price_per,
-            status=best_status(product.variants).value,
-            url=product.url,
-            image_url=product.image_url,
+            status=best_status(variants).value,
+            url=only.url if only and only.url else product.url,
+            image_url=picture_of(product, variants, catalog.language),
+            variant=VariantName.of(product, only) if only else None,
             exact=hit.is_exact,
+            match=hit.match,
         )
+
+
+class FacetValue(BaseModel):
+    value: str
+    count: int
+
+
+class Facets(BaseModel):
+    """The commonest values of each filter, with their numbers of products."""
+
+    categories: list[FacetValue]
+    brands: list[FacetValue]
+    sizes: list[FacetValue]
+    colors: list[FacetValue]
+
+    @classmethod
+    def of(cls, facets: Mapping[str, Sequence[tuple[str, int]]]) -> Self:
+        return cls(**{name: [FacetValue(value=v, count=n) for v, n in facets[name]] for name in facets})
 
 
 class SearchResults(CatalogResult):
@@ -69,19 +107,21 @@ class SearchResults(CatalogResult):
     next_cursor: str | None
     corrected_query: str | None = Field(description="What was searched for, if a typo was corrected.")
     note: str | None
+    facets: Facets | None = Field(description="Given when there is no query.")
 
     @classmethod
     def of(
         cls, catalog: CatalogReader, page: ResultPage, moment: datetime, next_cursor: str | None = None
     ) -> Self:
         return cls(
-            results=[ProductSummary.of(hit, catalog.currency, moment) for hit in page.hits],
+            results=[ProductSummary.of(hit, catalog, moment) for hit in page.hits],
             matched_count=page.matched_count,
             truncated=page.next_offset is not None,
             next_cursor=next_cursor,
             corrected_query=page.corrected_query,
-            note=page.hint,
-            **_snapshot_fields(catalog, moment),
+            note=" ".join(page.notes) or None,
+            facets=Facets.of(page.facets) if page.facets else None,
+            **snapshot_fields(catalog, moment),
         )
 
 
@@ -91,6 +131,7 @@ class VariantSummary(BaseModel):
         description='Its option values, such as "M / Blue", or the product\'s name if it has none.'
     )
     price: Price
+    compare_at_price: FormerPrice
     status: StatusName
     url: str | None = Field(description="Its own page, if it has one apart from the product's.")
 
@@ -108,6 +149,7 @@ class ProductDetails(CatalogResult):
     options: list[str] = Field(
         description="The names of the options, in the order that variant titles give them."
     )
+    variant: VariantName | None = Field(description="The variant that `sku` named, if it named one.")
     variants: list[VariantSummary]
     matched_count: int = Field(description="How many variants the product has.")
     truncated: bool
@@ -125,14 +167,15 @@ class ProductDetails(CatalogResult):
             category=next(iter(product.categories), None),
             description=product.description,
             url=product.url,
-            image_url=product.image_url,
+            image_url=picture_of(product, found.variants_in(None), catalog.language),
             currency=catalog.currency,
             price_per=product.price_per,
             options=list(dict.fromkeys(option.name for variant in shown for option in variant.options)),
+            variant=VariantName.of(product, found.variant) if found.variant else None,
             variants=_summaries(shown, product.name, moment),
             matched_count=len(product.variants),
             truncated=len(product.variants) > MAX_VARIANTS,
-            **_snapshot_fields(catalog, moment),
+            **snapshot_fields(catalog, moment),
         )
 
 
@@ -166,7 +209,7 @@ class Availability(CatalogResult):
             variants=_summaries(variants[:MAX_VARIANTS], found.product.name, moment),
             matched_count=len(variants),
             truncated=len(variants) > MAX_VARIANTS,
-            **_snapshot_fields(catalog, moment),
+            **snapshot_fields(catalog, moment),
         )
 
 
@@ -182,7 +225,8 @@ def _summaries(variants: Sequence[Variant], product_name: str, moment: datetime)
         VariantSummary(
             sku=variant.reference,
             title=variant.title or product_name,
-            price=_money(variant.price_at(moment)),
+            price=money(variant.price_at(moment)),
+            compare_at_price=money(variant.former_price_at(moment)),
             status=variant.status.value,
             url=variant.url,
         )
@@ -190,11 +234,11 @@ def _summaries(variants: Sequence[Variant], product_name: str, moment: datetime)
     ]
 
 
-def _money(amount: Decimal | None) -> str | None:
+def money(amount: Decimal | None) -> str | None:
     return None if amount is None else f"{amount:f}"
 
 
-def _snapshot_fields(catalog: CatalogReader, moment: datetime) -> dict[str, Any]:
+def snapshot_fields(catalog: CatalogReader, moment: datetime) -> dict[str, Any]:
     manifest = catalog.manifest
     return {
         "catalog_revision": manifest.revision,

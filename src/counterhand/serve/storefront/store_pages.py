@@ -1,6 +1,5 @@
 """The storefront's pages, as resources and, because many hosts ignore resources, as a tool."""
 
-from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import quote
 
@@ -12,15 +11,18 @@ from counterhand.core.text import comma_list
 from counterhand.serve.gate.current_call import current_snapshot
 from counterhand.serve.gate.server import GatedServer
 from counterhand.serve.storefront.results import PageText
-from counterhand.snapshots.pages import PAGES, Pages, StorePage, open_pages
+from counterhand.snapshots.pages import Pages, StorePage
 from counterhand.snapshots.watcher import Watcher
 
 _MARKDOWN = "text/markdown"
 
 
-def add_store_pages(server: GatedServer, home: Path) -> None:
-    watcher = Watcher(home, PAGES, open_pages)
+def published_pages(watcher: Watcher[Pages]) -> list[StorePage]:
+    served = watcher.current_if_any()
+    return served[1].pages if served else []
 
+
+def add_store_pages(server: GatedServer, watcher: Watcher[Pages]) -> None:
     @server.read_tool("Get a store page", only_if=watcher.current_if_any)
     async def get_store_page(
         name: Annotated[str, Field(max_length=255, description="The page's name.")],
@@ -48,10 +50,6 @@ class _PageListings(MethodMiddleware):
     def __init__(self, watcher: Watcher[Pages]) -> None:
         self._watcher = watcher
 
-    def _pages(self) -> list[StorePage]:
-        served = self._watcher.current_if_any()
-        return served[1].pages if served else []
-
     async def on_list_resources(
         self,
         ctx: ServerRequestContext[Any],
@@ -61,7 +59,7 @@ class _PageListings(MethodMiddleware):
         result = await call_next(ctx, params)
         result.resources += [
             Resource(uri=f"pages://{quote(page.name)}", name=page.name, title=page.title, mime_type=_MARKDOWN)
-            for page in self._pages()
+            for page in published_pages(self._watcher)
         ]
         return result
 
@@ -74,7 +72,6 @@ class _PageListings(MethodMiddleware):
         result = await call_next(ctx, params)
         for tool in result.tools:
             if tool.name == "get_store_page":
-                tool.description = (
-                    f"{tool.description} The pages: {comma_list((p.name for p in self._pages()), 20)}."
-                )
+                names = comma_list((page.name for page in published_pages(self._watcher)), 20)
+                tool.description = f"{tool.description} The pages: {names}."
         return result

@@ -33,10 +33,3 @@ def phrase(schema: Schema, field: str, terms: Sequence[str]) -> Query:
 def count_of(found: SearchResult) -> int:
     count: int = found.count  # type: ignore[attr-defined]  # Missing from tantivy's stubs.
     return count
-
-
-def prefix(schema: Schema, field: str, start: str) -> Query:
-    # tantivy has no prefix query for whole values. Code point escapes keep every character literal.
-    return Query.regex_query(
-        schema, field, "".join(f"\\x{{{ord(character):x}}}" for character in start) + ".*"
-    )

@@ -68,6 +68,11 @@ class Variant:
     # Set only where they differ from the product's.
     url: str | None = None
     image_url: str | None = None
+    # The former price. Set only where it is above `price`.
+    compare_at: Decimal | None = None
+    barcode: str = ""
+    # The platform's number for it, which a link to the shop's cart takes.
+    cart_id: str = ""
 
     @property
     def title(self) -> str:
@@ -75,6 +80,10 @@ class Variant:
 
     def price_at(self, moment: datetime) -> Decimal | None:
         return self.sale.price if self.sale and self.sale.is_on(moment) else self.price
+
+    def former_price_at(self, moment: datetime) -> Decimal | None:
+        """Return the price that this one was marked down from, or None if it is not marked down."""
+        return self.compare_at or (self.price if self.sale and self.sale.is_on(moment) else None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +106,7 @@ class Product:
     is_group: bool = False
     # The shop's own ID. Set only if the handle is generated from the name, and so changes on a rename.
     source_id: str = ""
+    created_at: datetime | None = None
 
     def label_of(self, options: Iterable[Option]) -> str:
         """Join the options' values, leaving out what only repeats the product's name."""
@@ -115,6 +125,19 @@ class Product:
         return f"{self.name} ({label})" if label else self.name
 
 
+class Platform(StrEnum):
+    SHOPIFY = "shopify"
+    WOOCOMMERCE = "woocommerce"
+
+
+@dataclass(frozen=True, slots=True)
+class Cart:
+    """The shop whose cart takes the variants' `cart_id`. `shop_url` is blank if it was not known."""
+
+    platform: Platform
+    shop_url: str
+
+
 def on_hand(variants: Iterable[Variant]) -> tuple[Variant, ...]:
     return tuple(variant for variant in variants if variant.status.is_on_hand)
 
@@ -125,6 +148,12 @@ def best_status(variants: Iterable[Variant]) -> StockStatus:
 
 def is_sold_out(variants: Iterable[Variant]) -> bool:
     return best_status(variants) is StockStatus.OUT_OF_STOCK
+
+
+def cheapest(variants: Iterable[Variant], moment: datetime) -> Variant | None:
+    """Among variants at the lowest price, one that is marked down is preferred. None means no prices."""
+    priced = (variant for variant in variants if variant.price_at(moment) is not None)
+    return min(priced, key=lambda v: (v.price_at(moment), not v.former_price_at(moment)), default=None)
 
 
 def lowest_price(variants: Iterable[Variant], moment: datetime) -> Decimal | None:

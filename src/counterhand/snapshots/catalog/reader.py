@@ -1,11 +1,11 @@
 """An open catalog snapshot, and finding a product in it by name."""
 
-import sqlite3
-import weakref
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 from tantivy import Query, Schema, Searcher
 
@@ -13,15 +13,27 @@ from counterhand.core.errors import RequestError
 from counterhand.core.text import comma_list, lookup_key, quoted
 from counterhand.settings.shop import CatalogSettings
 from counterhand.snapshots.catalog import storage
+from counterhand.snapshots.catalog.codes import barcode_key, barcode_name
 from counterhand.snapshots.catalog.index_files import open_index
 from counterhand.snapshots.catalog.index_queries import count_of, phrase
-from counterhand.snapshots.catalog.model import Product, Variant
+from counterhand.snapshots.catalog.meaning.files import open_meaning_files
+from counterhand.snapshots.catalog.model import Cart, Platform, Product, Variant
+from counterhand.snapshots.catalog.offers.files import OfferFiles
+from counterhand.snapshots.catalog.open_files import open_database
 from counterhand.snapshots.catalog.sizes import closest_variants, offered_values, pick_variants
 from counterhand.snapshots.catalog.synonyms import Synonyms
 from counterhand.snapshots.catalog.tokenizer import Language
 from counterhand.snapshots.catalog.vocabulary import Vocabulary
 from counterhand.snapshots.freshness import age_warnings
 from counterhand.snapshots.manifest import Manifest
+
+if TYPE_CHECKING:
+    from counterhand.snapshots.catalog.meaning.vectors import ProductVectors
+    from counterhand.snapshots.catalog.offers.table import OfferTable
+
+NEEDS_FRESH_IMPORT = (
+    "needs a fresh import of the shop's products, since an older Counterhand made this catalog."
+)
 
 _MAX_CANDIDATES = 10
 _MAX_WITH_SAME_SKU = 20
@@ -69,10 +81,13 @@ class CatalogReader:
     def __init__(self, folder: Path, manifest: Manifest, settings: CatalogSettings = _DEFAULTS) -> None:
         self.manifest = manifest
         self._stale_after_hours = settings.stale_after_hours
-        address = f"{(folder / storage.DATABASE_FILE).as_uri()}?mode=ro&immutable=1"
-        self.database = sqlite3.connect(address, uri=True, check_same_thread=False)
-        weakref.finalize(self, self.database.close)
-        self.currency, language = self.database.execute("SELECT currency, language FROM shop").fetchone()
+        # It has no offers' files, former prices, barcodes, dates, cart IDs or vectors.
+        self.is_first_format = manifest.format_version == 1
+        self.database = open_database(folder / storage.DATABASE_FILE, owner=self)
+        self.currency, language, *cart = self.database.execute("SELECT * FROM shop").fetchone()
+        self.cart = Cart(Platform(cart[0]), cart[1]) if cart and cart[0] else None
+        self._offer_files = None if self.is_first_format else OfferFiles(folder)
+        self._meaning_files = open_meaning_files(folder) if settings.search_by_meaning else None
         # Fail now if a table is missing, so that the error names the command to import again.
         self.database.execute("SELECT * FROM terms, image_origins LIMIT 0")
         self.language = Language(language)
@@ -81,6 +96,29 @@ class CatalogReader:
         self.schema, self.searcher = open_index(folder / storage.INDEX_FOLDER)
         # The cache must not refer to `self`: a cycle would delay closing a replaced snapshot's files.
         self.frequency = lru_cache(maxsize=50_000)(partial(_frequency, self.schema, self.searcher))
+
+    @cached_property
+    def offers(self) -> "OfferTable":
+        """Loaded on first need, as is NumPy, so that a server starts without them."""
+        from counterhand.snapshots.catalog.offers.table import OfferTable
+        from counterhand.snapshots.catalog.offers.writing import write_offers
+
+        if self._offer_files:
+            return OfferTable(self._offer_files)
+        records = self.database.execute("SELECT record FROM products ORDER BY id")
+        with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            products = (storage.PRODUCT_RECORD.validate_json(record) for (record,) in records)
+            write_offers(Path(folder), products, self.language)
+            return OfferTable(OfferFiles(Path(folder)))
+
+    @cached_property
+    def vectors(self) -> "ProductVectors | None":
+        """Loaded on first need, with the model. None means that words alone serve."""
+        if not self._meaning_files:
+            return None
+        from counterhand.snapshots.catalog.meaning.vectors import open_vectors
+
+        return open_vectors(self._meaning_files)
 
     @property
     def size(self) -> int:
@@ -112,18 +150,24 @@ class CatalogReader:
             [product_id for (product_id,) in self.database.execute(query, (source_id,))] if source_id else []
         )
 
-    def has_name_starting(self, key: str) -> bool:
-        following = self.database.execute("SELECT key FROM names WHERE key >= ? ORDER BY key LIMIT 1", (key,))
-        return any(name.startswith(key) for (name,) in following)
+    def named(self, name: str) -> list[tuple[int, int]]:
+        """Return the product ID and variant position, or -1, of everything with this name or barcode."""
+        query = "SELECT product_id, variant FROM names WHERE key = ?"
+        return self.database.execute(query, (self._key_of(name),)).fetchall()
+
+    def _key_of(self, name: str) -> str:
+        """A name is taken for a barcode only if it is nothing's reference or SKU."""
+        barcode = barcode_key(name)
+        return barcode_name(barcode) if barcode and not self.ids_named(name) else lookup_key(name)
 
     def find(self, name: str) -> FoundProduct:
-        """Find a product by reference, by handle, or by a repeated SKU that belongs to only one product."""
+        """Find a product by reference, by handle, or by a barcode or repeated SKU that only it has."""
         rows = self.database.execute(
             """
             SELECT product_id, min(variant), count(*), is_reference FROM names WHERE key = ?
             GROUP BY is_reference, product_id ORDER BY is_reference DESC, product_id LIMIT ?
             """,
-            (lookup_key(name), _MAX_CANDIDATES),
+            (self._key_of(name), _MAX_CANDIDATES),
         ).fetchall()
         if not rows:
             raise RequestError(
@@ -151,7 +195,7 @@ class CatalogReader:
             SELECT product_id, variant, is_reference FROM names WHERE key = ?
             ORDER BY is_reference DESC, product_id, variant < 0, variant LIMIT ?
             """,
-            (lookup_key(name), _MAX_WITH_SAME_SKU),
+            (self._key_of(name), _MAX_WITH_SAME_SKU),
         ).fetchall()
         rows = rows[:1] if rows and rows[0][2] else rows
         products = {number: self.product(number) for number in {row[0] for row in rows}}
@@ -161,12 +205,6 @@ class CatalogReader:
             )
             for number, position, _ in rows
         ]
-
-    def labels(self, kind: str) -> list[str]:
-        rows = self.database.execute(
-            "SELECT label FROM labels WHERE kind = ? ORDER BY products DESC, label", (kind,)
-        )
-        return [label for (label,) in rows]
 
     def image_origins(self) -> list[str]:
         """Return the origins of product images, the most common first."""

@@ -12,6 +12,10 @@ from counterhand.snapshots.catalog.tokenizer import fold
 _PART = re.compile(r"(?:(?<![\w.])[-+])?\d+(?:\.\d+)?|[^\W\d_]+|[^\w\s/,;:|()\[\]'\".\-–—]")
 _LETTER_SIZES = {"small": "s", "sm": "s", "medium": "m", "med": "m", "large": "l", "lg": "l"}
 _SPELLED_SIZE = re.compile(r"(?<![\w.])(?:([2-6]) ?-?x|((?:extra[ -]?|x[ -]?){1,6}))[ -]?(small|large|s|l)\b")
+# S, M, L or another way to write one of their series, in lower case. The m of "5 m" is a unit.
+LETTER_SIZE = re.compile(
+    rf"{_SPELLED_SIZE.pattern}|(?<![\w.'’])(?:small|medium|large|(?<!\d )[sml])(?![\w'’])"
+)
 _ONE_SIZE = re.compile(r"\b(?:one[ -]?size(?: fits (?:all|most))?|o/s|osfa|osfm|default title)\b")
 _NUMBER_AND_SCALE = re.compile(
     r"(?:(?:us|uk|eu|eur|au|fr|it) ?)?(\d+(?:[.,]\d+)?) ?(?:us|uk|eu|eur|cm|mm|in|\")?"

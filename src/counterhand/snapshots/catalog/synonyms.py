@@ -39,6 +39,7 @@ _ENGLISH_SYNONYMS = (
     "xxl, 2 xl, xx large",
     "gray, grey",
     "color, colour",
+    "bike, bicycle",
 )
 _ENGLISH_NUMBERS = "one two three four five six seven eight nine ten"
 

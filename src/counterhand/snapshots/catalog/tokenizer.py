@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 
@@ -49,6 +50,7 @@ _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 _DECIMAL_COMMA = re.compile(r"(?<![\d,])(\d+),(\d\d?)(?![\d,])")
 _BARE_DECIMAL = re.compile(r"\.(?<![\w.]\.)(?=\d)")
 _FRACTION_SIGN = re.compile("[¼-¾⅐-⅞]")
+_DIMENSION = re.compile(r"(?<!\S)(\d\S*) (?:[^\W\d]+ ){0,2}x (?=(\d\S*))")
 _LONGEST_WORD = 40
 
 
@@ -82,6 +84,13 @@ def split_words(text: str, *, for_index: bool = False) -> list[str]:
         else:
             words.append(word)
     return words
+
+
+def dimensions(words: Sequence[str]) -> list[str]:
+    """Return a term such as `2x4` for each pair of numbers around an x. So too for `4 in. x 2 in.`."""
+    if "x" not in words:
+        return []
+    return ["x".join(sorted(pair)) for pair in _DIMENSION.findall(" ".join(words))]
 
 
 def _normalise_punctuation(text: str) -> str:

@@ -48,6 +48,8 @@ def test_notify_me_by_keyboard_stores_only_what_the_shopper_confirms(show, hosti
     view = show("get_product_details", sku="jacket")
     page.evaluate("agrees = false")
     page.keyboard.press("Tab")
+    expect(view.get_by_role("radio", name="Jacket, S")).to_be_focused()
+    page.keyboard.press("Tab")
     expect(view.get_by_role("button", name="Notify me: Jacket, M, sold out")).to_be_focused()
     page.keyboard.press("Enter")
     expect(view.get_by_role("status")).to_have_text(
@@ -59,8 +61,7 @@ def test_notify_me_by_keyboard_stores_only_what_the_shopper_confirms(show, hosti
     expect(view.get_by_role("button", name="Alert set")).to_be_disabled()
     assert hosting.shop.statuses() == ["active"]
     assert ["Jacket (M)" in q for q in page.evaluate("questions")] == [True] * 2
-    page.keyboard.press("Tab")
-    page.keyboard.press("Enter")
+    view.get_by_role("link", name="View in shop").press("Enter")
     page.wait_for_function("opened.length")
     assert page.evaluate("opened") == ["https://shop.example/products/jacket"]
 

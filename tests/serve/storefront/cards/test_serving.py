@@ -29,9 +29,10 @@ def test_only_a_host_with_the_extension_gets_more_and_the_model_never_does(shop,
         ours, theirs = (host.ask("call_tool", tool, given) for host in (plain, drawing))
         assert (ours.content, ours.structured_content) == (theirs.content, theirs.structured_content)
         assert "counterhand/sizes" not in (ours.meta or {})
+        plainly = {"title": "S", "compare_at_price": None, "image_url": None}
         assert theirs.meta["counterhand/sizes"]["tee"]["variants"] == [
-            {"sku": "R-S", "row": "Red", "title": "S", "status": "in_stock"},
-            {"sku": "B-S", "row": "Blue", "title": "S", "status": "out_of_stock"},
+            {"sku": "R-S", "row": "Red", "status": "in_stock", "price": "20.00", **plainly},
+            {"sku": "B-S", "row": "Blue", "status": "out_of_stock", "price": "22.00", **plainly},
         ]
     assert [[each.uri for each in host.ask("list_resources").resources] for host in (plain, drawing)] == [
         [],

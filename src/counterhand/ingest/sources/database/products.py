@@ -22,7 +22,7 @@ from counterhand.ingest.formats.numbers import Amount
 from counterhand.ingest.formats.quantities import QuantityReader
 from counterhand.ingest.formats.reference_schema import every_column
 from counterhand.ingest.sources.database.reader import SourceDatabase
-from counterhand.snapshots.catalog.model import Option, StockStatus
+from counterhand.snapshots.catalog.model import Cart, Option, Platform, StockStatus
 
 NAME = "shop database"
 
@@ -44,7 +44,9 @@ def read(database: SourceDatabase) -> list[Listing]:
     rows = [dict.fromkeys(every_column("products")) | dict(zip(columns, row, strict=True)) for row in cells]
     if "is_active" not in columns:
         context.notes.about_file("The products have no is_active column, so every one is published.")
-    numbers = CellReader(lambda: (row["price"] for row in rows), list, context)
+    numbers = CellReader(
+        lambda: (row["price"] for row in rows), lambda: (row["created_at"] for row in rows), context
+    )
     quantities = context.quantities(numbers.amounts, lambda: (as_text(row["stock"]) for row in rows))
     listings: dict[object, Listing] = {}
     # A database has no row numbers to look up, so warnings name products by ID where they can.
@@ -57,16 +59,14 @@ def read(database: SourceDatabase) -> list[Listing]:
         listing = listings.setdefault(group or done, Listing(place, "", hidden_because=_NOT_ACTIVE))
         try:
             if "is_active" not in columns or (as_text(row["is_active"]) and as_flag(row["is_active"])):
-                variant = _variant(
-                    row,
-                    place,
-                    numbers,
-                    f"{database.place('products')}, {context.notes.unit} {place}",
-                    context,
-                )
+                where = f"{database.place('products')}, {context.notes.unit} {place}"
+                variant = _variant(row, place, numbers, where, context)
                 variant.stock = _stock(row, place, quantities)
                 if not listing.variants:
                     _describe(listing, row, group)
+                    listing.cart = Cart(Platform.WOOCOMMERCE, context.shop_url or as_text(row["shop_url"]))
+                    with context.optional("date", place):
+                        listing.created_at = numbers.time(row["created_at"], where)
                 listing.variants.append(variant)
         except BadValueError as error:
             context.leave_out(place, error)
@@ -101,7 +101,7 @@ def _variant(
     price = numbers.number(row["price"], where, currency or context.currency)
     if price is not None and price < 0:
         raise BadValueError(f"the price {quoted(row['price'])} is negative")
-    return ListedVariant(
+    listed = ListedVariant(
         place,
         Stock(),
         sku=context.identifier(as_id(row["sku"]), place),
@@ -109,7 +109,13 @@ def _variant(
         price=None if price is None else Amount(price, currency or None),
         url=as_text(row["url"]),
         image_url=as_text(row["image_url"]),
+        barcode=as_id(row["barcode"]),
+        cart_id=as_id(row["woocommerce_id"]),
     )
+    with context.optional("former price", place):
+        if former := numbers.number(row["compare_at_price"], where, currency or context.currency):
+            listed.compare_at = Amount(former, currency or None)
+    return listed
 
 
 def _stock(row: Mapping[str, Cell], place: int, quantities: QuantityReader) -> Stock:

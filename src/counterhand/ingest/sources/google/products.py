@@ -35,7 +35,7 @@ _STRUCTURED = {"structured_title": "title", "structured_description": "descripti
 _ATTRIBUTES = (
     *("id", "item_group_id", "title", "item_group_title", "description", "link", "image_link", "brand"),
     *("product_type", "google_product_category", "price", "sale_price", "sale_price_effective_date"),
-    *("availability", "status", "visibility", *_OPTIONS, *_RARER_OPTIONS, *_QUANTITIES, *_STRUCTURED),
+    *("gtin", "availability", "status", "visibility", *_OPTIONS, *_RARER_OPTIONS, *_QUANTITIES, *_STRUCTURED),
 )
 _AVAILABILITY = {
     "instock": StockStatus.IN_STOCK,
@@ -179,6 +179,7 @@ def _variant(
         sale_ends=ends,
         url=item.get("link", ""),
         image_url=item.get("image_link", ""),
+        barcode=item.get("gtin", "").partition(",")[0],
     )
 
 

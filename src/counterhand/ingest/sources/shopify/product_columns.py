@@ -18,6 +18,8 @@ COLUMNS = {
     "status": ("Status",),
     "sku": ("Variant SKU", "SKU"),
     "price": ("Variant Price", "Price"),
+    "compare_at": ("Variant Compare At Price", "Compare-at price"),
+    "barcode": ("Variant Barcode", "Barcode"),
     "tracker": ("Variant Inventory Tracker", "Inventory tracker"),
     "quantity": ("Variant Inventory Qty", "Inventory quantity", "Variant Inventory Quantity"),
     "policy": ("Variant Inventory Policy", "Continue selling when out of stock", "Inventory policy"),
@@ -26,7 +28,6 @@ COLUMNS = {
     **{f"option{number}_name": (f"Option{number} Name",) for number in OPTION_NUMBERS},
     **{f"option{number}": (f"Option{number} Value",) for number in OPTION_NUMBERS},
     # The catalog never publishes these. It reads them only to notice a row whose cells have shifted.
-    "compare_at": ("Variant Compare At Price", "Compare-at price"),
     "cost": ("Cost per item",),
     "grams": ("Variant Grams", "Weight value (grams)"),
     "taxable": ("Variant Taxable", "Charge tax"),
@@ -34,7 +35,7 @@ COLUMNS = {
     "gift_card": ("Gift Card",),
 }
 # The columns that are read, but whose cells must never reach a shopper.
-UNPUBLISHED = ("compare_at", "cost", "grams")
+UNPUBLISHED = ("cost", "grams")
 
 
 def option_names(cells: Mapping[str, str]) -> list[str]:

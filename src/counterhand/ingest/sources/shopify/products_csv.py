@@ -61,7 +61,8 @@ class _ShopifyReader:
         )
         self._quantities = context.quantities(self._amounts, lambda: table.values(self._at["quantity"]))
         kept = (column for field, column in self._at.items() if field not in UNPUBLISHED)
-        self._alignment = Alignment(table, kept, context.notes, amounts=[self._at["price"]])
+        prices = (self._at["price"], self._at["compare_at"])
+        self._alignment = Alignment(table, kept, context.notes, amounts=prices)
         self._listings: dict[str, Listing] = {}
         # A product's fields are on one of its rows, which after sorting need not be the first.
         self._names_of_options: dict[str, list[str]] = {}
@@ -171,13 +172,19 @@ class _ShopifyReader:
             raise BadValueError(f"{quoted(cells['policy'])} is not deny or continue")
         tracked = is_tracked(None if self._at["tracker"] is None else cells["tracker"])
         quantity = self._quantities.read(cells["quantity"], row.number) if tracked else None
-        return ListedVariant(
+        place = f"{self._table.file_name}, row {row.number}"
+        variant = ListedVariant(
             row.number,
             Stock(tracked, quantity, _POLICIES.get(policy, False)),
             sku=self._context.identifier(cells["sku"], row.number),
-            price=self._amounts.read(cells["price"], f"{self._table.file_name}, row {row.number}"),
+            price=self._amounts.read(cells["price"], place),
             image_url=cells["variant_image"],
+            barcode=cells["barcode"],
         )
+        if cells["compare_at"]:
+            with self._context.optional("former price", row.number):
+                variant.compare_at = self._amounts.read(cells["compare_at"], place)
+        return variant
 
     def _distinct_variants(self, key: str) -> Iterator[ListedVariant]:
         seen = set()

@@ -13,7 +13,7 @@ from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.json_records import Flag, Items, JsonRecord, Text
 from counterhand.ingest.formats.numbers import Amount, AmountReader
 from counterhand.ingest.sources.shopify import product_rules
-from counterhand.snapshots.catalog.model import StockStatus
+from counterhand.snapshots.catalog.model import Cart, Platform, StockStatus
 
 NAME = "Shopify JSON file"
 
@@ -45,12 +45,15 @@ class _ShopifyImage(JsonRecord):
 
 
 class _ShopifyVariant(JsonRecord):
+    id: Text = ""
     title: Text = ""
     sku: Text = ""
     option1: Text = ""
     option2: Text = ""
     option3: Text = ""
     price: Text = ""
+    compare_at_price: Text = ""
+    barcode: Text = ""
     price_currency: Text = ""
     available: Flag = None
     inventory_management: _Truthy = True
@@ -71,7 +74,8 @@ class _ShopifyProduct(JsonRecord):
     description: Text = ""
     status: Text = ""
     published: Flag = None
-    published_at: _Truthy = True
+    published_at: Any = True
+    created_at: Text = ""
     options: Items[_OptionName] = []
     image: _ImageUrl = ""
     images: Items[
@@ -127,7 +131,7 @@ def _has_variants(record: Any) -> bool:
 
 def _listing(product: _ShopifyProduct, place: int, amounts: AmountReader, context: ImportContext) -> Listing:
     handle = clean_line(product.handle) or slug(product.title)
-    return Listing(
+    listing = Listing(
         place,
         handle or f"\0{place}",
         product.title,
@@ -139,9 +143,15 @@ def _listing(product: _ShopifyProduct, place: int, amounts: AmountReader, contex
         url=product_rules.product_url(context.shop_url, handle),
         image_url=next(filter(None, [product.image, *(image.src for image in product.images)]), ""),
         hidden_because=product_rules.hidden_because(
-            lookup_key(product.status), is_published=product.published_at and product.published is not False
+            lookup_key(product.status),
+            is_published=bool(product.published_at) and product.published is not False,
         ),
+        cart=Cart(Platform.SHOPIFY, context.shop_url),
     )
+    with context.optional("date", place):
+        written = product.created_at or (product.published_at if product.published_at is not True else "")
+        listing.created_at = context.dates(tuple).start(str(written or ""), f"product {place}")
+    return listing
 
 
 def _variants(
@@ -159,20 +169,27 @@ def _variants(
             is_in_hundredths = "price_min" in product.model_fields_set and isinstance(
                 record.get("price"), int
             )
-            yield ListedVariant(
+            listed = ListedVariant(
                 place,
                 _stock(variant, place, context),
                 sku=context.identifier(variant.sku, place),
                 options=product_rules.options(names, values if any(values) else [variant.title]),
-                price=_price(variant, amounts, is_in_hundredths),
+                price=_price(variant.price, variant, amounts, is_in_hundredths),
                 image_url=variant.featured_image or images.get(variant.image_id, ""),
+                barcode=variant.barcode,
+                cart_id=variant.id,
             )
+            with context.optional("former price", place):
+                listed.compare_at = _price(variant.compare_at_price, variant, amounts, is_in_hundredths)
+            yield listed
         except BadValueError as error:
             context.notes.about_row(place, "a variant is left out, because a value cannot be read", error)
 
 
-def _price(variant: _ShopifyVariant, amounts: AmountReader, is_in_hundredths: bool) -> Amount | None:
-    price = amounts.read(variant.price, "")
+def _price(
+    text: str, variant: _ShopifyVariant, amounts: AmountReader, is_in_hundredths: bool
+) -> Amount | None:
+    price = amounts.read(text, "")
     if price is None:
         return None
     value = price.value / 100 if is_in_hundredths else price.value

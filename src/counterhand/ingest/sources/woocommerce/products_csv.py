@@ -15,7 +15,7 @@ from counterhand.ingest.formats.markup import plain_line
 from counterhand.ingest.formats.tables import Table
 from counterhand.ingest.sources.woocommerce import product_columns
 from counterhand.ingest.sources.woocommerce.product_columns import keyword
-from counterhand.snapshots.catalog.model import Option, StockStatus
+from counterhand.snapshots.catalog.model import Cart, Option, Platform, StockStatus
 
 NAME = "WooCommerce product export"
 
@@ -159,6 +159,8 @@ class _WooCommerceReader:
             sale_starts=self._dates.start(cells["sale_starts"], place) if sale_price else None,
             sale_ends=self._dates.end(cells["sale_ends"], place) if sale_price else None,
             image_url=next(iter(_values(cells["images"])), ""),
+            barcode=cells["gtin"],
+            cart_id=keyword(cells["id"]),
         )
 
     def _add_product(self, row: Row, cells: dict[str, str], parsed: _ParsedRow | None) -> None:
@@ -186,6 +188,9 @@ class _WooCommerceReader:
             listing.url = f"{self._context.shop_url}/?post_type=product&p={number}"
         if "external" in parsed.kinds:
             listing.url = cells["external_url"] or listing.url
+        listing.cart = Cart(Platform.WOOCOMMERCE, self._context.shop_url)
+        if parsed.is_variable or {"external", "grouped"} & set(parsed.kinds):
+            parsed.variant.cart_id = ""
 
     def _visible_attribute_values(self, row: Row) -> list[str]:
         """An attribute that the product page does not show may be a supplier or a shelf."""

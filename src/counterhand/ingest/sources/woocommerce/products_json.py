@@ -23,7 +23,7 @@ from counterhand.ingest.formats.json_records import (
 )
 from counterhand.ingest.formats.markup import plain_line
 from counterhand.ingest.formats.numbers import Amount
-from counterhand.snapshots.catalog.model import Option, StockStatus
+from counterhand.snapshots.catalog.model import Cart, Option, Platform, StockStatus
 
 NAME = "WooCommerce Store API answer"
 _AS_TYPED = {" – ": " - ", " — ": " -- ", "–": "--", "—": "---", "…": "...", "×": "x"}
@@ -58,6 +58,7 @@ class _VariationLink(JsonRecord):
 
 class _Prices(JsonRecord):
     price: Text = ""
+    regular_price: Text = ""
     currency_code: Text = ""
     currency_minor_unit: Text = ""
 
@@ -67,6 +68,8 @@ class _StoreImage(JsonRecord):
 
 
 class _Variation(JsonRecord):
+    id: Text = ""
+    type: Text = ""
     sku: Text = ""
     permalink: Text = ""
     variation: Text = ""
@@ -80,7 +83,6 @@ class _Variation(JsonRecord):
 
 
 class _StoreProduct(_Variation):
-    id: Text = ""
     name: Text = ""
     short_description: Text = ""
     description: Text = ""
@@ -158,7 +160,14 @@ def _listing(
         url=product.permalink,
         image_url=own.image_url,
         hidden_because="behind a password" if product.is_password_protected else None,
+        cart=Cart(Platform.WOOCOMMERCE, context.shop_url or _site_of(product.permalink)),
     )
+
+
+def _site_of(permalink: str) -> str:
+    """WordPress may be in a folder, which shows only where the product's address has a usual form."""
+    site = re.match(r"(https?://[^?#]*?)/(?:product/|\?)|(https?://[^/?#]+)", permalink)
+    return (site[1] or site[2]) if site else ""
 
 
 def _variations(
@@ -213,20 +222,24 @@ def _variant(item: _Variation, place: int, context: ImportContext) -> ListedVari
         None if is_in_stock is None else StockStatus.IN_STOCK if is_in_stock else StockStatus.OUT_OF_STOCK
     )
     left = context.json_quantity(item.low_stock_remaining, place) if is_in_stock else None
-    return ListedVariant(
+    prices = item.prices[0] if item.prices else _Prices()
+    listed = ListedVariant(
         place,
         Stock(True, left, bool(is_in_stock), StockStatus.BACKORDER if item.is_on_backorder else stated),
         sku=context.identifier(_as_typed(item.sku), place),
-        price=_price(item),
+        price=_price(prices.price, prices, item),
         url=item.permalink,
         image_url=item.images[0].src if item.images else "",
+        cart_id="" if item.type in ("variable", "grouped", "external") else item.id,
     )
+    with context.optional("former price", place):
+        listed.compare_at = _price(prices.regular_price, prices, item)
+    return listed
 
 
-def _price(item: _Variation) -> Amount | None:
-    """Return the current price, at the shop's precision. The API gives 0 for a product without a price."""
-    prices = item.prices[0] if item.prices else _Prices()
-    price, digits = prices.price, prices.currency_minor_unit
+def _price(price: str, prices: _Prices, item: _Variation) -> Amount | None:
+    """Return the price, at the shop's precision. The API gives 0 for a product without a price."""
+    digits = prices.currency_minor_unit
     if not price or (price == "0" and item.is_purchasable is False):
         return None
     if not re.fullmatch("[0-9]{1,15}", price) or not re.fullmatch("[0-9]", digits):

@@ -1,20 +1,5 @@
 // Draws a tool's result. What the shop wrote reaches the page only as text nodes and checked addresses.
 
-const STATUSES = {
-  in_stock: "In stock",
-  low_stock: "Few left",
-  backorder: "On backorder",
-  preorder: "Preorder",
-  unknown: "Ask the shop",
-  out_of_stock: "Sold out",
-};
-const ERRORS = {
-  not_found: "The shop does not list that product. Ask your assistant to search for it.",
-  several_products: "Several products have that code. Ask your assistant to search for it.",
-  size_not_offered: "It does not come in that size. Ask your assistant which sizes there are.",
-  not_signed_in: "Sign in to this shop in your assistant, then ask again.",
-  rate_limited: "That was too many requests. Ask again in a minute.",
-};
 const ROWS_AT_FIRST = 3;
 const main = document.querySelector("main");
 
@@ -33,7 +18,8 @@ function button(attributes, action, ...children) {
 
 const aside = (text) => text && element("p", { class: "aside", dir: "auto" }, text);
 const webAddress = (text) => (/^https?:\/\//i.test(text ?? "") ? text : null);
-const errorInWords = (code) => ERRORS[code] ?? "The shop could not show this. Please ask again.";
+const errorInWords = (code) => WORDS.errors[code] ?? WORDS.error;
+const filledIn = (words, values) => words.replace(/\{(\w+)\}/g, (_, name) => values[name]);
 
 function money(amount, currency) {
   const digits = amount.split(".")[1]?.length ?? 0;
@@ -45,10 +31,15 @@ function money(amount, currency) {
   }
 }
 
-function price({ price, currency, price_per }, isFrom) {
-  if (!price) return element("span", { class: "aside" }, "No price given");
-  const text = `${isFrom ? "From " : ""}${money(price, currency)}${price_per ? ` / ${price_per}` : ""}`;
-  return element("span", { class: "price" }, text);
+function offer({ price, compare_at_price, currency, price_per, status }, isFrom) {
+  const amount = price && `${money(price, currency)}${price_per ? ` / ${price_per}` : ""}`;
+  const now = amount
+    ? element("span", { class: "price" }, isFrom ? filledIn(WORDS.from, { price: amount }) : amount)
+    : element("span", { class: "aside" }, WORDS.no_price);
+  const was = element("span", { class: "unseen" }, `${WORDS.was} `);
+  const before = compare_at_price && element("s", { class: "former" }, was, money(compare_at_price, currency));
+  const stock = element("span", { class: `status ${status}` }, WORDS.statuses[status]);
+  return element("p", { class: "offer" }, now, before, stock);
 }
 
 function picture(product) {
@@ -60,11 +51,11 @@ function picture(product) {
   return image;
 }
 
-function link(product) {
-  const url = webAddress(product.url);
+function link(address, words, product) {
+  const url = webAddress(address);
   if (!url) return null;
   const attributes = { href: url, target: "_blank", rel: "noopener noreferrer" };
-  const made = element("a", { ...attributes, "aria-label": `View in shop: ${product.name}` }, "View in shop");
+  const made = element("a", { ...attributes, "aria-label": `${words}: ${product.name}` }, words);
   made.addEventListener("click", (event) => {
     if (!host.capabilities.openLinks) return;
     event.preventDefault();
@@ -73,22 +64,33 @@ function link(product) {
   return made;
 }
 
-function size(product, variant, said) {
-  const status = STATUSES[variant.status];
+function size(view, variant, isPriced) {
+  const { product, said } = view;
   const label = variant.title && element("bdi", { class: "label" }, variant.title);
+  const amount = isPriced && variant.price && money(variant.price, product.currency);
+  const cost = amount && element("span", { class: "cost" }, amount);
+  const named = (...more) => [product.name, variant.row, variant.title, ...more].filter(Boolean).join(", ");
+  const mark = { "aria-current": String(variant.sku === view.chosen && view.hasChoice) };
   if (variant.status === "out_of_stock" && host.capabilities.serverTools) {
-    const named = [product.name, variant.row, variant.title, "sold out"].filter(Boolean).join(", ");
-    return element("li", {}, notifyButton(variant.sku, named, label, said));
+    return element("li", mark, notifyButton(variant.sku, named(WORDS.sold_out), label, said));
   }
+  const status = WORDS.statuses[variant.status];
   const hint = element("small", label && variant.status === "in_stock" ? { class: "unseen" } : {}, status);
-  return (label || variant.row) && element("li", { class: `size ${variant.status}` }, label, hint);
+  const choice = view.hasChoice && variant.status !== "out_of_stock" && radio(view, variant, named(amount, status));
+  return (label || variant.row) && element("li", { class: `size ${variant.status}`, ...mark }, choice, label, cost, hint);
 }
 
-function sizes(product, { variants, matched_count }, said, mostRows) {
+function sizes(view, { variants, matched_count }, mostRows) {
+  view.hasChoice = matched_count > 1;
+  const arePriced = new Set(variants.map((each) => each.price)).size > 1;
   const byRow = new Map();
   for (const variant of variants) byRow.set(variant.row, [...(byRow.get(variant.row) ?? []), variant]);
-  const rows = [...byRow].map(([name, some]) =>
-    element("div", { tabindex: "-1" }, aside(name), element("ul", {}, ...some.map((each) => size(product, each, said)))),
+  const groups = [...byRow];
+  // The row of the variant that was asked for is never among those held back.
+  const at = groups.findIndex(([, some]) => some.some((each) => each.sku === view.chosen));
+  if (at >= mostRows) groups.unshift(...groups.splice(at, 1));
+  const rows = groups.map(([name, some]) =>
+    element("div", { tabindex: "-1" }, aside(name), element("ul", {}, ...some.map((each) => size(view, each, arePriced)))),
   );
   const left = matched_count - variants.length;
   const shown = element("div", { class: "sizes", tabindex: "-1" }, ...rows.slice(0, mostRows));
@@ -97,8 +99,8 @@ function sizes(product, { variants, matched_count }, said, mostRows) {
     showOutcomes();
     rows[mostRows].focus();
   };
-  if (rows.length > mostRows) shown.append(button({ class: "more" }, showAll, "Show more"));
-  if (left > 0) shown.append(aside(`${left} more in the shop`));
+  if (rows.length > mostRows) shown.append(button({ class: "more" }, showAll, WORDS.show_more));
+  if (left > 0) shown.append(aside(filledIn(WORDS.more_in_shop, { count: left })));
   return shown;
 }
 
@@ -109,10 +111,11 @@ function sizesIn({ name, variants, matched_count }) {
 }
 
 // Fallback for a host that renders cards without declaring MCP Apps support, and so gets no sizes.
-function sizesOnRequest(product, said) {
+function sizesOnRequest(view) {
+  const { product, said } = view;
   const show = async (pressed) => {
     try {
-      const shown = sizes(product, sizesIn(await callTool("get_product_details", { sku: product.sku })), said, 1);
+      const shown = sizes(view, sizesIn(await callTool("get_product_details", { sku: product.sku })), 1);
       pressed.replaceWith(shown);
       shown.focus();
     } catch (error) {
@@ -120,54 +123,62 @@ function sizesOnRequest(product, said) {
       said.firstChild.textContent = errorInWords(error.code);
     }
   };
-  const attributes = { class: "more", "aria-label": `Show sizes: ${product.name}` };
-  return host.capabilities.serverTools && button(attributes, show, "Show sizes");
+  const attributes = { class: "more", "aria-label": `${WORDS.show_sizes}: ${product.name}` };
+  return host.capabilities.serverTools && button(attributes, show, WORDS.show_sizes);
 }
 
-function card(product, known) {
+// The price and status of a product's details, for a host that got no sizes with them.
+function summaryOf({ variants, variant }) {
+  const meant = variants.filter((each) => !variant || each.sku === variant.sku);
+  const priced = meant.filter((each) => each.price).sort((a, b) => a.price - b.price);
+  const status = Object.keys(WORDS.statuses).find((name) => meant.some((each) => each.status === name));
+  const { price, compare_at_price } = priced[0] ?? {};
+  return { price, compare_at_price, status, prices_differ: price !== priced.at(-1)?.price };
+}
+
+function card(product, known, hasCart) {
   const isDetailed = "variants" in product;
-  // Moved next to whichever button was pressed last, which may be in a list.
-  const said = element("li", { class: "said", role: "none" }, element("p", { role: "status" }));
-  const prices = (product.variants ?? []).map((each) => each.price).filter(Boolean);
-  const lowest = product.price ?? known?.price ?? prices.sort((a, b) => a - b)[0];
-  const isAny = (status) => product.variants.some((each) => each.status === status);
-  const status = product.status ?? known?.status ?? Object.keys(STATUSES).find(isAny);
   const all = known ?? (isDetailed && sizesIn(product));
-  const isFrom = known?.prices_differ ?? new Set(prices).size > 1;
+  const { price, compare_at_price, status, prices_differ } = known ?? (isDetailed ? summaryOf(product) : product);
+  const view = {
+    product,
+    chosen: product.variant?.sku ?? (all?.matched_count === 1 ? all.variants[0].sku : undefined),
+    offer: offer({ ...product, price, compare_at_price, status }, prices_differ),
+    // Moved next to whichever button was pressed last, which may be in a list.
+    said: element("li", { class: "said", role: "none" }, element("p", { role: "status" })),
+  };
+  const canBuy = host.capabilities.serverTools && (hasCart || webAddress(product.url));
+  view.buy = canBuy && buyButton(view, status);
   const facts = element(
     "div",
     { class: "facts" },
-    aside([product.brand, product.exact === false && "Partial match"].filter(Boolean).join(" · ")),
+    aside([product.brand, product.exact === false && WORDS.matches[product.match ?? "partial"]].filter(Boolean).join(" · ")),
     element("h2", { dir: "auto" }, product.name),
-    element(
-      "p",
-      { class: "offer" },
-      price({ ...product, price: lowest }, isFrom),
-      element("span", { class: `status ${status}` }, STATUSES[status]),
-    ),
+    view.offer,
     product.description && element("p", { class: "description", dir: "auto", tabindex: "0" }, product.description),
-    all ? sizes(product, all, said, isDetailed ? Infinity : ROWS_AT_FIRST) : sizesOnRequest(product, said),
-    said,
-    link(product),
+    all ? sizes(view, all, isDetailed ? Infinity : ROWS_AT_FIRST) : sizesOnRequest(view),
+    view.said,
+    element("div", { class: "actions" }, view.buy, link(product.url, WORDS.view_in_shop, product)),
   );
-  return element("article", { class: isDetailed ? "detailed" : "" }, picture(product), facts);
+  view.card = element("article", { class: isDetailed ? "detailed" : "" }, picture(product), facts);
+  return view.card;
 }
 
 function draw(toolResult) {
   const { isError, structuredContent: result, _meta: meta = {} } = toolResult;
   if (isError || !result) return main.replaceChildren(aside(errorInWords(errorCodeOf(toolResult))));
   const known = new Map(Object.entries(meta["counterhand/sizes"] ?? {}));
-  const cards = (result.results ?? [result]).map((product) => card(product, known.get(product.sku)));
+  const cards = (result.results ?? [result]).map((product) => card(product, known.get(product.sku), meta["counterhand/has_cart"]));
   const parts = [
-    aside(result.corrected_query && `Showing results for “${result.corrected_query}”`),
-    aside(meta["counterhand/stale"] && `Prices and availability are from ${result.data_as_of.slice(0, 10)}.`),
-    cards.length ? element("div", { class: "cards" }, ...cards) : aside("No products found."),
-    aside(result.truncated && result.results && `${cards.length} of ${result.matched_count} products`),
+    aside(result.corrected_query && filledIn(WORDS.corrected, { query: result.corrected_query })),
+    aside(meta["counterhand/stale"] && filledIn(WORDS.stale, { date: result.data_as_of.slice(0, 10) })),
+    cards.length ? element("div", { class: "cards" }, ...cards) : aside(WORDS.none_found),
+    aside(result.truncated && result.results && filledIn(WORDS.some_of, { shown: cards.length, count: result.matched_count })),
   ];
   main.replaceChildren(...parts.filter(Boolean));
   markAlertsThatAreSet(meta);
 }
 
 listeners.set("ui/notifications/tool-result", draw);
-listeners.set("ui/notifications/tool-cancelled", () => main.replaceChildren(aside("Cancelled.")));
+listeners.set("ui/notifications/tool-cancelled", () => main.replaceChildren(aside(WORDS.cancelled)));
 meetHost();

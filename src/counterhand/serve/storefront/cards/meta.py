@@ -1,6 +1,6 @@
 """What the cards need besides the result. It is sent in `_meta`, so that it uses no model tokens."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -9,9 +9,12 @@ from mcp.server.mcpserver import Context
 
 from counterhand.serve.gate.callers import Scope
 from counterhand.serve.gate.current_call import current_call
-from counterhand.snapshots.catalog.model import Option, Product, best_status
+from counterhand.serve.storefront.results import money
+from counterhand.snapshots.catalog.model import Option, Product, Variant, best_status, cheapest
+from counterhand.snapshots.catalog.pictures import picture_of
 from counterhand.snapshots.catalog.reader import CatalogReader
 from counterhand.snapshots.catalog.sizes import offered_values
+from counterhand.snapshots.catalog.tokenizer import Language
 
 SIZES_KEY = "counterhand/sizes"
 
@@ -19,13 +22,20 @@ _MAX_VARIANTS = 100
 
 
 def add_card_meta(
-    context: Context[None, Any], catalog: CatalogReader, references: Iterable[str], moment: datetime
+    context: Context[None, Any],
+    catalog: CatalogReader,
+    shown: Iterable[tuple[Product, Sequence[Variant]]],
+    moment: datetime,
 ) -> None:
+    """`shown` has each product with those of its variants that the result is about."""
     call = current_call.get()
     if client_supports_apps(context):
-        # The whole product is looked up again, because a result may include only the variants in stock.
-        sizes = {reference: _sizes(catalog.find(reference).product, moment) for reference in references}
-        call.result_meta[SIZES_KEY] = sizes
+        call.result_meta[SIZES_KEY] = {
+            product.reference: _sizes(product, matching, catalog.language, moment)
+            for product, matching in shown
+        }
+        if catalog.cart:
+            call.result_meta["counterhand/has_cart"] = True
     if Scope.ALERTS in call.caller.scopes:
         # Only then may a card list the shopper's alerts, which would otherwise start a sign-in unasked.
         call.result_meta["counterhand/signed_in"] = True
@@ -33,7 +43,9 @@ def add_card_meta(
         call.result_meta["counterhand/stale"] = True
 
 
-def _sizes(product: Product, moment: datetime) -> dict[str, Any]:
+def _sizes(
+    product: Product, matching: Sequence[Variant], language: Language, moment: datetime
+) -> dict[str, Any]:
     """Group variants in rows like "Blue: S M L", by size or else by the option with the most values."""
     offered = offered_values(product.variants)
     column_option = max(offered, key=lambda name: ("size" in name.lower(), len(offered[name])), default=None)
@@ -44,20 +56,27 @@ def _sizes(product: Product, moment: datetime) -> dict[str, Any]:
             return product.label_of(options)
         return " / ".join(product.label_of([option]) or option.label for option in options)
 
+    listed = list(product.variants[:_MAX_VARIANTS])
+    if len(matching) == 1 and matching[0] not in listed:
+        listed[-1] = matching[0]
     variants = [
         {
             "sku": variant.reference,
             "row": label(option for option in variant.options if option.name != column_option),
             "title": label(option for option in variant.options if option.name == column_option),
             "status": variant.status.value,
+            "price": money(variant.price_at(moment)),
+            "compare_at_price": money(variant.former_price_at(moment)),
+            "image_url": picture_of(product, [variant], language),
         }
-        for variant in product.variants[:_MAX_VARIANTS]
+        for variant in listed
     ]
-    prices = {price for each in product.variants if (price := each.price_at(moment)) is not None}
+    priced = cheapest(matching, moment)
     return {
         "variants": variants,
         "matched_count": len(product.variants),
-        "status": best_status(product.variants).value,
-        "price": f"{min(prices):f}" if prices else None,
-        "prices_differ": len(prices) > 1,
+        "status": best_status(matching).value,
+        "price": money(priced.price_at(moment)) if priced else None,
+        "compare_at_price": money(priced.former_price_at(moment)) if priced else None,
+        "prices_differ": len({each.price_at(moment) for each in matching} - {None}) > 1,
     }

@@ -2,6 +2,9 @@
 
 import base64
 import hashlib
+import html
+import json
+import tomllib
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
@@ -24,6 +27,10 @@ from counterhand.snapshots.watcher import SnapshotSource
 
 CARDS_URI = "ui://storefront/cards.html"
 WITH_CARDS = {"ui": {"resourceUri": CARDS_URI}}
+# Each has a file in `words`.
+LANGUAGES = ("en", "de", "es", "fr", "ru")
+
+_SCRIPTS = ("host.js", "alerts.js", "buying.js", "cards.js")
 
 
 def cards_extension() -> Apps:
@@ -63,10 +70,17 @@ class CardsPage(MethodMiddleware):
             origins, (empty,) = self._origins(), result.contents
             result.contents = [
                 TextResourceContents(
-                    uri=empty.uri, mime_type=empty.mime_type, text=page_for(origins), _meta=_meta(origins)
+                    uri=empty.uri,
+                    mime_type=empty.mime_type,
+                    text=page_for(origins, self._language()),
+                    _meta=_meta(origins),
                 )
             ]
         return result
+
+    def _language(self) -> str:
+        served = self._catalogs.current_if_any()
+        return served[1].language.code if served else "en"
 
     def _origins(self) -> list[str]:
         served = self._catalogs.current_if_any()
@@ -77,15 +91,24 @@ def _meta(origins: Sequence[str]) -> dict[str, Any]:
     return {"ui": {"csp": {"resourceDomains": list(origins)}, "prefersBorder": False}}
 
 
-def page_for(origins: Sequence[str]) -> str:
+def page_for(origins: Sequence[str], language: str = "en") -> str:
     """The host's CSP would also allow scripts from `origins`, so the page's own CSP allows only images."""
-    style, script = _file("cards.css"), "".join(map(_file, ("host.js", "alerts.js", "cards.js")))
+    language = language if language in LANGUAGES else "en"
+    words, style = tomllib.loads(_file(f"words/{language}.toml")), _file("cards.css")
+    script = f"const WORDS = {json.dumps(words, ensure_ascii=False)};\n{''.join(map(_file, _SCRIPTS))}"
     images = " ".join(origins) or "'none'"
     policy = (
         f"default-src 'none'; img-src {images}; style-src '{_hash(style)}'; script-src '{_hash(script)}'; "
         "base-uri 'none'; form-action 'none'"
     )
-    return Template(_file("page.html")).substitute(policy=policy, style=style, script=script)
+    return Template(_file("page.html")).substitute(
+        policy=policy,
+        style=style,
+        script=script,
+        language=language,
+        products=html.escape(words["products"]),
+        loading=html.escape(words["loading"]),
+    )
 
 
 @cache

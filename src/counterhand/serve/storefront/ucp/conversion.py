@@ -68,7 +68,8 @@ class ProductConverter:
         return PRICED_UNITS_PER_KILOGRAM if self.product.price_per else 1
 
     def _regular(self, variant: Variant) -> Decimal | None:
-        return variant.price and variant.price * self._factor
+        former = variant.former_price_at(self.moment)
+        return former and former * self._factor
 
     def _variant(self, variant: Variant, price: Decimal, chosen: Chosen) -> results.UcpVariant:
         name, regular = self.product.full_name(variant), self._regular(variant)

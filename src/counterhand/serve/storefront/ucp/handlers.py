@@ -26,8 +26,10 @@ from counterhand.serve.storefront.ucp.variant_selection import (
 )
 from counterhand.snapshots.catalog.model import Product, Variant, lowest_price
 from counterhand.snapshots.catalog.reader import CatalogReader, FoundProduct
+from counterhand.snapshots.catalog.search.browsing import browse
+from counterhand.snapshots.catalog.search.filtering import is_in_categories
 from counterhand.snapshots.catalog.search.filters import Filters
-from counterhand.snapshots.catalog.search.keyword import browse, search
+from counterhand.snapshots.catalog.search.searching import search
 from counterhand.snapshots.cursors import cursor_offset, make_cursor
 
 _MAX_PRODUCTS = 50
@@ -60,7 +62,6 @@ class CatalogHandler:
             max_price=None if price.max == MAX_AMOUNT else float(self._highest),
             categories=tuple(filter(None, request.filters.categories)),
             prices_by_the_kilogram=True,
-            at_any_variants_price=True,
         )
 
     def search(self, request: SearchRequest) -> tuple[list[results.UcpProduct], results.Pagination]:
@@ -81,13 +82,14 @@ class CatalogHandler:
         products = []
         for hit in hits:
             converter = self._converter(hit.product)
-            if variants := best_first(self._in_price_range(converter), query):
+            prices = {each: price for each, price in converter.prices().items() if each in hit.variants}
+            if variants := best_first(prices, query):
                 products.append(converter.to_ucp(variants[:_MAX_VARIANTS_IN_A_LIST]))
         if products and page.corrected_query:
             self._add_message("info", "query_corrected", f"Searched for {quoted(page.corrected_query)}.")
         if products and not page.matched_count:
             self._add_message(
-                "warning", "partial_matches", "Nothing matches the whole query. These match some of it."
+                "warning", "partial_matches", "Nothing matches the whole query. These are the closest."
             )
         self._warn_of_delays(products)
         return products, results.Pagination(
@@ -156,7 +158,7 @@ class CatalogHandler:
         return {variant: price for variant, price in prices if self._lowest <= price <= self._highest}
 
     def _allowed(self, converter: ProductConverter) -> dict[Variant, Decimal]:
-        is_listed = self._filters.has_category_of(self._catalog, converter.product)
+        is_listed = is_in_categories(self._catalog, converter.product, self._filters)
         return self._in_price_range(converter) if is_listed else {}
 
     def _warn_of_delays(self, products: list[results.UcpProduct]) -> None:

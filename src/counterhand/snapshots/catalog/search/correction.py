@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from tantivy import Query
 
+from counterhand.snapshots.catalog.dictionary import is_real_word
 from counterhand.snapshots.catalog.index_queries import any_of, boolean_query, phrase, with_score
 from counterhand.snapshots.catalog.reader import CatalogReader
 from counterhand.snapshots.catalog.search.query_terms import QueryTerm, own_spellings
+from counterhand.snapshots.catalog.synonyms import Spelling
 from counterhand.snapshots.catalog.vocabulary import EDIT_PENALTY, Correction
 
 _MAX_CORRECTIONS = 5
@@ -16,6 +19,8 @@ _AGREEMENT_WEIGHT, _FREQUENCY_WEIGHT, _DOUBT_WEIGHT = 8, 0.5, -1
 _PRODUCTS_SAMPLED = 5
 # A word that is in the catalog is corrected only to one that is this many times as common.
 _MIN_FREQUENCY_RATIO = 10
+# A real word is corrected only if that makes a phrase which this many products have.
+_MIN_PRODUCTS_WITH_PHRASE = 5
 
 
 def correct_unknown_words(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) -> dict[str, Correction]:
@@ -27,6 +32,9 @@ def correct_unknown_words(catalog: CatalogReader, query_terms: Sequence[QueryTer
     chosen = {}
     for word in list(unknown)[:_MAX_CORRECTIONS]:
         guesses = [*catalog.vocabulary.guesses(word), *_missing_space_corrections(catalog, word)]
+        if guesses and is_real_word(word, catalog.language.code):
+            fitting = (guess for guess in guesses if _makes_a_phrase(catalog, query_terms, word, guess))
+            guesses = [guess._replace(counts_as_exact=False) for guess in fitting]
         if guess := _best_correction(catalog, guesses, others):
             chosen[word] = guess
     return chosen
@@ -44,11 +52,30 @@ def correct_rare_word(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) 
     for guess in catalog.vocabulary.one_edit_from(rarest.word):
         if guess.products >= min_frequency:
             others = [query_term.query(catalog) for query_term in required if query_term is not rarest]
-            is_better = catalog.has_match(boolean_query(must=[_correction_query(catalog, guess), *others]))
-            # A filter, and not the word, may be why nothing was found.
-            if is_better and not catalog.has_match(boolean_query(must=[rarest.query(catalog), *others])):
+            if (
+                catalog.has_match(boolean_query(must=[_correction_query(catalog, guess), *others]))
+                and not catalog.has_match(boolean_query(must=[rarest.query(catalog), *others]))
+                and (
+                    _makes_a_phrase(catalog, query_terms, rarest.word, guess)
+                    or not is_real_word(rarest.word, catalog.language.code)
+                )
+            ):
                 return {rarest.word: guess._replace(counts_as_exact=False)}
     return {}
+
+
+def _makes_a_phrase(
+    catalog: CatalogReader, query_terms: Sequence[QueryTerm], word: str, guess: Correction
+) -> bool:
+    """Whether several products have the correction beside the word's neighbour, as "step ladder"."""
+    corrected = tuple(catalog.language.main_terms(guess.word))
+    phrases: list[Spelling] = []
+    for first, second in pairwise(query_terms):
+        if first.word == word and second.is_required:
+            phrases += [corrected + spelling for spelling in second.spellings]
+        if second.word == word and first.is_required:
+            phrases += [spelling + corrected for spelling in first.spellings]
+    return any(catalog.frequency(each) >= _MIN_PRODUCTS_WITH_PHRASE for each in phrases)
 
 
 def _correction_query(catalog: CatalogReader, guess: Correction) -> Query:

@@ -1,135 +1,86 @@
-"""Keyword search: products that match every word come first, then partial matches fill the page."""
+"""Matching a query's words in the text index."""
 
-import re
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from datetime import datetime
-from functools import partial
+from collections.abc import Sequence
+from typing import NamedTuple
 
+import numpy as np
 from tantivy import Query
 
-from counterhand.core.text import lookup_key
-from counterhand.snapshots.catalog.index_queries import any_of, boolean_query, prefix, term, with_score
-from counterhand.snapshots.catalog.model import on_hand
+from counterhand.snapshots.catalog.index_queries import any_of, boolean_query, phrase, term, with_score
+from counterhand.snapshots.catalog.offers.table import Floats, Numbers
+from counterhand.snapshots.catalog.option_kinds import SIZE_WORDS
 from counterhand.snapshots.catalog.reader import CatalogReader
-from counterhand.snapshots.catalog.search.correction import correct_rare_word, correct_unknown_words
-from counterhand.snapshots.catalog.search.filters import Filters
-from counterhand.snapshots.catalog.search.paging import ResultPage, ScoredMatch, fill_page
-from counterhand.snapshots.catalog.search.query_terms import QueryTerm, head_noun, parse_query, rarity_weight
-from counterhand.snapshots.catalog.search.ranking import rerank
-from counterhand.snapshots.catalog.tokenizer import split_words
-from counterhand.snapshots.catalog.vocabulary import Correction
-
-# Far above any text relevance score.
-_WHOLE_SKU_SCORE = 2_000_000.0
-_SKU_PREFIX_SCORE = 1_000_000.0
-# Just enough to break a tie.
-_ON_HAND_SCORE = 0.5
-_SHORTEST_SKU_PREFIX = 3
-_LOOKS_LIKE_A_SKU = re.compile(r".*[^\W\d].*\d.*|.*\d.*[^\W\d].*|.*[-_/.#].*|\d{4,}")
-_UNSURE_CORRECTION_NOTE = (
-    "Nothing matches as typed. These match `corrected_query`, which may be another thing."
+from counterhand.snapshots.catalog.search.query_terms import (
+    QueryTerm,
+    head_noun,
+    query_dimensions,
+    rarity_weight,
+    stated_sizes,
 )
+from counterhand.snapshots.catalog.synonyms import Spelling
 
 
-def search(
-    catalog: CatalogReader, text: str, filters: Filters, moment: datetime, limit: int, offset: int = 0
-) -> ResultPage:
-    typed = split_words(text)
-    query_terms = parse_query(catalog, typed)
-    skus = _sku_matches(catalog, text, query_terms)
-    guesses = (
-        {} if skus and _LOOKS_LIKE_A_SKU.fullmatch(text) else correct_unknown_words(catalog, query_terms)
+class Scored(NamedTuple):
+    """Products in rising order of ID, with their BM25 scores."""
+
+    products: Numbers
+    scores: Floats
+
+    def scores_of(self, products: Numbers) -> Floats:
+        """A product that did not match scores 0."""
+        if not len(self.products):
+            return np.zeros(len(products))
+        at = np.minimum(self.products.searchsorted(products), len(self.products) - 1)
+        return np.where(self.products[at] == products, self.scores[at], 0)
+
+
+NO_MATCHES = Scored(np.array([], np.int64), np.array([]))
+
+
+def matches(catalog: CatalogReader, query: Query, most: int | None = None) -> Scored:
+    """Return every match, or only the `most` that score highest."""
+    limit = min(most or catalog.searcher.num_docs, catalog.searcher.num_docs)
+    hits = catalog.searcher.search(query, limit=limit, count=False).hits if limit else []
+    if not hits:
+        return NO_MATCHES
+    scores, addresses = zip(*hits, strict=True)
+    products = np.array(catalog.searcher.fast_field_values("id", list(addresses)), np.int64)
+    order = products.argsort()
+    return Scored(products[order], np.array(scores)[order])
+
+
+def with_every_word(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) -> Scored:
+    required = {tuple(each.phrases()): each for each in query_terms if each.is_required}.values()
+    if not required or not all(query_term.spellings for query_term in required):
+        return NO_MATCHES
+    conditions = [
+        *(term(catalog.schema, "text", each) for each in query_dimensions(catalog, query_terms)),
+        *_head_noun_in_name(catalog, query_terms),
+        *(_is_a_size(catalog, size) for size in stated_sizes(query_terms)),
+    ]
+    query = boolean_query(
+        must=[*(each.query(catalog) for each in required), *(with_score(0, each) for each in conditions)],
+        should=_weighted(catalog, query_terms, name=2, labels=1),
     )
-    if skus and not all(guess.counts_as_exact for guess in guesses.values()):
-        guesses = {}
-    if guesses:
-        query_terms = parse_query(catalog, _corrected_words(typed, guesses))
-    find = partial(_page, catalog, skus, filters.queries(catalog, moment), limit, offset)
-    page = find(query_terms)
-    if (
-        not skus
-        and not page.matched_count
-        and (rare_word_corrections := correct_rare_word(catalog, query_terms))
-    ):
-        guesses = rare_word_corrections | guesses
-        query_terms = parse_query(
-            catalog, _corrected_words([query_term.word for query_term in query_terms], rare_word_corrections)
-        )
-        page = find(query_terms)
-    if not page.hits:
-        page = replace(page, hint=filters.unknown_label_hint(catalog))
-    elif not all(guess.counts_as_exact for guess in guesses.values()):
-        page = ResultPage([replace(hit, is_exact=False) for hit in page.hits], hint=_UNSURE_CORRECTION_NOTE)
-    if filters.in_stock_only:
-        page = page.with_variants(on_hand)
-    return replace(page, corrected_query=_corrected_text(text, guesses, query_terms) if guesses else None)
+    return matches(catalog, query)
 
 
-def browse(
-    catalog: CatalogReader, filters: Filters, moment: datetime, limit: int, offset: int = 0
-) -> ResultPage:
-    """Return the products that pass the filters, with those on hand first."""
-    everything = boolean_query(
-        must=[Query.all_query()],
-        should=[with_score(_ON_HAND_SCORE, Query.term_query(catalog.schema, "on_hand", True))],
-    )
-    return fill_page(
-        catalog,
-        exact=everything,
-        partial=Query.empty_query,
-        filters=filters.queries(catalog, moment),
-        limit=limit,
-        offset=offset,
-    )
+def any_word(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) -> Query:
+    """A plain union, so that the index can skip most products."""
+    dimensions = (term(catalog.schema, "text", each) for each in query_dimensions(catalog, query_terms))
+    return any_of([*_weighted(catalog, query_terms, name=1, text=1), *dimensions])
 
 
-def _page(
-    catalog: CatalogReader,
-    skus: Sequence[Query],
-    filters: Sequence[Query],
-    limit: int,
-    offset: int,
-    query_terms: Sequence[QueryTerm],
-) -> ResultPage:
-    boosts, exact = _term_boosts(catalog, query_terms), list(skus)
-
-    def weighted(**weights: float) -> list[Query]:
-        return [
-            term(catalog.schema, field, text, weight * boost)
-            for field, weight in weights.items()
-            for text, boost in boosts.items()
-        ]
-
-    required = {
-        tuple(query_term.phrases()): query_term for query_term in query_terms if query_term.is_required
-    }.values()
-    if required and all(query_term.spellings for query_term in required):
-        bonuses = [
-            *weighted(name=2, labels=1),
-            with_score(_ON_HAND_SCORE, Query.term_query(catalog.schema, "on_hand", True)),
-        ]
-        exact.append(
-            boolean_query(
-                must=[
-                    *(query_term.query(catalog) for query_term in required),
-                    *_require_head_noun_in_name(catalog, query_terms),
-                ],
-                should=bonuses,
-            )
-        )
-    return fill_page(
-        catalog,
-        exact=exact[0] if len(exact) == 1 else any_of(exact),
-        partial=lambda: any_of(weighted(name=1, text=1)),
-        filters=filters,
-        limit=limit,
-        offset=offset,
-        rerank=partial(_skus_first, catalog, query_terms),
-    )
+def named_with(catalog: CatalogReader, among: Numbers, spellings: Sequence[Spelling]) -> Numbers:
+    """Return those of the products whose names have every term of a spelling."""
+    schema = catalog.schema
+    in_name = any_of(boolean_query(must=[term(schema, "name", text) for text in each]) for each in spellings)
+    return matches(
+        catalog, boolean_query(must=[in_name, Query.term_set_query(schema, "id", among.tolist())])
+    ).products
 
 
-def _require_head_noun_in_name(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) -> list[Query]:
+def _head_noun_in_name(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) -> list[Query]:
     """Require the head noun in the name or labels, if any product's name has it.
 
     Otherwise "helmet for commuting" would match jeans whose description mentions a helmet.
@@ -138,55 +89,30 @@ def _require_head_noun_in_name(catalog: CatalogReader, query_terms: Sequence[Que
     terms = [spelling[-1] for spelling in noun.spellings] if noun and is_certain else []
     if not any(catalog.searcher.doc_freq("name", text) for text in terms):
         return []
-    return [
-        with_score(
-            0, any_of(term(catalog.schema, field, text) for field in ("name", "labels") for text in terms)
-        )
-    ]
+    return [any_of(term(catalog.schema, field, text) for field in ("name", "labels") for text in terms)]
 
 
-def _term_boosts(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) -> dict[str, float]:
-    """Return each term's score multiplier, so that a rare variant form cannot outweigh the query word."""
+def _is_a_size(catalog: CatalogReader, size: QueryTerm) -> Query:
+    """In a description, a number is a size only after a word for size."""
+    schema, size_words = catalog.schema, set(map(catalog.language.main_term, SIZE_WORDS))
+    return any_of(
+        [
+            *(term(schema, field, each[-1]) for field in ("name", "labels") for each in size.spellings),
+            *(phrase(schema, "text", (word, *each)) for word in size_words for each in size.spellings),
+        ]
+    )
+
+
+def _weighted(catalog: CatalogReader, query_terms: Sequence[QueryTerm], **weights: float) -> list[Query]:
+    """Each term's score is scaled, so that a rare variant form cannot outweigh the query word."""
     boosts: dict[str, float] = {}
-    for query_term in filter(
-        lambda query_term: query_term.is_required and not query_term.is_unit, query_terms
-    ):
-        for spelling in query_term.spellings:
+    for query_term in query_terms:
+        for spelling in query_term.spellings if query_term.is_required and not query_term.is_unit else ():
             for text in spelling:
                 boost = query_term.weight / len(spelling) / rarity_weight(catalog, [(text,)])
                 boosts[text] = max(boosts.get(text, 0), min(1, boost))
-    return boosts
-
-
-def _skus_first(
-    catalog: CatalogReader, query_terms: Sequence[QueryTerm], matches: list[ScoredMatch]
-) -> list[ScoredMatch]:
-    by_sku = [match for match in matches if match.score >= _SKU_PREFIX_SCORE]
-    return by_sku + rerank(catalog, query_terms, matches[len(by_sku) :])
-
-
-def _sku_matches(catalog: CatalogReader, text: str, query_terms: Sequence[QueryTerm]) -> list[Query]:
-    """Return queries for products whose reference, handle or SKU is the text, or whose SKU starts with it."""
-    key = lookup_key(text)
-    if not catalog.has_name_starting(key):
-        return []
-    queries = [
-        with_score(_WHOLE_SKU_SCORE, Query.term_set_query(catalog.schema, "id", catalog.ids_named(key)))
+    return [
+        term(catalog.schema, field, text, weight * boost)
+        for field, weight in weights.items()
+        for text, boost in boosts.items()
     ]
-    # A catalog word is not treated as a SKU prefix: "red" must not match REDLINE-2.
-    is_code = _LOOKS_LIKE_A_SKU.fullmatch(key) or not all(query_term.spellings for query_term in query_terms)
-    if is_code and len(key) >= _SHORTEST_SKU_PREFIX:
-        queries.append(with_score(_SKU_PREFIX_SCORE, prefix(catalog.schema, "skus", key)))
-    return [query for query in queries if catalog.has_match(query)]
-
-
-def _corrected_words(words: Sequence[str], guesses: Mapping[str, Correction]) -> list[str]:
-    return " ".join(guesses[word].word if word in guesses else word for word in words).split()
-
-
-def _corrected_text(text: str, guesses: Mapping[str, Correction], query_terms: Sequence[QueryTerm]) -> str:
-    """The caller's own text with the corrected words put in."""
-    words = [query_term.word for query_term in query_terms]
-    replacements = {word: guess.word for word, guess in guesses.items()}
-    corrected = re.sub(r"[^\W\d_]+", lambda word: replacements.get(word[0].lower(), word[0]), text)
-    return corrected if split_words(corrected) == words else " ".join(words)

@@ -3,32 +3,21 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from tantivy import Query
 
 from counterhand.snapshots.catalog.index_queries import any_of, phrase
+from counterhand.snapshots.catalog.option_kinds import COLOR_WORDS, SIZE_WORDS
 from counterhand.snapshots.catalog.reader import CatalogReader
 from counterhand.snapshots.catalog.synonyms import Spelling
-from counterhand.snapshots.catalog.tokenizer import is_unspaced
+from counterhand.snapshots.catalog.tokenizer import dimensions, is_unspaced
 
 # Conversational words that do not describe the product.
 _FILLER_WORDS = frozenset(
     {
         *("i", "me", "my", "we", "you", "your", "do", "would", "could", "what", "any", "some", "please"),
-        *(
-            "need",
-            "want",
-            "like",
-            "looking",
-            "find",
-            "show",
-            "buy",
-            "have",
-            "sell",
-            "size",
-            "color",
-            "colour",
-        ),
+        *("need", "want", "like", "looking", "find", "show", "buy", "have", "sell"),
     }
 )
 _PREPOSITIONS = ("for", "with", "without", "in", "size")
@@ -36,7 +25,7 @@ _PARTICLES = "的和与之のをにはがとでもへや의을를은는"
 _LONGEST_COMPOUND = 24
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class QueryTerm:
     word: str
     # The word's variant forms that occur in the catalog.
@@ -89,6 +78,9 @@ def parse_query(catalog: CatalogReader, words: list[str]) -> list[QueryTerm]:
             query_term.is_required = is_measure and word not in ("x", "by")
         query_terms.append(query_term)
     _make_cross_word_bigrams_optional(query_terms)
+    for before, query_term in pairwise(query_terms):
+        # In French and Spanish, the letters of sizes are stop words.
+        query_term.is_required |= before.word in SIZE_WORDS and query_term.word in ("s", "m", "l")
     # A final single letter is part of a name, as in "vitamin a".
     if query_terms and len(words[-1]) == 1 and not query_terms[-1].is_unit and words[-1].isascii():
         query_terms[-1].is_required = True
@@ -112,6 +104,22 @@ def head_noun(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) -> tuple
         if query_term.is_required and not query_term.is_unit and query_term.word[1:].isalpha():
             noun = query_term
     return noun, False
+
+
+def stated_sizes(query_terms: Sequence[QueryTerm]) -> list[QueryTerm]:
+    """Return the numbers that follow a word for size, but for measures: "queen size 8 inch mattress"."""
+    return [
+        number
+        for before, number, after in zip(query_terms, query_terms[1:], [*query_terms[2:], None], strict=False)
+        if before.word in SIZE_WORDS
+        and number.word[0].isdigit()
+        and not (after and after.is_unit and after.is_required)
+    ]
+
+
+def query_dimensions(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) -> list[str]:
+    """The first format's index has no terms for dimensions."""
+    return [] if catalog.is_first_format else dimensions([query_term.word for query_term in query_terms])
 
 
 def rarity_weight(catalog: CatalogReader, spellings: Sequence[Spelling]) -> float:
@@ -146,6 +154,8 @@ def _compound_joins(catalog: CatalogReader, words: Sequence[str]) -> Iterator[tu
 
 
 def _is_filler(catalog: CatalogReader, word: str) -> bool:
+    if word in SIZE_WORDS or word in COLOR_WORDS:
+        return True
     return catalog.language.is_stop_word(word) or (word in _FILLER_WORDS and catalog.language.code == "en")
 
 

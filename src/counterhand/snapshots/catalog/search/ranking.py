@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise, product
-from operator import itemgetter
 from typing import NamedTuple
 
+import numpy as np
+
+from counterhand.snapshots.catalog.offers.table import Floats, Numbers
 from counterhand.snapshots.catalog.reader import CatalogReader
-from counterhand.snapshots.catalog.search.paging import ScoredMatch
 from counterhand.snapshots.catalog.search.query_terms import QueryTerm, head_noun
+from counterhand.snapshots.catalog.search.request import SearchRequest
 from counterhand.snapshots.catalog.synonyms import Spelling
 
 
@@ -23,11 +25,16 @@ class Weights(NamedTuple):
     words_as_written: float = 2.3
     adjacent_words: float = 1.1
     numbers_with_units: float = 1.2
+    name_is_the_thing: float = 0.7
+    words_in_sentence: float = 0.3
+    # Times the closeness in meaning, which is about 0.3 for an unrelated product and 0.7 for a right one.
+    meaning: float = 8.0
 
 
 # Tuned on half of Home Depot's queries. `benchmarks/tune_ranking.py` searches for better ones.
 WEIGHTS = Weights()
-# These three are set by hand.
+# These are set by hand.
+_CATEGORY_IS_THE_THING = 6.0
 _HEAD_NOUN_IN_NAME = 4.0
 _LAST_WORD_IN_NAME = 0.6
 _WHOLE_NAME = 2.0
@@ -44,19 +51,19 @@ class _Texts(NamedTuple):
     others: Sequence[str]
 
 
-def rerank(
-    catalog: CatalogReader, query_terms: Sequence[QueryTerm], matches: Sequence[ScoredMatch]
-) -> list[ScoredMatch]:
-    """Best first. A product that has only half of a two-word spelling is left out."""
-    if not matches:
-        return []
-    ids = [match.product_id for match in matches]
+def word_scores(
+    catalog: CatalogReader, query_terms: Sequence[QueryTerm], products: Numbers, index_scores: Floats
+) -> Floats:
+    """Score each product's words. One that has none of them, or only half of a two-word spelling, gets 0."""
+    ids = products.tolist()
+    if not ids:
+        return np.zeros(0)
     rows = catalog.database.execute(
         f"SELECT * FROM terms WHERE product_id IN ({','.join('?' * len(ids))})", ids
     )
     stored = {row[0]: row[1:] for row in rows}
     texts = _Texts(*zip(*map(stored.__getitem__, ids), strict=True))
-    scores = [WEIGHTS.index_score * match.score / (matches[0].score or 1) for match in matches]
+    scores: list[float] = (WEIGHTS.index_score * index_scores / (index_scores.max() or 1)).tolist()
     required = [query_term for query_term in query_terms if query_term.is_required and not query_term.is_unit]
     rarity = sum(query_term.weight for query_term in required)
     found: set[int] = set()
@@ -76,7 +83,19 @@ def rerank(
         found |= anywhere
     for places, bonus in _ranking_bonuses(catalog, query_terms, texts):
         _add_score(scores, places, bonus)
-    return sorted((ScoredMatch(ids[at], scores[at]) for at in sorted(found)), key=itemgetter(1), reverse=True)
+    return np.array([score if at in found else 0 for at, score in enumerate(scores)], float)
+
+
+def thing_scores(request: SearchRequest, products: Numbers) -> Floats:
+    """The thing itself outranks its accessories."""
+    by_category, by_name = (request.is_the_thing(products, field) for field in ("category", "noun"))
+    return np.where(by_category, _CATEGORY_IS_THE_THING, WEIGHTS.name_is_the_thing * by_name)
+
+
+def with_meaning(request: SearchRequest, by_words: Floats, closeness: Floats) -> Floats:
+    """In a sentence, a stray word that a product happens to have says little."""
+    is_sentence = not all(each.is_required or each.is_unit for each in request.query_terms)
+    return by_words * (WEIGHTS.words_in_sentence if is_sentence else 1) + WEIGHTS.meaning * closeness
 
 
 def _ranking_bonuses(

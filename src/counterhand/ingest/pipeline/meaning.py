@@ -1,0 +1,65 @@
+"""Whether an import prepares search by meaning, and what it tells the owner of that."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from counterhand.core.progress import Progress
+from counterhand.ingest.formats.notes import Notes
+from counterhand.settings.loading import Settings
+from counterhand.settings.shop import AUTO_MEANING_PRODUCTS, DEFAULT_MEANING_MODEL
+from counterhand.snapshots.catalog.meaning.files import MEANING_FOLDER
+from counterhand.snapshots.catalog.model import Product
+from counterhand.snapshots.catalog.storage import CATALOG
+from counterhand.snapshots.catalog.tokenizer import Language
+from counterhand.snapshots.checksums import damaged_files
+from counterhand.snapshots.manifest import served_manifest
+
+
+class MeaningReport(NamedTuple):
+    # How many products were new or changed, and so embedded. None if words alone will serve.
+    embedded: int | None
+    # Set if `auto` left it off.
+    why_off: str = ""
+
+
+def add_meaning(
+    home: Path,
+    snapshot: Path,
+    products: Sequence[Product],
+    settings: Settings,
+    notes: Notes,
+    progress: Progress,
+) -> MeaningReport:
+    """A model that cannot be had is a warning, since the prices and stock must still be published."""
+    wanted, model = settings.catalog.search_by_meaning, settings.catalog.meaning_model
+    language = Language(settings.shop.language)
+    if not wanted:
+        return MeaningReport(None)
+    if wanted == "auto" and len(products) > AUTO_MEANING_PRODUCTS:
+        reason = f"above {AUTO_MEANING_PRODUCTS:,} products. For it, set catalog.search_by_meaning to true"
+        return MeaningReport(None, reason)
+    if wanted == "auto" and language.code != "en" and model == DEFAULT_MEANING_MODEL:
+        return MeaningReport(
+            None, "since its model knows only English. Name another in catalog.meaning_model"
+        )
+    # These load ONNX Runtime.
+    from counterhand.ingest.catalog.meaning.writing import find_model, write_meaning
+    from counterhand.snapshots.catalog.meaning.encoder import ModelError
+
+    served = _served_meaning(home)
+    try:
+        model_files = find_model(home, model, served)
+        return MeaningReport(write_meaning(snapshot, products, language, model_files, served, progress))
+    except ModelError as error:
+        notes.about_file(f"Search by meaning is off, and words alone will serve. {error}")
+        return MeaningReport(None)
+
+
+def _served_meaning(home: Path) -> Path | None:
+    """Return the served snapshot's meaning folder, if it has one and it is intact."""
+    if not (manifest := served_manifest(home, CATALOG)):
+        return None
+    snapshot = CATALOG.root(home) / manifest.folder
+    own = {name: sums for name, sums in manifest.files.items() if name.startswith(f"{MEANING_FOLDER}/")}
+    return snapshot / MEANING_FOLDER if own and not damaged_files(snapshot, own, read_all=True) else None

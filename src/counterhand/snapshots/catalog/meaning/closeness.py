@@ -1,0 +1,42 @@
+"""How close in meaning each product is to one query.
+
+A small model does not know that a lock stops theft. So a query is also compared with a glossary of kinds of
+goods and the needs that they meet, and a product gains from the nearest kind that it is of.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from counterhand.snapshots.catalog.offers.table import Floats, Numbers
+
+# Cosines. They suit MiniLM, and were set on the tuning half of `benchmarks/needs.toml`.
+_UNRELATED_KIND = 0.2
+_CLOSE_KIND = 0.48
+_CLOSE_PRODUCT = 0.55
+# If some kind is nearer the query by more than this, the shopper wants that and not these.
+_MARGIN = 0.18
+_KIND_WEIGHT = 1.5
+
+
+@dataclass(frozen=True)
+class Closeness:
+    query: Floats
+    # These two are indexed by product ID.
+    product_vectors: Floats
+    by_kind: Floats
+    # The query's cosine with the nearest kind of goods, whether or not the shop sells it.
+    nearest_kind: float
+
+    def of(self, products: Numbers) -> Floats:
+        gain = np.maximum(self.by_kind[products] - _UNRELATED_KIND, 0)
+        scores: Floats = self.product_vectors[products] @ self.query + _KIND_WEIGHT * gain
+        return scores
+
+    @cached_property
+    def close_products(self) -> Numbers:
+        """Those near enough to be offered. For goods that the shop does not sell, there are none."""
+        least = self.nearest_kind - _MARGIN
+        is_close = self.product_vectors @ self.query >= max(_CLOSE_PRODUCT, least)
+        return np.flatnonzero(is_close | (self.by_kind >= max(_CLOSE_KIND, least)))

@@ -1,0 +1,92 @@
+"""Answering a query: codes first, then products with every word, then the closest of the rest."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from counterhand.snapshots.catalog.reader import NEEDS_FRESH_IMPORT, CatalogReader
+from counterhand.snapshots.catalog.search.by_code import code_matches, looks_like_a_sku
+from counterhand.snapshots.catalog.search.correction import correct_rare_word, correct_unknown_words
+from counterhand.snapshots.catalog.search.exact_matches import exact_matches, exact_page
+from counterhand.snapshots.catalog.search.filtering import check_request, label_hint
+from counterhand.snapshots.catalog.search.filters import Filters, Sort
+from counterhand.snapshots.catalog.search.keyword import with_every_word
+from counterhand.snapshots.catalog.search.near_matches import near_hits
+from counterhand.snapshots.catalog.search.paging import ResultPage
+from counterhand.snapshots.catalog.search.query_terms import QueryTerm, parse_query
+from counterhand.snapshots.catalog.search.request import SearchRequest
+from counterhand.snapshots.catalog.tokenizer import split_words
+from counterhand.snapshots.catalog.vocabulary import Correction
+
+_UNSURE_CORRECTION_NOTE = (
+    "Nothing matches as typed. These match `corrected_query`, which may be another thing."
+)
+
+
+def search(
+    catalog: CatalogReader,
+    text: str,
+    filters: Filters,
+    moment: datetime,
+    limit: int,
+    offset: int = 0,
+    sort: Sort = "relevance",
+    *,
+    exact_only: bool = False,
+) -> ResultPage:
+    """With `exact_only`, no word is corrected and nothing fills the page."""
+    check_request(catalog, filters, sort)
+    query_terms = parse_query(catalog, split_words(text))
+    worded = with_every_word(catalog, query_terms)
+    codes = code_matches(
+        catalog,
+        text,
+        has_unknown_word=not all(query_term.spellings for query_term in query_terms),
+        has_word_matches=bool(len(worded.products)),
+    )
+    guesses: dict[str, Correction] = {}
+    if not (exact_only or len(worded.products) or (codes.products and looks_like_a_sku(text))):
+        guesses = correct_unknown_words(catalog, query_terms)
+        if codes.products and not _are_sure(guesses):
+            guesses = {}
+        if guesses:
+            query_terms = _corrected_terms(catalog, query_terms, guesses)
+            worded = with_every_word(catalog, query_terms)
+        if not (codes.products or len(worded.products)) and (rare := correct_rare_word(catalog, query_terms)):
+            guesses, query_terms = rare | guesses, _corrected_terms(catalog, query_terms, rare)
+            worded = with_every_word(catalog, query_terms)
+    corrected = _corrected_text(text, guesses, query_terms) if guesses else None
+    request = SearchRequest(catalog, corrected or text, query_terms, filters, sort, moment)
+    exact = exact_matches(request, codes, worded)
+    page = exact_page(request, exact, limit, offset)
+    # Near matches after exact ones would break a sorted list's order.
+    if len(page.hits) < limit and not (exact_only or (page.matched_count and sort != "relevance")):
+        page = replace(page, hits=page.hits + near_hits(request, exact, limit - len(page.hits)))
+    if page.hits and not _are_sure(guesses):
+        page = ResultPage(
+            [replace(hit, match="partial") for hit in page.hits], notes=(_UNSURE_CORRECTION_NOTE,)
+        )
+    notes = (*page.notes, *filter(None, [label_hint(catalog, filters)]))
+    if catalog.is_first_format and not page.matched_count:
+        notes += (f"Search by meaning or by barcode {NEEDS_FRESH_IMPORT}",)
+    return replace(page, corrected_query=corrected, notes=notes)
+
+
+def _are_sure(guesses: Mapping[str, Correction]) -> bool:
+    return all(guess.counts_as_exact for guess in guesses.values())
+
+
+def _corrected_terms(
+    catalog: CatalogReader, query_terms: Sequence[QueryTerm], guesses: Mapping[str, Correction]
+) -> list[QueryTerm]:
+    words = (guesses[each.word].word if each.word in guesses else each.word for each in query_terms)
+    return parse_query(catalog, " ".join(words).split())
+
+
+def _corrected_text(text: str, guesses: Mapping[str, Correction], query_terms: Sequence[QueryTerm]) -> str:
+    """The caller's own text with the corrected words put in."""
+    words = [query_term.word for query_term in query_terms]
+    replacements = {word: guess.word for word, guess in guesses.items()}
+    corrected = re.sub(r"[^\W\d_]+", lambda word: replacements.get(word[0].lower(), word[0]), text)
+    return corrected if split_words(corrected) == words else " ".join(words)

@@ -29,10 +29,15 @@ class Closeness:
     # The query's cosine with the nearest kind of goods, whether or not the shop sells it.
     nearest_kind: float
 
+    def cosines(self, products: Numbers) -> Floats:
+        cosines: Floats = self.product_vectors[products] @ self.query
+        return cosines
+
+    def kind_gains(self, products: Numbers) -> Floats:
+        return np.maximum(self.by_kind[products] - _UNRELATED_KIND, 0)
+
     def of(self, products: Numbers) -> Floats:
-        gain = np.maximum(self.by_kind[products] - _UNRELATED_KIND, 0)
-        scores: Floats = self.product_vectors[products] @ self.query + _KIND_WEIGHT * gain
-        return scores
+        return self.cosines(products) + _KIND_WEIGHT * self.kind_gains(products)
 
     @cached_property
     def close_products(self) -> Numbers:

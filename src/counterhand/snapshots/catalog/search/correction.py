@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from tantivy import Query
@@ -9,7 +10,7 @@ from tantivy import Query
 from counterhand.snapshots.catalog.dictionary import is_real_word
 from counterhand.snapshots.catalog.index_queries import any_of, boolean_query, phrase, with_score
 from counterhand.snapshots.catalog.reader import CatalogReader
-from counterhand.snapshots.catalog.search.query_terms import QueryTerm, own_spellings
+from counterhand.snapshots.catalog.search.query_terms import QueryTerm, own_spellings, rarity_weight
 from counterhand.snapshots.catalog.synonyms import Spelling
 from counterhand.snapshots.catalog.vocabulary import EDIT_PENALTY, Correction
 
@@ -64,18 +65,43 @@ def correct_rare_word(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) 
     return {}
 
 
+def with_likely_slip(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) -> Sequence[QueryTerm]:
+    """Let the rarest word also stand for one a letter away that products have beside its neighbour.
+
+    A real word is not corrected, but it may be a slip: for "birch tee", birch trees lead the partial matches.
+    """
+    required = [query_term for query_term in query_terms if query_term.is_required and not query_term.is_unit]
+    if len(required) < 2:
+        return query_terms
+    own, _, rarest = min((sum(map(catalog.frequency, each.spellings)), at, each) for at, each in enumerate(required))
+    guesses = (guess for guess in catalog.vocabulary.one_edit_from(rarest.word) if guess.products > 2 * own)
+    support, word = max(
+        ((_phrase_frequency(catalog, query_terms, rarest.word, guess.word), guess.word) for guess in guesses),
+        default=(0, ""),
+    )
+    if not support or _phrase_frequency(catalog, query_terms, rarest.word, rarest.word):
+        return query_terms
+    spellings = [*own_spellings(catalog, word), *rarest.spellings]
+    widened = replace(rarest, spellings=spellings, weight=rarity_weight(catalog, spellings))
+    return [widened if each is rarest else each for each in query_terms]
+
+
 def _makes_a_phrase(
     catalog: CatalogReader, query_terms: Sequence[QueryTerm], word: str, guess: Correction
 ) -> bool:
-    """Whether several products have the correction beside the word's neighbour, as "step ladder"."""
-    corrected = tuple(catalog.language.main_terms(guess.word))
+    return _phrase_frequency(catalog, query_terms, word, guess.word) >= _MIN_PRODUCTS_WITH_PHRASE
+
+
+def _phrase_frequency(catalog: CatalogReader, query_terms: Sequence[QueryTerm], word: str, other: str) -> int:
+    """Count the products that have `other` beside the neighbour of `word`, as "step ladder"."""
+    terms = tuple(catalog.language.main_terms(other))
     phrases: list[Spelling] = []
     for first, second in pairwise(query_terms):
         if first.word == word and second.is_required:
-            phrases += [corrected + spelling for spelling in second.spellings]
+            phrases += [terms + spelling for spelling in second.spellings]
         if second.word == word and first.is_required:
-            phrases += [spelling + corrected for spelling in first.spellings]
-    return any(catalog.frequency(each) >= _MIN_PRODUCTS_WITH_PHRASE for each in phrases)
+            phrases += [spelling + terms for spelling in first.spellings]
+    return max(map(catalog.frequency, phrases), default=0)
 
 
 def _correction_query(catalog: CatalogReader, guess: Correction) -> Query:

@@ -64,10 +64,7 @@ def _by_relevance(request: SearchRequest, exact: ExactMatches, *, is_reranked: b
     if len(exact.by_code):
         order = order[~np.isin(products[order], exact.by_code)]
     if is_reranked and len(top := order[:RERANK_DEPTH]) > 1:
-        close = ranking.word_scores(request.catalog, request.query_terms, products[top], scores[top])
-        close += ranking.thing_scores(request, products[top])
-        if request.closeness:
-            close += ranking.WEIGHTS.meaning * request.closeness.of(products[top])
+        close = ranking.exact_scores(request, products[top], scores[top])
         order[:RERANK_DEPTH] = top[np.argsort(-close, kind="stable")]
     return np.concatenate([exact.by_code, products[order]])
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from counterhand.snapshots.catalog.offers.table import Floats, Numbers
+from counterhand.snapshots.catalog.offers.table import Numbers
 from counterhand.snapshots.catalog.search import ranking
 from counterhand.snapshots.catalog.search.exact_matches import ExactMatches
 from counterhand.snapshots.catalog.search.filtering import sort_values
@@ -27,13 +27,11 @@ def near_hits(request: SearchRequest, exact: ExactMatches, limit: int) -> list[H
         request.passing(catalog.offers.of_products(products)),
     )
     words = ranking.word_scores(catalog, request.query_terms, products, scored.scores_of(products))
-    scores: Floats = words + ranking.thing_scores(request, products)
     is_by_meaning = np.zeros(len(products), bool)
     if closeness:
         # A product of the wrong colour or size is no match in meaning, however close its text.
         is_by_meaning = np.isin(products, close) & np.isin(products, agreeing.products)
-        scores = ranking.with_meaning(request, scores, closeness.of(products))
-    order = np.argsort(-scores, kind="stable")
+    order = np.argsort(-ranking.near_scores(request, products, words), kind="stable")
     order = order[(is_by_meaning | (words > 0))[order]]
     if request.sort != "relevance":
         order = order[is_by_meaning[order]] if is_by_meaning.any() else order[:limit]

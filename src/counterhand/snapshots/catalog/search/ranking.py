@@ -25,10 +25,7 @@ class Weights(NamedTuple):
     words_as_written: float = 2.3
     adjacent_words: float = 1.1
     numbers_with_units: float = 1.2
-    name_is_the_thing: float = 0.7
-    words_in_sentence: float = 0.3
-    # Times the closeness in meaning, which is about 0.3 for an unrelated product and 0.7 for a right one.
-    meaning: float = 8.0
+    name_is_the_thing: float = 0.3
 
 
 # Tuned on half of Home Depot's queries. `benchmarks/tune_ranking.py` searches for better ones.
@@ -38,6 +35,14 @@ _CATEGORY_IS_THE_THING = 6.0
 _HEAD_NOUN_IN_NAME = 4.0
 _LAST_WORD_IN_NAME = 0.6
 _WHOLE_NAME = 2.0
+
+# Meaning's weights, set on the tuning halves of Home Depot's queries and of `benchmarks/needs.toml`.
+_COSINE, _KIND_WITH_WORDS, _KIND_ALONE, _STRAY_WORDS = 4.0, 0.5, 7.0, 0.05
+_KIND_AMONG_EXACT = 2.0
+# Words are not trusted if the best product's word score is at the first of these, and wholly at the second.
+_TRUST_RANGE = (5.0, 7.0)
+# A sentence has more words that a product may have by chance, so its best score has to be this much higher.
+_SENTENCE_DOUBT = 3.0
 
 _AFTER_A_NUMBER = re.compile(r" (?<=\d )[a-z]+(?: x)?(?= )")
 _MAX_SPELLINGS = 4
@@ -86,16 +91,30 @@ def word_scores(
     return np.array([score if at in found else 0 for at, score in enumerate(scores)], float)
 
 
-def thing_scores(request: SearchRequest, products: Numbers) -> Floats:
+def _thing_scores(request: SearchRequest, products: Numbers) -> Floats:
     """The thing itself outranks its accessories."""
     by_category, by_name = (request.is_the_thing(products, field) for field in ("category", "noun"))
     return np.where(by_category, _CATEGORY_IS_THE_THING, WEIGHTS.name_is_the_thing * by_name)
 
 
-def with_meaning(request: SearchRequest, by_words: Floats, closeness: Floats) -> Floats:
-    """In a sentence, a stray word that a product happens to have says little."""
+def exact_scores(request: SearchRequest, products: Numbers, index_scores: Floats) -> Floats:
+    scores = word_scores(request.catalog, request.query_terms, products, index_scores)
+    scores = scores + _thing_scores(request, products)
+    return scores + _KIND_AMONG_EXACT * request.closeness.kind_gains(products) if request.closeness else scores
+
+
+def near_scores(request: SearchRequest, products: Numbers, by_words: Floats) -> Floats:
+    """Words lead where some product has most of them. Otherwise meaning does."""
+    scores = by_words + _thing_scores(request, products)
+    if not (closeness := request.closeness):
+        return scores
     is_sentence = not all(each.is_required or each.is_unit for each in request.query_terms)
-    return by_words * (WEIGHTS.words_in_sentence if is_sentence else 1) + WEIGHTS.meaning * closeness
+    trust = float(np.interp(by_words.max() - _SENTENCE_DOUBT * is_sentence, _TRUST_RANGE, (0, 1)))
+    return (
+        (_STRAY_WORDS + (1 - _STRAY_WORDS) * trust) * scores
+        + _COSINE * closeness.cosines(products)
+        + (_KIND_ALONE + (_KIND_WITH_WORDS - _KIND_ALONE) * trust) * closeness.kind_gains(products)
+    )
 
 
 def _ranking_bonuses(

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from counterhand.snapshots.catalog.reader import NEEDS_FRESH_IMPORT, CatalogReader
 from counterhand.snapshots.catalog.search.by_code import code_matches, looks_like_a_sku
-from counterhand.snapshots.catalog.search.correction import correct_rare_word, correct_unknown_words
+from counterhand.snapshots.catalog.search.correction import correct_rare_word, correct_unknown_words, with_likely_slip
 from counterhand.snapshots.catalog.search.exact_matches import exact_matches, exact_page
 from counterhand.snapshots.catalog.search.filtering import check_request, label_hint
 from counterhand.snapshots.catalog.search.filters import Filters, Sort
@@ -57,7 +57,9 @@ def search(
             guesses, query_terms = rare | guesses, _corrected_terms(catalog, query_terms, rare)
             worded = with_every_word(catalog, query_terms)
     corrected = _corrected_text(text, guesses, query_terms) if guesses else None
-    request = SearchRequest(catalog, corrected or text, query_terms, filters, sort, moment)
+    is_matched = exact_only or guesses or codes.products or len(worded.products)
+    ranked_by = query_terms if is_matched else with_likely_slip(catalog, query_terms)
+    request = SearchRequest(catalog, corrected or text, ranked_by, filters, sort, moment)
     exact = exact_matches(request, codes, worded)
     page = exact_page(request, exact, limit, offset)
     # Near matches after exact ones would break a sorted list's order.

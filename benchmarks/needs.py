@@ -1,0 +1,81 @@
+"""Precision at 5 on needs in a shopper's own words, and what is offered for goods that a shop lacks.
+
+    python -m benchmarks.needs FOLDER [tuning]
+
+FOLDER holds the Shopify exports that `needs.toml` names. With `tuning`, each need of that half is shown.
+"""
+
+import re
+import sys
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import fmean
+from tempfile import TemporaryDirectory
+
+from counterhand.core.periods import utc_now
+from counterhand.ingest.pipeline.products import import_products
+from counterhand.ingest.pipeline.source import Source
+from counterhand.settings.loading import Settings
+from counterhand.settings.shop import CatalogSettings
+from counterhand.snapshots.catalog.reader import CatalogReader
+from counterhand.snapshots.catalog.search.filters import Filters
+from counterhand.snapshots.catalog.search.paging import Hit
+from counterhand.snapshots.catalog.search.searching import search
+from counterhand.snapshots.catalog.storage import CATALOG
+from counterhand.snapshots.manifest import served_manifest
+
+NEEDS = tomllib.loads(Path(__file__).with_name("needs.toml").read_text("utf-8"))
+UNSOLD = NEEDS.pop("unsold")
+_TOP = 5
+
+
+def top_hits(catalog: CatalogReader, query: str) -> list[Hit]:
+    return search(catalog, query, Filters(), utc_now(), _TOP).hits
+
+
+def precision(catalog: CatalogReader, query: str, pattern: str) -> float:
+    """A page with fewer than five results loses for the empty places."""
+    labels = (f"{''.join(hit.product.categories[:1])} | {hit.product.name}" for hit in top_hits(catalog, query))
+    return sum(bool(re.search(pattern, label, re.IGNORECASE)) for label in labels) / _TOP
+
+
+def opened(home: Path, *, by_meaning: bool) -> CatalogReader:
+    manifest = served_manifest(home, CATALOG)
+    return CatalogReader(
+        CATALOG.root(home) / manifest.folder, manifest, CatalogSettings(search_by_meaning=by_meaning)
+    )
+
+
+def report(homes: dict[str, Path], half: str) -> Iterator[str]:
+    scores, offered = defaultdict(list), []
+    for shop, home in homes.items():
+        words, meaning = opened(home, by_meaning=False), opened(home, by_meaning=True)
+        for query, pattern in NEEDS[shop][half]:
+            pair = precision(words, query, pattern), precision(meaning, query, pattern)
+            scores[shop].append(pair)
+            if half == "tuning":
+                yield f"{pair[0]:.1f} {pair[1]:.1f} {query}"
+        offered += [
+            f"{query} ({shop})"
+            for query in UNSOLD[half]
+            if any(hit.match == "meaning" for hit in top_hits(meaning, query))
+        ]
+    for shop, pairs in {**scores, "all": [pair for pairs in scores.values() for pair in pairs]}.items():
+        by_words, with_meaning = map(fmean, zip(*pairs, strict=True))
+        yield f"{shop}, {len(pairs)} needs: {by_words:.2f} by words, {with_meaning:.2f} with meaning"
+    yield f"Unsold goods with a match in meaning: {len(offered)} of {len(homes) * len(UNSOLD[half])} {offered}"
+
+
+def main() -> None:
+    exports, half = Path(sys.argv[1]), "tuning" if sys.argv[2:] == ["tuning"] else "held_out"
+    with TemporaryDirectory() as scratch:
+        homes = {shop: Path(scratch, shop) for shop in NEEDS if NEEDS[shop][half]}
+        for shop, home in homes.items():
+            import_products(home, Source(exports / f"{shop}.csv", currency="USD"), Settings())
+        print(*report(homes, half), sep="\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -37,7 +37,9 @@ def top_hits(catalog: CatalogReader, query: str) -> list[Hit]:
 
 def precision(catalog: CatalogReader, query: str, pattern: str) -> float:
     """A page with fewer than five results loses for the empty places."""
-    labels = (f"{''.join(hit.product.categories[:1])} | {hit.product.name}" for hit in top_hits(catalog, query))
+    labels = (
+        f"{''.join(hit.product.categories[:1])} | {hit.product.name}" for hit in top_hits(catalog, query)
+    )
     return sum(bool(re.search(pattern, label, re.IGNORECASE)) for label in labels) / _TOP
 
 

@@ -10,17 +10,17 @@ ROOT = Path(__file__).parents[1]
 _INSTALL = "On Debian, run scripts/install_test_servers.sh."
 
 
-def _missing(reason):
+def missing(reason):
     (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
 
 
 def program(name, *folders):
     found = shutil.which(name, path=os.pathsep.join([*map(str, folders), os.environ["PATH"]]))
-    return Path(found or _missing(f"{name} is not installed. {_INSTALL}"))
+    return Path(found or missing(f"{name} is not installed. {_INSTALL}"))
 
 
 def installed(path):
-    return ROOT / path if (ROOT / path).exists() else _missing(f"There is no {path}. {_INSTALL}")
+    return ROOT / path if (ROOT / path).exists() else missing(f"There is no {path}. {_INSTALL}")
 
 
 def node():
@@ -31,5 +31,5 @@ def node():
 def shared_folder(variable, name, one_of_its_files):
     folder = Path(os.environ.get(variable) or ROOT.parent / "shared" / name)
     if not (folder / one_of_its_files).exists():
-        _missing(f"{folder} has no {one_of_its_files}. Set {variable} to the folder that does.")
+        missing(f"{folder} has no {one_of_its_files}. Set {variable} to the folder that does.")
     return folder

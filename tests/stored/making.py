@@ -25,6 +25,7 @@ from counterhand.serve.orders import server as orders
 from counterhand.serve.storefront import server as storefront
 from counterhand.settings.loading import load_settings
 from counterhand.settings.writing import write_settings
+from tests.driving import MEANING
 from tests.exports import woo
 from tests.shoppers.driving import CREATE, YES
 
@@ -78,6 +79,9 @@ CALLS = {
         ("search_products", {"query": "cafe", "max_price": 85, "category": "Jackets"}),
         *(("get_product_details", {"sku": sku}) for sku in ("J-M", "COAT", "GIFT")),
         ("find_similar_products", {"sku": "JACKET"}),
+        ("search_products", {"on_sale": True}),
+        ("search_products", {"size": "S", "sort": "price_asc"}),
+        ("get_checkout_link", {"items": [{"sku": "J-S", "quantity": 2}, {"sku": "J-M"}]}),
         ("get_store_page", {"name": "returns"}),
         ("list_my_alerts", {}),
     ],
@@ -118,6 +122,8 @@ async def _use(home):
 
 
 def make(folder):
+    # The model is too large to store, and is not ours to copy.
+    os.environ[MEANING] = "false"
     folder.mkdir()
     home = folder / "home"
     shop = {"name": "Kelvane", "url": "https://shop.example", "currency": "EUR", "timezone": "Europe/Lisbon"}

@@ -17,7 +17,7 @@ from tests.stored.making import NOW, PRODUCTS, SHOPPER, server_of
 HERE = Path(__file__).parent
 
 
-@pytest.fixture(params=["v1", "v2"])
+@pytest.fixture(params=["v1", "v2", "v3"])
 def stored(request, tmp_path, monkeypatch):
     for name, value in SHOPPER.items():
         monkeypatch.setenv(name, value)
@@ -73,3 +73,16 @@ def test_orders_with_no_ledger_ask_for_a_fresh_import(stored, connect):
     for tool in ("sales_report", "stock_report"):
         assert "needs a fresh import" in orders.error(tool)
     assert orders.call("list_orders", sort="largest", has_refund=False)["orders"][0]["partly_shipped"] is None
+
+
+@pytest.mark.parametrize("stored", ["v1", "v2"], indirect=True)
+def test_a_catalog_of_the_first_format_is_browsed_and_says_what_needs_a_fresh_import(stored, connect):
+    storefront = connect(server_of("storefront", stored / "home"))
+    page = storefront.call("search_products", size="M", sort="price_asc")
+    assert [(hit["variant"]["sku"], hit["price"]) for hit in page["results"]] == [("J-M", "95.00")]
+    for arguments in ({"on_sale": True}, {"sort": "newest"}):
+        assert "needs a fresh import" in storefront.error("search_products", **arguments)
+    assert "needs a fresh import" in storefront.call("search_products", query="stay dry")["note"]
+    link = storefront.call("get_checkout_link", items=[{"sku": "J-S"}])
+    assert link["url"] is None
+    assert "needs a fresh import" in link["note"]

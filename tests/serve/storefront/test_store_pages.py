@@ -5,6 +5,7 @@ from counterhand.core.errors import CounterhandError
 from counterhand.ingest.pipeline.pages import import_pages
 from counterhand.ingest.pipeline.source import Source
 from tests.driving import snapshot_bytes
+from tests.exports import product, shopify
 
 
 def publish(shop, files):
@@ -64,3 +65,29 @@ def test_what_a_browser_would_not_show_is_not_published(shop):
 def test_a_bad_folder_names_its_cause(shop, files, cause):
     with pytest.raises(CounterhandError, match=cause):
         publish(shop, files)
+
+
+@pytest.mark.parametrize(
+    ("query", "name"),
+    [
+        ("shipping cost", "delivery"),
+        ("Versandkosten", "delivery"),
+        ("can I get a refund", "faq"),
+        ("our story", "about"),
+    ],
+)
+def test_a_search_about_the_shop_points_to_its_page(shop, query, name):
+    shop.publish(shopify(product("Slip", body="No slipping. Low cost. Can get wet. A story.")))
+    pages = {"delivery.md": "# Delivery", "faq.md": "# Questions\n\n## Returns\n", "about.md": "# Our story"}
+    publish(shop, pages)
+    page = shop.search(query)
+    assert f'get_store_page with the name "{name}"' in page["note"]
+    assert page["corrected_query"] is None
+    assert all(hit["exact"] for hit in page["results"])
+
+
+def test_with_no_such_page_a_search_says_so_and_still_finds_products(shop):
+    shop.publish(shopify(product("Shipping Box"), product("Costume")))
+    page = shop.search("shipping cost")
+    assert (page["results"], page["note"]) == ([], "The shop has published no page on shipping here.")
+    assert shop.found("shipping box") == ["Shipping Box"]

@@ -213,8 +213,14 @@ def _variant(
         image_url=web_url(listed.image_url),
         compare_at=compare_at,
         barcode=barcode_key(listed.barcode),
-        cart_id=listed.cart_id if _CART_ID.fullmatch(listed.cart_id) else "",
+        cart_id=_cart_id(listed),
     )
+
+
+def _cart_id(listed: ListedVariant) -> str:
+    """A link cannot add a variant that comes in any of several values, since it cannot say which."""
+    is_settled = all(option.value for option in listed.options)
+    return listed.cart_id if is_settled and _CART_ID.fullmatch(listed.cart_id) else ""
 
 
 def _former_price(listed: ListedVariant, price: Decimal | None, currency: str) -> Decimal | None:

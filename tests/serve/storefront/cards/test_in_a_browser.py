@@ -69,7 +69,9 @@ def test_notify_me_by_keyboard_stores_only_what_the_shopper_confirms(show, hosti
 def test_a_host_that_does_not_declare_cards_can_still_draw_them(show):
     view = show("search_products", declares=False, query="jacket", limit=1)
     view.get_by_role("button", name="Show sizes").click()
-    expect(view.get_by_role("listitem")).to_have_text(["SIn stock", "MNotify me", "LOn backorder"])
+    expect(view.get_by_role("listitem")).to_have_text(
+        ["S$90.00In stock", "MNotify me", "L$95.00On backorder"]
+    )
     expect(show("search_products", query="piano").locator("main")).to_have_text("No products found.")
     expect(show("get_product_details", sku="x").locator("main")).to_contain_text("does not list that product")
 

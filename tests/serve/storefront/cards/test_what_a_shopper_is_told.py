@@ -41,7 +41,7 @@ def test_a_lost_reply_is_not_taken_for_no_alert(show, page):
 
 def test_a_redrawn_card_shows_the_alert_that_is_set(show):
     show.server.create(show.server.token(), {"sku": "J-M"})
-    expect(show("get_product_details", sku="jacket").get_by_role("button")).to_have_text("MAlert set")
+    expect(show("get_product_details", sku="jacket").locator("button.size")).to_have_text("MAlert set")
     other = show("get_product_details", claims={"sub": "bob"}, sku="jacket")
     expect(other.get_by_role("button")).to_have_text("MNotify me")
 
@@ -74,7 +74,7 @@ def test_check_your_email_only_once_it_is_sent(show, hosting, page):
     view = show("get_product_details", sku="jacket")
     view.get_by_role("button", name=NOTIFY).click()
     expect(view.get_by_role("status")).to_contain_text("cannot send its email just now")
-    expect(view.get_by_role("button")).to_have_text("MNot confirmed")
+    expect(view.locator("button.size")).to_have_text("MNot confirmed")
     hosting.shop.mail.replies = {}
     view = show("get_product_details", sku="cap1")
     view.get_by_role("button").click()

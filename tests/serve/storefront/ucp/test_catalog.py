@@ -273,3 +273,18 @@ def test_minor_units_follow_iso_4217(currency, units):
 )
 def test_a_link_becomes_a_uri(url, uri):
     assert as_uri(url) == uri
+
+
+def test_one_variant_meets_the_query_and_the_filters(agent):
+    assert ids(agent.search(query="blue tee")["products"][0]["variants"]) == ["M-B", "L-B"]
+    assert "partial_matches" in codes(agent.search(query="blue tee", filters={"price": {"max": 2000}}))
+
+
+def test_a_former_price_is_the_list_price(agent, shop):
+    shop.publish(shopify(product("Mug", price="8", compare="12")))
+    (mug,) = agent.search(query="mug")["products"]
+    assert (
+        mug["variants"][0]["list_price"]
+        == mug["list_price_range"]["max"]
+        == {"amount": 1200, "currency": "USD"}
+    )

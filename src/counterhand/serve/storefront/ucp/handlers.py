@@ -82,7 +82,8 @@ class CatalogHandler:
         products = []
         for hit in hits:
             converter = self._converter(hit.product)
-            prices = {each: price for each, price in converter.prices().items() if each in hit.variants}
+            every_price = converter.prices()
+            prices = {each: every_price[each] for each in hit.variants if each in every_price}
             if variants := best_first(prices, query):
                 products.append(converter.to_ucp(variants[:_MAX_VARIANTS_IN_A_LIST]))
         if products and page.corrected_query:

@@ -73,7 +73,9 @@ def with_likely_slip(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) -
     required = [query_term for query_term in query_terms if query_term.is_required and not query_term.is_unit]
     if len(required) < 2:
         return query_terms
-    own, _, rarest = min((sum(map(catalog.frequency, each.spellings)), at, each) for at, each in enumerate(required))
+    own, _, rarest = min(
+        (sum(map(catalog.frequency, each.spellings)), at, each) for at, each in enumerate(required)
+    )
     guesses = (guess for guess in catalog.vocabulary.one_edit_from(rarest.word) if guess.products > 2 * own)
     support, word = max(
         ((_phrase_frequency(catalog, query_terms, rarest.word, guess.word), guess.word) for guess in guesses),

@@ -100,7 +100,9 @@ def _thing_scores(request: SearchRequest, products: Numbers) -> Floats:
 def exact_scores(request: SearchRequest, products: Numbers, index_scores: Floats) -> Floats:
     scores = word_scores(request.catalog, request.query_terms, products, index_scores)
     scores = scores + _thing_scores(request, products)
-    return scores + _KIND_AMONG_EXACT * request.closeness.kind_gains(products) if request.closeness else scores
+    return (
+        scores + _KIND_AMONG_EXACT * request.closeness.kind_gains(products) if request.closeness else scores
+    )
 
 
 def near_scores(request: SearchRequest, products: Numbers, by_words: Floats) -> Floats:

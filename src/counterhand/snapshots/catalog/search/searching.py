@@ -7,7 +7,11 @@ from datetime import datetime
 
 from counterhand.snapshots.catalog.reader import NEEDS_FRESH_IMPORT, CatalogReader
 from counterhand.snapshots.catalog.search.by_code import code_matches, looks_like_a_sku
-from counterhand.snapshots.catalog.search.correction import correct_rare_word, correct_unknown_words, with_likely_slip
+from counterhand.snapshots.catalog.search.correction import (
+    correct_rare_word,
+    correct_unknown_words,
+    with_likely_slip,
+)
 from counterhand.snapshots.catalog.search.exact_matches import exact_matches, exact_page
 from counterhand.snapshots.catalog.search.filtering import check_request, label_hint
 from counterhand.snapshots.catalog.search.filters import Filters, Sort

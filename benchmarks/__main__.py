@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.bench import Bench
 from benchmarks.catalog import catalog
 from benchmarks.load import load
+from benchmarks.meaning import meaning
 from benchmarks.orders import orders
 from benchmarks.reading import reading
 from benchmarks.relevance import relevance
@@ -19,7 +20,7 @@ from benchmarks.starting import starting
 from benchmarks.throughput import throughput
 
 _BENCHMARKS = {
-    each.__name__: each for each in (relevance, catalog, orders, throughput, starting, reading, load)
+    each.__name__: each for each in (relevance, meaning, catalog, orders, throughput, starting, reading, load)
 }
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from benchmarks.exports import made_up, write_export
 from benchmarks.home_depot import HomeDepot
-from benchmarks.processes import COUNTERHAND, Cost, measured
+from benchmarks.processes import COUNTERHAND, MEANING, Cost, measured
 
 FIRST_RELEASE = "da26061"
 AS_OF = "2026-06-17T18:00:00"
@@ -70,8 +70,10 @@ class Bench:
         command = (*COUNTERHAND, "import", "orders", source, "--currency", "USD", "--home", code / "home")
         return measured("env", f"PYTHONPATH={code / 'src'}", *command)
 
-    def imported(self, name: str, kind: str, source: Path) -> Imported:
+    def imported(self, name: str, kind: str, source: Path, *, by_meaning: bool = False) -> Imported:
         print(f"Importing {name}…", file=sys.stderr)
         home = self.scratch / name
-        cost = measured(*COUNTERHAND, "import", kind, source, "--currency", "USD", "--home", home)
-        return self._imported.setdefault(name, Imported(source, home, cost))
+        command = (*COUNTERHAND, "import", kind, source, "--currency", "USD", "--home", home)
+        cost = measured("env", f"{MEANING}={by_meaning}", *command)
+        self._imported[name] = Imported(source, home, cost)
+        return self._imported[name]

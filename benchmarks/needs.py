@@ -10,6 +10,7 @@ import sys
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
@@ -64,10 +65,11 @@ def report(homes: dict[str, Path], half: str) -> Iterator[str]:
             for query in UNSOLD[half]
             if any(hit.match == "meaning" for hit in top_hits(meaning, query))
         ]
-    for shop, pairs in {**scores, "all": [pair for pairs in scores.values() for pair in pairs]}.items():
+    scores["all"] = list(chain(*scores.values()))
+    for shop, pairs in scores.items():
         by_words, with_meaning = map(fmean, zip(*pairs, strict=True))
         yield f"{shop}, {len(pairs)} needs: {by_words:.2f} by words, {with_meaning:.2f} with meaning"
-    yield f"Unsold goods with a match in meaning: {len(offered)} of {len(homes) * len(UNSOLD[half])} {offered}"
+    yield f"Unsold goods matched in meaning: {len(offered)} of {len(homes) * len(UNSOLD[half])} {offered}"
 
 
 def main() -> None:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 COUNTERHAND = (sys.executable, "-m", "counterhand")
+MEANING = "COUNTERHAND_CATALOG__SEARCH_BY_MEANING"
 Command = Sequence[object]
 
 # A child inherits its parent's peak of memory, so a small parent stands between.
@@ -31,8 +32,9 @@ class Cost(NamedTuple):
 
 
 def environment(**variables: str) -> dict[str, str]:
-    """With none of the owner's own settings."""
-    return {name: os.environ[name] for name in ("PATH", "HOME", "LANG") if name in os.environ} | variables
+    """With none of the owner's own settings, and with words alone unless `variables` says otherwise."""
+    kept = (name for name in os.environ if name in ("PATH", "HOME", "LANG") or name.startswith("HF_"))
+    return {name: os.environ[name] for name in kept} | {MEANING: "false"} | variables
 
 
 def measured(*command: object) -> Cost:
@@ -134,7 +136,9 @@ def over_stdio(command: Command, **variables: str) -> Iterator[Stdio]:
 
 
 @contextmanager
-def our_server(name: str, home: Path) -> Iterator[Stdio]:
+def our_server(name: str, home: Path, *, by_meaning: bool = False) -> Iterator[Stdio]:
     command = (*COUNTERHAND, "serve", name, "--home", home)
-    with over_stdio(command, COUNTERHAND_LIMITS__CALLS_PER_MINUTE="0") as server:
+    with over_stdio(
+        command, COUNTERHAND_LIMITS__CALLS_PER_MINUTE="0", **{MEANING: str(by_meaning)}
+    ) as server:
         yield server

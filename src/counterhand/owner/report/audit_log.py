@@ -36,6 +36,7 @@ class LoggedCall:
     is_write: bool = False
     sold_out: tuple[_Line, ...] = ()
     lacks_size: _Line | None = None
+    is_answered: bool = False
 
     @property
     def is_tool_call(self) -> bool:

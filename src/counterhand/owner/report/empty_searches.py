@@ -1,4 +1,4 @@
-"""Searches that had no exact match, and whether their filters were the reason."""
+"""Searches that matched nothing exactly or in meaning, and whether their filters were the reason."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -51,7 +51,8 @@ def empty_searches(
             _query(call)
         )
 
-    empty = (call for call in calls if call.tool in SEARCH_TOOLS and call.matched_count == 0 and _query(call))
+    searches = (call for call in calls if call.tool in SEARCH_TOOLS and _query(call))
+    empty = (call for call in searches if call.matched_count == 0 and not call.is_answered)
     found, repeats_left = EmptySearches([], [], []), _MAX_SEARCHES_REPEATED
     for group in sorted(grouped(empty, key).values(), key=len, reverse=True):
         filtered = [call for call in group if _filters(call) and call.server != "services"]

@@ -49,6 +49,8 @@ class AuditRecord:
     sold_out: list[str] = field(default_factory=list)
     # The reference of a product that was asked for in a size that it does not have.
     lacks_size: str | None = None
+    # Whether a search found products by meaning or pointed to a page, whatever `matched_count` is.
+    is_answered: bool = False
 
     def describe_arguments(
         self, given: Mapping[str, Any], known: Collection[str], unmasked: Collection[str]

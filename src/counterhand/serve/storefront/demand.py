@@ -31,8 +31,10 @@ def record_demand(found: FoundProduct, size: str | None = None) -> None:
         record.sold_out = [v.reference for v in variants] if is_particular else [found.product.reference]
 
 
-def record_search(catalog: CatalogReader, query: str, page: ResultPage) -> None:
-    current_audit_record().sold_out = sold_out_sought(catalog, query, page)
+def record_search(catalog: CatalogReader, query: str, page: ResultPage, *, has_page: bool = False) -> None:
+    record = current_audit_record()
+    record.sold_out = sold_out_sought(catalog, query, page)
+    record.is_answered = has_page or any(hit.match == "meaning" for hit in page.hits)
 
 
 def sold_out_sought(catalog: CatalogReader, query: str, page: ResultPage) -> list[str]:

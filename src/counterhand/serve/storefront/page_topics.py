@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from counterhand.core.text import comma_list
 from counterhand.snapshots.catalog.tokenizer import Language, split_words
@@ -27,7 +28,12 @@ _TOPICS = {
 }
 
 
-def page_pointer(query: str, pages: Sequence[StorePage], language: Language) -> str | None:
+class PagePointer(NamedTuple):
+    note: str
+    has_page: bool
+
+
+def page_pointer(query: str, pages: Sequence[StorePage], language: Language) -> PagePointer | None:
     """Say which page to read: one whose name or title has the query's topic, or is what the query says."""
     topics, terms = _topics(query), _content_terms(query, language)
     meant = [
@@ -44,8 +50,9 @@ def page_pointer(query: str, pages: Sequence[StorePage], language: Language) -> 
     ]
     if meant:
         names = comma_list((f'"{page.name}"' for page in meant), 3)
-        return f"The shop has a page on this. Call get_store_page with the name {names}."
-    return f"The shop has published no page on {comma_list(sorted(topics))} here." if topics else None
+        return PagePointer(f"The shop has a page on this. Call get_store_page with the name {names}.", True)
+    note = f"The shop has published no page on {comma_list(sorted(topics))} here."
+    return PagePointer(note, False) if topics else None
 
 
 def _topics(text: str) -> set[str]:

@@ -76,13 +76,13 @@ def add_search_tool(
         filters = Filters(category, brand, min_price, max_price, in_stock_only, size, color, on_sale)
         cursor_key = (manifest.revision, (lookup_key(query or ""), filters, sort))
         offset = cursor_offset(cursor, *cursor_key)
+        pointer = page_pointer(query, published_pages(pages), catalog.language) if query else None
         if query:
-            pointer = page_pointer(query, published_pages(pages), catalog.language)
             page = search(catalog, query, filters, now, limit, offset, sort, exact_only=bool(pointer))
-            page = replace(page, notes=(pointer, *page.notes)) if pointer else page
+            page = replace(page, notes=(pointer.note, *page.notes)) if pointer else page
         else:
             page = browse(catalog, filters, now, limit, offset, sort, with_facets=True)
-        record_search(catalog, query or "", page)
+        record_search(catalog, query or "", page, has_page=bool(pointer and pointer.has_page))
         add_card_meta(context, catalog, ((hit.product, hit.variants) for hit in page.hits), now)
         next_cursor = make_cursor(page.next_offset, *cursor_key) if page.next_offset else None
         return SearchResults.of(catalog, page, now, next_cursor)

@@ -43,7 +43,7 @@ def test_a_redrawn_card_shows_the_alert_that_is_set(show):
     show.server.create(show.server.token(), {"sku": "J-M"})
     expect(show("get_product_details", sku="jacket").locator("button.size")).to_have_text("MAlert set")
     other = show("get_product_details", claims={"sub": "bob"}, sku="jacket")
-    expect(other.get_by_role("button")).to_have_text("MNotify me")
+    expect(other.locator("button.size")).to_have_text("MNotify me")
 
 
 def test_a_transports_error_is_put_in_plain_words(show, page):

@@ -8,6 +8,9 @@ import pytest
 
 from counterhand.ingest.catalog.meaning import glossary, writing
 from counterhand.ingest.pipeline import meaning
+from counterhand.owner.report.audit_log import read_calls
+from counterhand.owner.report.empty_searches import empty_searches
+from counterhand.snapshots.catalog.tokenizer import Language
 from tests.driving import COMMAND, MEANING, Shop
 from tests.exports import product, shopify, variant
 from tests.programs import missing
@@ -61,6 +64,13 @@ def test_a_need_finds_what_meets_it(shop, need, kind):
 @pytest.mark.parametrize("query", ["kayak", "laptop", "something to cook rice in", "xqzv wrrt"])
 def test_what_the_shop_does_not_sell_has_no_match_in_meaning(shop, query):
     assert by_meaning(shop, query) == []
+
+
+def test_the_owner_is_told_only_of_searches_that_found_nothing(shop):
+    for query in ("protect my skull", "kayak"):
+        shop.search(query)
+    empty = empty_searches(read_calls(shop.home).calls, Language("en"), None, shop.now)
+    assert [each.query for each in empty.not_sold] == ["kayak"]
 
 
 def test_exact_matches_stay_first_and_conditions_hold(shop):
@@ -118,7 +128,8 @@ from counterhand.serve.storefront.server import create_server
 from counterhand.settings.loading import Settings
 async def main():
     async with mcp.Client(create_server(pathlib.Path(sys.argv[1]), Settings())) as client:
-        for tool, given in ("get_product_details", {"sku": "wren"}), ("search_products", {"query": "anti theft"}):
+        calls = {"get_product_details": {"sku": "wren"}, "search_products": {"query": "anti theft"}}
+        for tool, given in calls.items():
             await client.call_tool(tool, given)
             print([name for name in ("numpy", "onnxruntime", "huggingface_hub") if name in sys.modules])
 anyio.run(main)

@@ -36,7 +36,7 @@ def code_matches(
     tiers = [_named(catalog, key)]
     # A catalog word is not treated as part of a SKU: "red" must not match REDLINE-2.
     is_code = looks_like_a_sku(key) or has_unknown_word
-    if len(key) >= _SHORTEST_PART and key.count(" ") < _MAX_WORDS:
+    if len(key) >= _SHORTEST_PART and key.count(" ") < _MAX_WORDS and _is_in_some_code(catalog, bare):
         # Without its point or slash, the measure 1.5 or 3/4 would be the SKU 15 or 34.
         is_measure = len(bare) < 5 and bare.isdigit() and bare != key
         is_joinable = len(bare) >= _SHORTEST_PART and not is_measure
@@ -61,6 +61,11 @@ def _named(catalog: CatalogReader, key: str) -> Numbers:
         first, count = int(products["first_offer"][number]), int(products["offers"][number])
         rows += range(first, first + count) if position < 0 or not count else [first + position]
     return np.array(rows, np.int64)
+
+
+def _is_in_some_code(catalog: CatalogReader, bare: str) -> bool:
+    """One quick scan, which spares most queries the slower ones."""
+    return bool(re.search(re.escape(bare.encode()), catalog.offers.files.codes))
 
 
 def _containing(catalog: CatalogReader, text: str, *, as_word: bool = False) -> Numbers:

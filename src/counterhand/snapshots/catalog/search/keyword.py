@@ -71,6 +71,13 @@ def any_word(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) -> Query:
     return any_of([*_weighted(catalog, query_terms, name=1, text=1), *dimensions])
 
 
+def among_labelled(catalog: CatalogReader, query: Query, *labels: str | None) -> Query:
+    """Keep the matches whose labels have these words. A filter by a category or brand keeps no others."""
+    terms = {text for label in labels for text in catalog.language.main_terms(label or "")} - {"gray", "grey"}
+    conditions = [with_score(0, term(catalog.schema, "labels", text)) for text in terms]
+    return boolean_query(must=[query, *conditions]) if conditions else query
+
+
 def named_with(catalog: CatalogReader, among: Numbers, spellings: Sequence[Spelling]) -> Numbers:
     """Return those of the products whose names have every term of a spelling."""
     schema = catalog.schema

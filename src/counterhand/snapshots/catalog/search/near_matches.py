@@ -6,7 +6,7 @@ from counterhand.snapshots.catalog.offers.table import Numbers
 from counterhand.snapshots.catalog.search import ranking
 from counterhand.snapshots.catalog.search.exact_matches import ExactMatches
 from counterhand.snapshots.catalog.search.filtering import sort_values
-from counterhand.snapshots.catalog.search.keyword import Scored, any_word, matches
+from counterhand.snapshots.catalog.search.keyword import Scored, among_labelled, any_word, matches
 from counterhand.snapshots.catalog.search.paging import RERANK_DEPTH, Hit
 from counterhand.snapshots.catalog.search.request import SearchRequest
 
@@ -48,9 +48,10 @@ def near_hits(request: SearchRequest, exact: ExactMatches, limit: int) -> list[H
 
 def _with_some_words(request: SearchRequest, shown: Numbers) -> tuple[Scored, Numbers]:
     """Return the index's scores, and its best matches that pass the filters and are not shown already."""
-    query, most = any_word(request.catalog, request.query_terms), RERANK_DEPTH + len(shown)
+    catalog, filters, most = request.catalog, request.filters, RERANK_DEPTH + len(shown)
+    query = among_labelled(catalog, any_word(catalog, request.query_terms), filters.category, filters.brand)
     while True:
-        scored = matches(request.catalog, query, most)
+        scored = matches(catalog, query, most)
         products = _passing(request, scored.products, shown)
         if len(products) >= RERANK_DEPTH or len(scored.products) < most:
             best = np.argsort(-scored.scores_of(products), kind="stable")[:RERANK_DEPTH]

@@ -45,6 +45,7 @@ _NEED_NO_LABEL = (
     "evidence",
     "type",
     "message",
+    "match",
 )
 _AMOUNTS = (
     "price",

@@ -147,6 +147,7 @@ def test_each_call_leaves_one_record_on_stderr_and_in_the_log(start, tmp_path, c
         "is_write": False,
         "sold_out": [],
         "lacks_size": None,
+        "is_answered": False,
         "server": "test",
         "method": "tools/call",
         "tool": "echo",

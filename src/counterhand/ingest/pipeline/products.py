@@ -85,7 +85,7 @@ def import_products(
         try:
             revision = write_catalog(draft.folder, selection, settings.shop.language, progress)
             meaning = add_meaning(home, draft.folder, selection.products, settings, context.notes, progress)
-        except (sqlite3.OperationalError, ValueError) as error:  # tantivy raises only ValueError.
+        except (sqlite3.OperationalError, OSError, ValueError) as error:  # tantivy raises only ValueError.
             raise CounterhandError(f"The import cannot write to {home}. Is the disk full? {error}") from error
         draft.publish(revision, read.data_as_of)
     products = selection.products

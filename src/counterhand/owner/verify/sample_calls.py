@@ -42,6 +42,9 @@ async def _storefront(session: SampleSession) -> None:
         await session.call("search_products", query=product.name[:200].ljust(2, "."), limit=20)
         for tool in ("get_product_details", "check_product_availability", "find_similar_products"):
             await session.call(tool, sku=product.reference)
+        for variant in product.variants[:1]:
+            await session.call("get_checkout_link", items=[{"sku": variant.reference}])
+    await session.call("search_products", limit=20)
     for page in (await session.client.list_resources()).resources[:_SAMPLE]:
         await session.call("get_store_page", name=page.name)
 

@@ -139,7 +139,11 @@ def _secret_fields(
         (name, f) for name, tool in tools.items() for f in leaks.declared_fields(tool.output_schema or {})
     ]
     named = dict.fromkeys([*((tool, path) for tool, path, _ in fields), *declared])
-    return [f"{tool} has {path}" for tool, path in named if leaks.is_secret(path, expected.secrets)]
+    return [
+        f"{tool} has {path}"
+        for tool, path in named
+        if leaks.is_secret(path, expected.secrets) and (tool, path) not in expected.echoes
+    ]
 
 
 def _check_contacts(

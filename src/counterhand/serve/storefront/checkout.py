@@ -9,7 +9,6 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field
 
 from counterhand.core.errors import RequestError
-from counterhand.core.money import round_to_currency
 from counterhand.core.text import comma_list, quoted
 from counterhand.serve.gate.current_call import current_audit_record, current_snapshot
 from counterhand.serve.gate.server import GatedServer
@@ -82,6 +81,8 @@ def add_checkout_tool(
 def _checkout_link(
     catalog: CatalogReader, items: Sequence[CartItem], shop_url: str, moment: datetime
 ) -> CheckoutLink:
+    from counterhand.core.money import round_to_currency  # It loads Babel, which would slow a server's start.
+
     wanted: Counter[_Choice] = Counter()
     for item in items:
         wanted[_one_variant(catalog, item.sku)] += item.quantity

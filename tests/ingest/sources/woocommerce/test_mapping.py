@@ -63,6 +63,13 @@ def test_products(shop, url):
     assert shop.availability("apron", "Large / Flat")["status"] == "low_stock"
     assert shop.found("soap") == ["Soap"]
     assert b"Secret" not in snapshot_bytes(shop.home)
+    assert shop.search("2000000000015")["results"][0]["compare_at_price"] == "5.00"
+    assert shop.search(None, sort="newest")["results"][0]["name"] == "Soap"
+    link = shop.storefront.call(
+        "get_checkout_link", items=[{"sku": sku} for sku in ("SHIRT-M", "SOAP", "apron")]
+    )
+    assert link["url"] == "https://shop.example/checkout-link/?products=11:1,20:1"
+    assert "date" not in shop.warnings
 
 
 def test_tables_that_the_shop_no_longer_writes_to_are_refused(books, mariadb):

@@ -19,7 +19,8 @@ CREATE TABLE wp_comments (
 CREATE TABLE wp_posts (
     ID BIGINT UNSIGNED PRIMARY KEY, post_type VARCHAR(20), post_status VARCHAR(20), post_title TEXT,
     post_parent BIGINT UNSIGNED DEFAULT 0, post_excerpt TEXT DEFAULT '', post_content LONGTEXT DEFAULT '',
-    post_password VARCHAR(255) DEFAULT '', guid VARCHAR(255) DEFAULT '', menu_order INT DEFAULT 0
+    post_password VARCHAR(255) DEFAULT '', guid VARCHAR(255) DEFAULT '', menu_order INT DEFAULT 0,
+    post_date_gmt DATETIME DEFAULT '0000-00-00 00:00:00'
 ) COLLATE utf8mb4_unicode_520_ci;
 CREATE TABLE wp_postmeta (post_id BIGINT UNSIGNED, meta_key VARCHAR(255), meta_value LONGTEXT);
 CREATE TABLE wp_options (option_name VARCHAR(191), option_value LONGTEXT);
@@ -43,6 +44,7 @@ INSERT INTO wp_posts (ID, post_type, post_status, post_title, post_parent, post_
     (30, 'shop_coupon', 'publish', 'ShipFree', 0, ''),
     (40, 'attachment', 'inherit', 'shirt', 10, '');
 UPDATE wp_posts SET post_password = 'canary' WHERE ID = 22;
+UPDATE wp_posts SET post_date_gmt = '2026-03-01 09:00:00' WHERE ID = 20;
 UPDATE wp_posts SET guid = 'https://shop.example/shirt.jpg' WHERE ID = 40;
 INSERT INTO wp_postmeta VALUES
     (10, '_sku', 'SHIRT'), (10, '_price', '40'), (10, '_price', '45'), (10, '_thumbnail_id', '40'),
@@ -51,6 +53,7 @@ INSERT INTO wp_postmeta VALUES
     (12, '_price', '45'), (12, '_manage_stock', 'yes'), (12, '_stock', '0'), (12, '_stock_status', 'outofstock'),
     (13, '_price', '45'), (13, '_stock_status', 'instock'),
     (20, '_sku', 'SOAP'), (20, '_price', '3.333'), (20, '_manage_stock', 'no'), (20, '_stock', '0'),
+    (20, '_regular_price', '5'), (20, '_global_unique_id', '2000000000015'), (10, '_regular_price', ''),
     (20, '_stock_status', 'instock'), (21, '_price', '1'), (22, '_price', '1'),
     (23, '_sku', 'SPARE'), (23, '_price', '1'), (23, '_stock_status', 'onbackorder'),
     (25, '_manage_stock', 'yes'), (25, '_stock', '1'), (26, '_price', '9'), (26, '_stock_status', 'instock'),

@@ -93,7 +93,7 @@ def test_typos_are_corrected(outfitter, query, corrected):
     ]
 
 
-@pytest.mark.parametrize(("query", "is_exact"), [("jaket", True), ("jackit", True), ("tacket", False)])
+@pytest.mark.parametrize(("query", "is_exact"), [("jaket", True), ("jackit", True), ("kacket", False)])
 def test_a_word_that_may_be_another_thing_is_no_exact_match(outfitter, query, is_exact):
     page = outfitter.search(query)
     assert [hit["exact"] for hit in page["results"]] == [is_exact] * 3

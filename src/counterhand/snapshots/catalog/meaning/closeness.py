@@ -37,7 +37,8 @@ class Closeness:
         return np.maximum(self.by_kind[products] - _UNRELATED_KIND, 0)
 
     def of(self, products: Numbers) -> Floats:
-        return self.cosines(products) + _KIND_WEIGHT * self.kind_gains(products)
+        scores: Floats = self.cosines(products) + _KIND_WEIGHT * self.kind_gains(products)
+        return scores
 
     @cached_property
     def close_products(self) -> Numbers:

@@ -112,11 +112,12 @@ def near_scores(request: SearchRequest, products: Numbers, by_words: Floats) -> 
         return scores
     is_sentence = not all(each.is_required or each.is_unit for each in request.query_terms)
     trust = float(np.interp(by_words.max() - _SENTENCE_DOUBT * is_sentence, _TRUST_RANGE, (0, 1)))
-    return (
+    blended: Floats = (
         (_STRAY_WORDS + (1 - _STRAY_WORDS) * trust) * scores
         + _COSINE * closeness.cosines(products)
         + (_KIND_ALONE + (_KIND_WITH_WORDS - _KIND_ALONE) * trust) * closeness.kind_gains(products)
     )
+    return blended
 
 
 def _ranking_bonuses(

@@ -46,6 +46,8 @@ def test_woocommerce_gives_products_with_their_variations(syncing, shop, web):
     assert len(web.asked) == 4
     assert shop.search("cap")["matched_count"] == 104
     assert shop.details("cap-10")["name"] == "Cap 10"
+    link = shop.storefront.call("get_checkout_link", items=[{"sku": "H-M"}, {"sku": "cap-10"}])
+    assert link["url"] == "https://shop.example/checkout-link/?products=3:1,10:1"
 
 
 def test_a_list_that_shrinks_while_it_is_read_is_not_published(syncing, web):

@@ -16,6 +16,7 @@ from counterhand.serve.storefront.cards.meta import add_card_meta
 from counterhand.serve.storefront.cards.page import WITH_CARDS
 from counterhand.serve.storefront.demand import record_search
 from counterhand.serve.storefront.page_topics import page_pointer
+from counterhand.serve.storefront.query_advice import misplaced_conditions
 from counterhand.serve.storefront.results import SearchResults
 from counterhand.serve.storefront.store_pages import published_pages
 from counterhand.snapshots.catalog.reader import CatalogReader
@@ -78,7 +79,8 @@ def add_search_tool(
         pointer = page_pointer(query, published_pages(pages), catalog.language) if query else None
         if query:
             page = search(catalog, query, filters, now, limit, offset, sort, exact_only=bool(pointer))
-            page = replace(page, notes=(pointer.note, *page.notes)) if pointer else page
+            notes = [pointer.note] if pointer else misplaced_conditions(query)
+            page = replace(page, notes=(*notes, *page.notes))
         else:
             page = browse(catalog, filters, now, limit, offset, sort, with_facets=True)
         record_search(catalog, query or "", page, has_page=bool(pointer and pointer.has_page))

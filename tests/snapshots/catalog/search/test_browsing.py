@@ -64,6 +64,20 @@ def test_the_cheapest_dress_is_a_dress(boutique):
     assert names(boutique.search("dress"))[-1] == "Dress Belt"
 
 
+@pytest.mark.parametrize(
+    ("query", "argument"),
+    [
+        ("cheapest dress", "`sort`"),
+        ("dress under $50", "`max_price`"),
+        ("dresses on sale", "`on_sale`"),
+        ("What do you sell?", "no `query`"),
+    ],
+)
+def test_a_condition_that_was_put_in_the_query_is_named(boutique, query, argument):
+    assert argument in boutique.search(query)["note"]
+    assert boutique.search("dress over 30 inches")["note"] is None
+
+
 def test_large_is_never_extra_large(boutique):
     (hit,) = boutique.search(None, size="large")["results"]
     assert (hit["variant"]["title"], hit["price"], hit["compare_at_price"]) == ("L / Red", "80.00", None)

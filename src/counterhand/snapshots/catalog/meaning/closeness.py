@@ -16,7 +16,8 @@ _UNRELATED_KIND = 0.2
 _CLOSE_KIND = 0.48
 _CLOSE_PRODUCT = 0.55
 # If some kind is nearer the query by more than this, the shopper wants that and not these.
-_MARGIN = 0.18
+# A need that is described can be met by more kinds than a thing that is named.
+_MARGIN_IF_NAMED, _MARGIN_IF_DESCRIBED = 0.18, 0.25
 _KIND_WEIGHT = 1.5
 
 
@@ -28,6 +29,7 @@ class Closeness:
     by_kind: Floats
     # The query's cosine with the nearest kind of goods, whether or not the shop sells it.
     nearest_kind: float
+    is_described: bool
 
     def cosines(self, products: Numbers) -> Floats:
         cosines: Floats = self.product_vectors[products] @ self.query
@@ -43,6 +45,6 @@ class Closeness:
     @cached_property
     def close_products(self) -> Numbers:
         """Those near enough to be offered. For goods that the shop does not sell, there are none."""
-        least = self.nearest_kind - _MARGIN
+        least = self.nearest_kind - (_MARGIN_IF_DESCRIBED if self.is_described else _MARGIN_IF_NAMED)
         is_close = self.product_vectors @ self.query >= max(_CLOSE_PRODUCT, least)
         return np.flatnonzero(is_close | (self.by_kind >= max(_CLOSE_KIND, least)))

@@ -10,6 +10,8 @@ from counterhand.snapshots.catalog.meaning.files import MEMBER_FIELDS, About, Me
 
 # How many of the shop's kinds of goods, nearest first, lend a query's closeness to their products.
 _NEAREST_KINDS = 12
+# A query of more words than this is taken for a description.
+_LONGEST_NAME = 3
 
 logger = logging.getLogger(__name__)
 
@@ -34,7 +36,9 @@ class ProductVectors:
         for at in np.argsort(-sold)[:_NEAREST_KINDS].tolist():
             products, weights = self._members[at]["product"], self._members[at]["weight"]
             by_kind[products] = np.maximum(by_kind[products], sold[at] * weights)
-        return Closeness(query, self._products, by_kind, float(kinds.max()))
+        return Closeness(
+            query, self._products, by_kind, float(kinds.max()), len(text.split()) > _LONGEST_NAME
+        )
 
 
 def open_vectors(files: MeaningFiles) -> ProductVectors | None:

@@ -1,8 +1,9 @@
 """Precision at 5 on needs in a shopper's own words, and what is offered for goods that a shop lacks.
 
-    python -m benchmarks.needs FOLDER [tuning]
+    python -m benchmarks.needs FOLDER [held_out | tuning | in_french]
 
-FOLDER holds the Shopify exports that `needs.toml` names. With `tuning`, each need of that half is shown.
+FOLDER is `REAL_EXPORTS`, as for the tests. With `tuning`, each need's scores are shown.
+COUNTERHAND_CATALOG__MEANING_MODEL names another model.
 """
 
 import re
@@ -73,11 +74,16 @@ def report(homes: dict[str, Path], half: str) -> Iterator[str]:
 
 
 def main() -> None:
-    exports, half = Path(sys.argv[1]), "tuning" if sys.argv[2:] == ["tuning"] else "held_out"
+    exports, half = Path(sys.argv[1]), sys.argv[2] if sys.argv[2:] else "held_out"
+    settings = Settings(
+        shop={"language": "fr" if half == "in_french" else "en"}, catalog={"search_by_meaning": True}
+    )
     with TemporaryDirectory() as scratch:
-        homes = {shop: Path(scratch, shop) for shop in NEEDS if NEEDS[shop][half]}
+        homes = {shop: Path(scratch, shop) for shop in NEEDS if NEEDS[shop].get(half)}
         for shop, home in homes.items():
-            import_products(home, Source(exports / f"{shop}.csv", currency="USD"), Settings())
+            import_products(
+                home, Source(next(exports.glob(f"*-products/{shop}.csv")), currency="USD"), settings
+            )
         print(*report(homes, half), sep="\n")
 
 

@@ -61,7 +61,7 @@ def test_a_need_finds_what_meets_it(shop, need, kind):
     assert page["matched_count"] == 0
 
 
-@pytest.mark.parametrize("query", ["kayak", "laptop", "something to cook rice in", "xqzv wrrt"])
+@pytest.mark.parametrize("query", ["kayak", "laptop", "crowbar", "something to cook rice in", "xqzv wrrt"])
 def test_what_the_shop_does_not_sell_has_no_match_in_meaning(shop, query):
     assert by_meaning(shop, query) == []
 

@@ -15,6 +15,8 @@ from counterhand.snapshots.catalog.offers.table import Floats, Numbers
 _UNRELATED_KIND = 0.2
 _CLOSE_KIND = 0.48
 _CLOSE_PRODUCT = 0.55
+# A name that the glossary lacks is fairly near many kinds by chance, so it needs one of these two as well.
+_SAME_KIND, _RELATED_PRODUCT = 0.62, 0.4
 # If some kind is nearer the query by more than this, the shopper wants that and not these.
 # A need that is described can be met by more kinds than a thing that is named.
 _MARGIN_IF_NAMED, _MARGIN_IF_DESCRIBED = 0.18, 0.25
@@ -46,5 +48,7 @@ class Closeness:
     def close_products(self) -> Numbers:
         """Those near enough to be offered. For goods that the shop does not sell, there are none."""
         least = self.nearest_kind - (_MARGIN_IF_DESCRIBED if self.is_described else _MARGIN_IF_NAMED)
-        is_close = self.product_vectors @ self.query >= max(_CLOSE_PRODUCT, least)
-        return np.flatnonzero(is_close | (self.by_kind >= max(_CLOSE_KIND, least)))
+        cosines, is_of_kind = self.product_vectors @ self.query, self.by_kind >= max(_CLOSE_KIND, least)
+        if not self.is_described:
+            is_of_kind &= (self.by_kind >= _SAME_KIND) | (cosines >= _RELATED_PRODUCT)
+        return np.flatnonzero(is_of_kind | (cosines >= max(_CLOSE_PRODUCT, least)))

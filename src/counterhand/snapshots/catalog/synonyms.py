@@ -40,6 +40,8 @@ _ENGLISH_SYNONYMS = (
     "gray, grey",
     "color, colour",
     "bike, bicycle",
+    "man, men",
+    "woman, women",
 )
 _ENGLISH_NUMBERS = "one two three four five six seven eight nine ten"
 

@@ -59,6 +59,15 @@ def test_woocommerce_links_leave_out_what_they_cannot_add(shop):
     assert result["subtotal"] == "39.00"
 
 
+def test_a_groups_member_is_one_line_and_what_has_no_price_is_not_added(shop):
+    group = {"type": "grouped", "sku": "SET", "name": "Set", "grouped": "MUG"}
+    shop.publish(
+        woo({"sku": "MUG", "name": "Mug", "price": 4}, group, {"sku": "ART", "name": "Art"}), settings=AT
+    )
+    result = link(shop, ("SET", 1), ("MUG", 1), ("ART", 1))
+    assert (result["url"].partition("=")[2], result["subtotal"]) == ("11:2", None)
+
+
 def test_a_source_with_no_ids_gives_pages_and_the_owner_is_told(shop):
     assert "products.json" in shop.publish(shopify(product("Mug")), settings=AT).cart_advice
     result = link(shop, ("mug", 1))
@@ -82,6 +91,7 @@ def test_an_id_that_is_no_number_never_reaches_an_address(shop):
         ([], "a list of 1 to 20"),
         ([{"sku": "T-S"}] * 21, "a list of 1 to 20"),
         ([{"sku": "T-S", "quantity": 0}], "from 1 to 999"),
+        ([{"sku": "T-S", "quantity": 999}] * 2, "999 at most"),
         ([{"sku": "T-S", "qty": 2}], "with only: `sku`"),
     ],
 )

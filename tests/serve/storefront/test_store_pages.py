@@ -87,7 +87,8 @@ def test_a_search_about_the_shop_points_to_its_page(shop, query, name):
 
 
 def test_with_no_such_page_a_search_says_so_and_still_finds_products(shop):
-    shop.publish(shopify(product("Shipping Box"), product("Costume")))
+    shop.publish(shopify(product("Cargo Bike"), product("Costume", body="Low cost.")))
     page = shop.search("shipping cost")
     assert (page["results"], page["note"]) == ([], "The shop has published no page on shipping here.")
-    assert shop.found("shipping box") == ["Shipping Box"]
+    page = shop.search("delivery bike")
+    assert (page["results"][0]["name"], page["note"]) == ("Cargo Bike", None)

@@ -213,7 +213,7 @@ def _variant(
         image_url=web_url(listed.image_url),
         compare_at=compare_at,
         barcode=barcode_key(listed.barcode),
-        cart_id=_cart_id(listed),
+        cart_id=_cart_id(listed) if price is not None else "",
     )
 
 

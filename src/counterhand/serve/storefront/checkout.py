@@ -83,9 +83,7 @@ def _checkout_link(
 ) -> CheckoutLink:
     from counterhand.core.money import round_to_currency  # It loads Babel, which would slow a server's start.
 
-    wanted: Counter[_Choice] = Counter()
-    for item in items:
-        wanted[_one_variant(catalog, item.sku)] += item.quantity
+    wanted = _added_up(catalog, items)
     unavailable = [variant.reference for _, variant in wanted if variant.status is StockStatus.OUT_OF_STOCK]
     bought = {choice: count for choice, count in wanted.items() if choice[1].reference not in unavailable}
     url, note = _cart_address(catalog, bought, shop_url) if bought else (None, "")
@@ -118,6 +116,15 @@ def _checkout_link(
     )
 
 
+def _added_up(catalog: CatalogReader, items: Sequence[CartItem]) -> Counter[_Choice]:
+    wanted: Counter[_Choice] = Counter()
+    for item in items:
+        wanted[_one_variant(catalog, item.sku)] += item.quantity
+    if max(wanted.values()) > _MAX_QUANTITY:
+        raise RequestError(f"One variant's quantities may add up to {_MAX_QUANTITY} at most.")
+    return wanted
+
+
 def _one_variant(catalog: CatalogReader, sku: str) -> _Choice:
     found = catalog.find(sku)
     variants = found.variants_in(None)
@@ -130,6 +137,8 @@ def _one_variant(catalog: CatalogReader, sku: str) -> _Choice:
             else f"{quoted(found.product.name)} has nothing that can be bought.",
             code="several_variants",
         )
+    if found.product.is_group:  # Its variant is another product's own.
+        return _one_variant(catalog, variants[0].reference)
     return found.product, variants[0]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from counterhand.core.text import comma_list
+from counterhand.snapshots.catalog.reader import CatalogReader
 from counterhand.snapshots.catalog.tokenizer import Language, split_words
 from counterhand.snapshots.pages import StorePage
 
@@ -31,10 +32,13 @@ _TOPICS = {
 class PagePointer(NamedTuple):
     note: str
     has_page: bool
+    # Whether no word of the query is in a product's name, so that near matches would be noise.
+    names_no_goods: bool
 
 
-def page_pointer(query: str, pages: Sequence[StorePage], language: Language) -> PagePointer | None:
+def page_pointer(query: str, pages: Sequence[StorePage], catalog: CatalogReader) -> PagePointer | None:
     """Say which page to read: one whose name or title has the query's topic, or is what the query says."""
+    language = catalog.language
     topics, terms = _topics(query), _content_terms(query, language)
     meant = [
         page
@@ -48,11 +52,14 @@ def page_pointer(query: str, pages: Sequence[StorePage], language: Language) -> 
         for page in pages
         if topics and topics & _topics(" | ".join(re.findall(r"(?m)^#.*", page.markdown)))
     ]
+    names_no_goods = not any(catalog.searcher.doc_freq("name", term) for term in terms)
     if meant:
         names = comma_list((f'"{page.name}"' for page in meant), 3)
-        return PagePointer(f"The shop has a page on this. Call get_store_page with the name {names}.", True)
+        return PagePointer(
+            f"The shop has a page on this. Call get_store_page with the name {names}.", True, names_no_goods
+        )
     note = f"The shop has published no page on {comma_list(sorted(topics))} here."
-    return PagePointer(note, False) if topics else None
+    return PagePointer(note, False, True) if topics and names_no_goods else None
 
 
 def _topics(text: str) -> set[str]:

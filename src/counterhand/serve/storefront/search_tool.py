@@ -76,9 +76,10 @@ def add_search_tool(
         filters = Filters(category, brand, min_price, max_price, in_stock_only, size, color, on_sale)
         cursor_key = (manifest.revision, (lookup_key(query or ""), filters, sort))
         offset = cursor_offset(cursor, *cursor_key)
-        pointer = page_pointer(query, published_pages(pages), catalog.language) if query else None
+        pointer = page_pointer(query, published_pages(pages), catalog) if query else None
         if query:
-            page = search(catalog, query, filters, now, limit, offset, sort, exact_only=bool(pointer))
+            exact_only = bool(pointer and pointer.names_no_goods)
+            page = search(catalog, query, filters, now, limit, offset, sort, exact_only=exact_only)
             notes = [pointer.note] if pointer else misplaced_conditions(query)
             page = replace(page, notes=(*notes, *page.notes))
         else:

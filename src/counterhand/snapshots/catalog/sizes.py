@@ -10,7 +10,7 @@ from counterhand.snapshots.catalog.model import Option, Variant
 from counterhand.snapshots.catalog.tokenizer import fold
 
 _PART = re.compile(r"(?:(?<![\w.])[-+])?\d+(?:\.\d+)?|[^\W\d_]+|[^\w\s/,;:|()\[\]'\".\-–—]")
-_LETTER_SIZES = {"small": "s", "sm": "s", "medium": "m", "med": "m", "large": "l", "lg": "l"}
+_LETTER_SIZES = {"small": "s", "sm": "s", "medium": "m", "med": "m", "large": "l", "lg": "l", "м": "m"}
 _SPELLED_SIZE = re.compile(r"(?<![\w.])(?:([2-6]) ?-?x|((?:extra[ -]?|x[ -]?){1,6}))[ -]?(small|large|s|l)\b")
 # S, M, L or another way to write one of their series, in lower case. The m of "5 m" is a unit.
 LETTER_SIZE = re.compile(
@@ -18,7 +18,8 @@ LETTER_SIZE = re.compile(
 )
 _ONE_SIZE = re.compile(r"\b(?:one[ -]?size(?: fits (?:all|most))?|o/s|osfa|osfm|default title)\b")
 _NUMBER_AND_SCALE = re.compile(
-    r"(?:(?:us|uk|eu|eur|au|fr|it) ?)?(\d+(?:[.,]\d+)?) ?(?:us|uk|eu|eur|cm|mm|in|\")?"
+    r"(?:(?:us|uk|eu|eur|au|fr|it|de|jp|italian|french|german|japanese|european|euro) ?)?"
+    r"(\d+(?:[.,]\d+)?) ?(?:us|uk|eu|eur|cm|mm|in|\")?"
 )
 _NO_OPTIONS = frozenset({"os"})
 _MAX_KEYS = 500
@@ -34,6 +35,7 @@ def _parts(text: str) -> tuple[str, ...]:
     text = _ONE_SIZE.sub("os", fold(lookup_key(text)))
     text = _SPELLED_SIZE.sub(lambda m: "x" * (int(m[1]) if m[1] else m[2].count("x")) + m[3][0], text)
     text = re.sub(r"(?<=\d),(?=5\b)", ".", re.sub(r"(?<=\d) ?[x×] ?(?=\d)", " ", text))
+    text = re.sub(r"(?<=\d) 1[/⁄]2$", ".5", text)
     parts = [
         _LETTER_SIZES.get(part, part)
         for part in _PART.findall(text)
@@ -89,11 +91,23 @@ def offered_values(variants: Iterable[Variant]) -> dict[str, list[str]]:
     return {name: list(values) for name, values in offered.items()}
 
 
+def alternatives(value: str) -> list[str]:
+    """Return the sizes that one value stands for, as `S/M` and `US 8 / UK 7` do. `32/34` is one size."""
+    pieces = [piece.strip() for piece in value.split("/")]
+    are_sizes = all(
+        LETTER_SIZE.fullmatch(piece) or (piece[:1].isalpha() and _NUMBER_AND_SCALE.fullmatch(piece))
+        for piece in map(str.lower, pieces)
+    )
+    return [value, *pieces] if pieces[1:] and are_sizes else [value]
+
+
 def _alternative_keys(value: str) -> set[str]:
     """Return a value's alternative keys: `Medium (38-40)` is also `M`, and `US 10` is also `10`."""
-    short = re.sub(r" ?\([^(\d]*\d.*", "", lookup_key(value))
-    number = _NUMBER_AND_SCALE.fullmatch(short)
-    return {size_key(value), size_key(short), size_key(number[1]) if number else ""} - {""}
+    keys = {size_key(value)}
+    for short in alternatives(re.sub(r" ?\([^(\d]*\d.*", "", lookup_key(value))):
+        number = _NUMBER_AND_SCALE.fullmatch(short)
+        keys |= {size_key(short), size_key(number[1]) if number else ""}
+    return keys - {""}
 
 
 def _join(parts: Iterable[str]) -> str:

@@ -78,6 +78,21 @@ def test_a_condition_that_was_put_in_the_query_is_named(boutique, query, argumen
     assert boutique.search("dress over 30 inches")["note"] is None
 
 
+def test_a_sorted_search_keeps_the_thing_in_any_category(shop):
+    boots = {
+        "Rubber Boots Classic": "Sale",
+        "Chelsea Boot II": "Footwear",
+        "Boot Polish": "Care",
+        "Hiker": "Boots",
+    }
+    shop.publish(shopify(*(product(name, type=boots[name], price=at + 1) for at, name in enumerate(boots))))
+    assert names(shop.search("boots", sort="price_asc")) == [
+        "Rubber Boots Classic",
+        "Chelsea Boot II",
+        "Hiker",
+    ]
+
+
 def test_large_is_never_extra_large(boutique):
     (hit,) = boutique.search(None, size="large")["results"]
     assert (hit["variant"]["title"], hit["price"], hit["compare_at_price"]) == ("L / Red", "80.00", None)

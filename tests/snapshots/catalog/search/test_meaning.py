@@ -6,10 +6,11 @@ import sys
 
 import pytest
 
-from counterhand.ingest.catalog.meaning import glossary, writing
+from counterhand.ingest.catalog.meaning import writing
 from counterhand.ingest.pipeline import meaning
 from counterhand.owner.report.audit_log import read_calls
 from counterhand.owner.report.empty_searches import empty_searches
+from counterhand.snapshots.catalog import glossary
 from counterhand.snapshots.catalog.tokenizer import Language
 from tests.driving import COMMAND, MEANING, Shop
 from tests.exports import product, shopify, variant

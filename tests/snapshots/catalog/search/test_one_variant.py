@@ -108,6 +108,43 @@ def test_a_result_is_that_of_the_variant(shop, query):
     assert shop.search("hammock")["results"][0]["variant"] is None
 
 
+@pytest.mark.parametrize(
+    ("name", "sold_out", "other", "words"),
+    [
+        ("Size", "32/34", "34/32", "size 32/34"),
+        ("Size", "10", "10 1/2", "size 10"),
+        ("Size", "US 8 / UK 7", "US 9 / UK 8", "size US 8"),
+        ("Size", "King", "California King", "king"),
+        ("Size", "L", "Youth Large", "size large"),
+        ("Size", "M", "3-6M", "size M"),
+        ("Model", "Phone 15", "Phone 15 Pro", "phone 15"),
+        ("Metal", "Gold", "Silver", "gold"),
+    ],
+)
+def test_a_like_value_does_not_stand_in_for_one_that_is_sold_out(shop, name, sold_out, other, words):
+    shop.publish(
+        shopify(product("Gold Item", name1=name, value1=sold_out, quantity=0), variant("gold-item", other))
+    )
+    assert shop.found(f"item {words}") == ["Gold Item"]
+    assert shop.found(f"item {words}", in_stock_only=True) == []
+    assert shop.found(f"item {other}", in_stock_only=True) == ["Gold Item"]
+
+
+@pytest.mark.parametrize(
+    ("value", "size"), [("Italian 48", "48"), ("US 8 / UK 7", "UK 7"), ("S/M", "small"), ("10 1/2", "10.5")]
+)
+def test_a_size_is_found_as_shoppers_write_it(shop, value, size):
+    shop.publish(shopify(product("Coat", name1="Size", value1=value), variant("coat", "32/34")))
+    assert shop.search(None, size=size)["results"][0]["variant"]["title"] == value
+    assert shop.found(None, size="34") == []
+
+
+def test_an_elided_french_article_is_no_size(shop):
+    dress = product("Robe d'été", name1="Taille", value1="S"), variant("robe-d'été", "M")
+    shop.publish(shopify(*dress), settings={"shop": {"language": "fr"}})
+    assert shop.found("robe pour l'été") == ["Robe d'été"]
+
+
 def test_real_shops(shop, real_exports):
     shop.publish(real_exports / "shopify-products" / "fashion.csv")
     assert shop.search("black dress size M", in_stock_only=True)["matched_count"] == 8

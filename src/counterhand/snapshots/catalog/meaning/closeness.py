@@ -38,7 +38,8 @@ class Closeness:
         return cosines
 
     def kind_gains(self, products: Numbers) -> Floats:
-        return np.maximum(self.by_kind[products] - _UNRELATED_KIND, 0)
+        gains: Floats = np.maximum(self.by_kind[products] - _UNRELATED_KIND, 0)
+        return gains
 
     def of(self, products: Numbers) -> Floats:
         scores: Floats = self.cosines(products) + _KIND_WEIGHT * self.kind_gains(products)

@@ -2,16 +2,21 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
+from counterhand.snapshots.catalog.glossary import kinds_of_goods
 from counterhand.snapshots.catalog.model import Option
 from counterhand.snapshots.catalog.option_kinds import OptionKind, kind_of
-from counterhand.snapshots.catalog.sizes import LETTER_SIZE, size_key, size_keys
+from counterhand.snapshots.catalog.sizes import LETTER_SIZE, alternatives, size_key, size_keys
 from counterhand.snapshots.catalog.tokenizer import Language, dimensions, split_words
 
 _MAX_LABEL_WORDS = 12
 # What follows these only qualifies the thing: "Dress in Black", "Case for Phone", "Mug - Large".
 _QUALIFIER = re.compile(r"\s(?:in|for|with|by|of|[-–—|])\s|[,(:]")
 _LIST_SEPARATOR = re.compile(r"[,&/]|\s(?:and|und|et|y|и)\s")
+# The M of "3-6M" is months, and no letter size.
+_LETTER_AFTER_NUMBER = re.compile(r"(?<=\d) ?[sml]\b")
+_COLLECTIVE_NOUNS = ("set", "pack", "kit", "pair")
 _HEAD_COMES_FIRST = ("es", "fr", "it", "pt", "ro")
 
 
@@ -38,6 +43,10 @@ def size(label: str) -> str:
 
 def word(term: str) -> str:
     return f"word:{term}"
+
+
+def whole_value(text: str, language: Language) -> str:
+    return f"value:{label_key(_with_size_keys(text.lower()), language)}"
 
 
 def has_kind(kind: OptionKind) -> str:
@@ -73,8 +82,8 @@ def of_options(options: tuple[Option, ...], colors_in_name: Sequence[str], langu
             if kind is not OptionKind.SIZE:
                 keys.update(_runs("color", value, language))
             if kind is not OptionKind.COLOR:
-                # X-Large has the one word xl, so that it is not found by "large".
-                value = LETTER_SIZE.sub(lambda found: f" {size_key(found[0])} ", value)
+                keys.update(whole_value(each, language) for each in alternatives(value))
+                value = _with_size_keys(_LETTER_AFTER_NUMBER.sub("", value))
             words = split_words(value, for_index=True)
             keys.update(word(term) for each in words for term in language.terms(each))
             keys.update(map(word, dimensions(words)))
@@ -84,7 +93,21 @@ def of_options(options: tuple[Option, ...], colors_in_name: Sequence[str], langu
 def head_term(label: str, language: Language) -> str:
     """Return the term for what a name or category is, as `rack` for "Bike Racks", or else a blank."""
     words = [each for each in split_words(_QUALIFIER.split(label.lower(), 1)[0]) if each[1:].isalpha()]
-    return language.main_term(words[0 if language.code in _HEAD_COMES_FIRST else -1]) if words else ""
+    terms = [language.main_term(each) for each in words[:: 1 if language.code in _HEAD_COMES_FIRST else -1]]
+    # A model's name may follow the noun, as in "Chelsea Boot Classic".
+    return next((each for each in terms if each in _nouns_for_goods(language)), "".join(terms[:1]))
+
+
+@lru_cache(maxsize=16)
+def _nouns_for_goods(language: Language) -> frozenset[str]:
+    kinds = kinds_of_goods() if language.code == "en" else ()
+    nouns = {split_words(name)[-1] for kind in kinds for name in kind.names}.difference(_COLLECTIVE_NOUNS)
+    return frozenset(map(language.main_term, nouns))
+
+
+def _with_size_keys(text: str) -> str:
+    """X-Large becomes the one word xl, so that it is not found by "large"."""
+    return LETTER_SIZE.sub(lambda found: f" {size_key(found[0])} ", text)
 
 
 def _runs(prefix: str, label: str, language: Language) -> Iterator[str]:

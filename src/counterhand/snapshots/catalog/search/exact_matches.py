@@ -44,8 +44,8 @@ def exact_page(request: SearchRequest, exact: ExactMatches, limit: int, offset: 
         if left_out := int(np.count_nonzero(~is_kept)):
             order = order[is_kept]
             notes.append(
-                f"Left out: {counted(left_out, 'product')} with these words but of another kind, such as "
-                "accessories. Search without `sort` to see them."
+                f"Left out: {counted(left_out, 'product')} with these words that may be of another kind, "
+                "such as accessories. Search without `sort` to see them."
             )
     hits = [
         Hit.of(request.catalog.product(number), offers.positions_of(number), "exact")

@@ -15,6 +15,7 @@ from counterhand.snapshots.catalog.sizes import LETTER_SIZE, size_key
 from counterhand.snapshots.catalog.synonyms import Spelling
 
 _AFTER_SIZE_WORD = re.compile(rf"\b(?:{'|'.join(SIZE_WORDS)}) $")
+_LONGEST_VALUE = 4
 
 
 class OptionWord(NamedTuple):
@@ -24,6 +25,26 @@ class OptionWord(NamedTuple):
     kind: OptionKind | None
     # How a product's name would have it. It is empty for a stated size, which no name stands in for.
     in_name: Sequence[Spelling]
+
+
+class WholeValue(NamedTuple):
+    """Adjacent query words that are all of some option's value."""
+
+    key: str
+    start: int
+    stop: int
+
+
+def whole_values(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) -> list[WholeValue]:
+    """The longest come first."""
+    words = [query_term.word for query_term in query_terms]
+    runs = (
+        WholeValue(keys.whole_value(" ".join(words[at : at + length]), catalog.language), at, at + length)
+        for length in range(_LONGEST_VALUE, 0, -1)
+        for at in range(len(words) - length + 1)
+        if query_terms[at].is_required and (length > 1 or not query_terms[at].is_unit)
+    )
+    return [run for run in runs if catalog.offers.has_key("options", run.key)]
 
 
 def option_words(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) -> list[OptionWord]:
@@ -38,7 +59,10 @@ def option_words(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) -> li
 
 
 def agreeing(
-    offers: Selection, words: Sequence[OptionWord], named_with: Callable[[Sequence[Spelling]], Numbers]
+    offers: Selection,
+    words: Sequence[OptionWord],
+    values: Sequence[WholeValue],
+    named_with: Callable[[Sequence[Spelling]], Numbers],
 ) -> Selection:
     """Keep the offers that no word rules out. `offers` must hold every offer of its products.
 
@@ -46,7 +70,7 @@ def agreeing(
     variant is of another. The product's name may stand in for it: a "Black Tea Mug" is found in white.
     `named_with` returns the products whose names have one of these spellings.
     """
-    is_kept = np.ones(len(offers.rows), bool)
+    is_kept = _has_whole_values(offers, values)
     for word in words:
         has = _has(offers, word)
         is_offered = offers.any_sibling(has)
@@ -59,6 +83,21 @@ def agreeing(
             is_out &= ~(is_doubtful & np.isin(offers.owners, named_with(word.in_name)))
         is_kept &= ~is_out
     return offers.where(is_kept)
+
+
+def _has_whole_values(offers: Selection, values: Sequence[WholeValue]) -> Flags:
+    """Where a product offers the very value that is named, only that is meant: King, not California King."""
+    is_kept = np.ones(len(offers.rows), bool)
+    longer: list[tuple[WholeValue, Flags]] = []
+    for value in values:
+        has = offers.has_key("options", value.key)
+        is_meant = offers.any_sibling(has)
+        for other, is_other_meant in longer:
+            if other.start < value.stop and value.start < other.stop:
+                is_meant &= ~is_other_meant
+        is_kept &= has | ~is_meant
+        longer.append((value, is_meant))
+    return is_kept
 
 
 def _has(offers: Selection, word: OptionWord) -> Flags:

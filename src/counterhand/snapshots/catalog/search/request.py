@@ -14,7 +14,13 @@ from counterhand.snapshots.catalog.reader import CatalogReader
 from counterhand.snapshots.catalog.search.filtering import filtered
 from counterhand.snapshots.catalog.search.filters import Filters, Sort
 from counterhand.snapshots.catalog.search.keyword import named_with
-from counterhand.snapshots.catalog.search.option_words import OptionWord, agreeing, option_words
+from counterhand.snapshots.catalog.search.option_words import (
+    OptionWord,
+    WholeValue,
+    agreeing,
+    option_words,
+    whole_values,
+)
 from counterhand.snapshots.catalog.search.query_terms import QueryTerm, head_noun
 
 
@@ -44,6 +50,10 @@ class SearchRequest:
     def _option_words(self) -> list[OptionWord]:
         return option_words(self.catalog, self.query_terms)
 
+    @cached_property
+    def _whole_values(self) -> list[WholeValue]:
+        return whole_values(self.catalog, self.query_terms)
+
     def passing(self, offers: Selection) -> Selection:
         """Keep the offers that pass the filters."""
         return filtered(self.catalog, offers, self.filters, self.moment)
@@ -51,7 +61,11 @@ class SearchRequest:
     def meeting_every_condition(self, products: Numbers) -> Selection:
         """Select the offers that pass the filters and have the options that the query names."""
         offers = self.catalog.offers.of_products(products)
-        return self.passing(agreeing(offers, self._option_words, partial(named_with, self.catalog, products)))
+        return self.passing(
+            agreeing(
+                offers, self._option_words, self._whole_values, partial(named_with, self.catalog, products)
+            )
+        )
 
     def is_the_thing(self, products: Numbers, field: str) -> Flags:
         """Whether each product's `category`, or the `noun` of its name, is the thing wanted.

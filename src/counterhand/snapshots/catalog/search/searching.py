@@ -23,6 +23,8 @@ from counterhand.snapshots.catalog.search.request import SearchRequest
 from counterhand.snapshots.catalog.tokenizer import split_words
 from counterhand.snapshots.catalog.vocabulary import Correction
 
+# The l of the French "l'été" is no size.
+_ELIDED_WORD = re.compile(r"(?i)(?<![\w'’])[lms]['’](?=\w\w)")
 _UNSURE_CORRECTION_NOTE = (
     "Nothing matches as typed. These match `corrected_query`, which may be another thing."
 )
@@ -41,7 +43,7 @@ def search(
 ) -> ResultPage:
     """With `exact_only`, no word is corrected and nothing fills the page."""
     check_request(catalog, filters, sort)
-    query_terms = parse_query(catalog, split_words(text))
+    query_terms = parse_query(catalog, split_words(_ELIDED_WORD.sub("", text)))
     worded = with_every_word(catalog, query_terms)
     codes = code_matches(
         catalog,

@@ -1,16 +1,13 @@
-"""The glossary of kinds of goods, and which products are of each kind.
-
-The files in `goods` are model-written. Each line is `NAME, OTHER NAME | NEED; NEED`.
-"""
+"""Which products are of each of the glossary's kinds of goods."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
-from importlib.resources import files
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from counterhand.snapshots.catalog.glossary import kinds_of_goods
 from counterhand.snapshots.catalog.model import Product
 from counterhand.snapshots.catalog.offers.keys import head_term, listed_things
 from counterhand.snapshots.catalog.offers.table import Floats
@@ -18,15 +15,6 @@ from counterhand.snapshots.catalog.tokenizer import Language
 
 _LONGEST_NAME = 4
 _BATCH = 2000
-
-
-class Kind(NamedTuple):
-    names: list[str]
-    needs: list[str]
-
-    @property
-    def phrases(self) -> list[str]:
-        return self.names + self.needs
 
 
 class _Evidence(NamedTuple):
@@ -41,16 +29,6 @@ _HAS_SAME_NOUN = _Evidence(0.45, 0.95)
 _MENTIONS = _Evidence(0.3, 0.7)
 # No word is shared, as in a catalog in another language.
 _READS_ALIKE = _Evidence(0.6, 0.85)
-
-
-@cache
-def kinds_of_goods() -> list[Kind]:
-    parts = sorted(files(__package__).joinpath("goods").iterdir(), key=lambda part: part.name)
-    lines = (line for part in parts for line in part.read_text("utf-8").splitlines() if line[:1].isalnum())
-    return [
-        Kind([name.strip() for name in names.split(",")], [need.strip() for need in needs.split(";")])
-        for names, needs in (line.split("|") for line in lines)
-    ]
 
 
 def members(

@@ -1,5 +1,6 @@
 """Building the demo shop's home, through the same imports that an owner runs."""
 
+import os
 from collections.abc import Collection
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,7 +15,7 @@ from counterhand.ingest.pipeline.source import Source
 from counterhand.owner.demo.generate import GenerateOptions, generate, this_hour
 from counterhand.owner.demo.products import write_export
 from counterhand.settings.loading import FILE_NAME, Settings
-from counterhand.settings.shop import ShopSettings
+from counterhand.settings.shop import CatalogSettings, ShopSettings
 from counterhand.settings.writing import write_settings
 
 _HERE = Path(__file__).parent
@@ -39,7 +40,10 @@ class Demo(NamedTuple):
 
 def demo_settings() -> Settings:
     # model_construct skips the environment, so the owner's COUNTERHAND_ variables do not affect the demo.
-    return Settings.model_construct(shop=ShopSettings.model_validate(_SHOP))
+    # One is heeded, since it says not to download a model.
+    is_off = os.environ.get("COUNTERHAND_CATALOG__SEARCH_BY_MEANING", "").lower() == "false"
+    catalog = CatalogSettings.model_validate({"search_by_meaning": False if is_off else "auto"})
+    return Settings.model_construct(shop=ShopSettings.model_validate(_SHOP), catalog=catalog)
 
 
 def write_demo_settings(home: Path) -> None:

@@ -138,10 +138,6 @@ class Cart:
     shop_url: str
 
 
-def on_hand(variants: Iterable[Variant]) -> tuple[Variant, ...]:
-    return tuple(variant for variant in variants if variant.status.is_on_hand)
-
-
 def best_status(variants: Iterable[Variant]) -> StockStatus:
     return min((variant.status for variant in variants), key=_RANK.__getitem__, default=StockStatus.UNKNOWN)
 

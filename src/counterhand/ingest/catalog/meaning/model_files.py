@@ -7,7 +7,7 @@ from typing import NamedTuple
 from counterhand.core.text import comma_list, quoted
 from counterhand.snapshots.catalog.meaning.encoder import ModelError
 
-# The first that exists is used. The quantized one is a quarter of the size, and about twice as quick.
+# The first that exists is used. The quantized one is preferred, since it is smaller.
 _MODEL_FILES = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _TOKENIZER_FILE = "tokenizer.json"
 

@@ -280,7 +280,7 @@ def progress_bars() -> Iterator[Progress]:
             nonlocal shown_stage, shown_at
             if stage != shown_stage or time.monotonic() - shown_at > 0.05:
                 bars.update(
-                    task, description=stage, completed=done, total=total, refresh=stage != shown_stage
+                    task, description=stage, completed=done, total=total or None, refresh=stage != shown_stage
                 )
                 shown_stage, shown_at = stage, time.monotonic()
 

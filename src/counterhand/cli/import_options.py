@@ -1,12 +1,15 @@
 """The options and the report that imports share."""
 
 import json
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from counterhand.core.errors import CounterhandError, UnknownTableError
 from counterhand.core.notation import DateOrder, DecimalMark
 
 if TYPE_CHECKING:
@@ -24,12 +27,38 @@ Encoding = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="The text's encoding, such as cp1250, if it is guessed wrongly."),
 ]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="FIELD=HEADER", help="For a sheet of your own: which column holds a field. May be repeated."
+    ),
+]
 MappingName = Annotated[
     str | None,
     typer.Option(
         metavar="FILE", help="For a database of another shape: your TOML file, woocommerce or olist."
     ),
 ]
+
+
+def named_columns(written: Sequence[str] | None) -> dict[str, str]:
+    from counterhand.settings.fields import column_names
+
+    try:
+        return column_names(written or [])
+    except ValueError as error:
+        raise CounterhandError(f"--column: {error}.") from None
+
+
+@contextmanager
+def suggesting_this_command(sources: Sequence[str]) -> Iterator[None]:
+    """Make an unknown table's error end in the command as it was typed, unless a URL in it may be secret."""
+    try:
+        yield
+    except UnknownTableError as error:
+        if any("://" in source for source in sources):
+            raise
+        raise UnknownTableError(error.problem, sys.argv[1:], error.likely_columns) from None
 
 
 def breakdown(counts: Mapping[Any, int]) -> list[str]:

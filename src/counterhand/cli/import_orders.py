@@ -6,26 +6,35 @@ from typing import Annotated
 import typer
 
 from counterhand.cli.import_options import (
+    Columns,
     Currency,
     Dates,
     DecimalOption,
     Encoding,
     MappingName,
     breakdown,
+    named_columns,
     print_report,
+    suggesting_this_command,
 )
 from counterhand.cli.options import AsJson, Home, shop_home
-from counterhand.core.text import comma_list, counted
+from counterhand.core.text import comma_list, counted, with_article
 
 
 def orders(
     context: typer.Context,
-    source: Annotated[
-        str,
+    sources: Annotated[
+        list[str],
         typer.Argument(
-            help="A Shopify orders export, a SQLite file, a folder of tables, postgresql://… or mysql://…"
+            metavar="SOURCE...",
+            help="Exports of Shopify, Etsy or Square, a zip of them, a SQLite file, a folder of tables, "
+            "postgresql://…, mysql://…, or your linked shopify or woocommerce.",
         ),
     ],
+    add: Annotated[
+        bool, typer.Option("--add", help="Keep the earlier orders. The newer copy of an order wins.")
+    ] = False,
+    column: Columns = None,
     mapping: MappingName = None,
     transactions: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Shopify's transactions export, for payments.")
@@ -42,6 +51,7 @@ def orders(
 ) -> None:
     """Publish the orders, with no customer records."""
     from counterhand.cli.display import progress_bars
+    from counterhand.ingest.pipeline.live.shops import LiveShops
     from counterhand.ingest.pipeline.orders import import_orders
     from counterhand.ingest.pipeline.source import Source
     from counterhand.settings.loading import load_settings
@@ -49,7 +59,7 @@ def orders(
     home = shop_home(context, home)
     settings = load_settings(home)
     given = Source(
-        source,
+        sources[0],
         mapping,
         transactions=transactions,
         products=products,
@@ -57,12 +67,25 @@ def orders(
         encoding=encoding,
         decimal_mark=decimal,
         date_order=dates,
+        more=sources[1:],
+        columns=named_columns(column),
+        adds=add,
     )
-    with progress_bars() as progress:
-        done = import_orders(home, given, settings, progress)
+    with (
+        progress_bars() as progress,
+        suggesting_this_command(sources),
+        LiveShops(home, settings, progress) as live,
+    ):
+        done = import_orders(home, live.orders(given), settings, progress)
     statuses, signals = dict(done.statuses.most_common()), dict(done.signals.most_common())
+    added, origin = done.orders - done.earlier_orders, f", from {with_article(done.format)}"
+    if done.earlier_orders:
+        origin = (
+            f": {done.earlier_orders:,} from before, and {max(added, 0):,} more from "
+            f"{with_article(done.format)}"
+        )
     lines = [
-        f"Published {counted(done.orders, 'order')}, in {comma_list(done.currencies)}, from a {done.format}.",
+        f"Published {counted(done.orders, 'order')}, in {comma_list(done.currencies)}{origin}.",
         *breakdown(statuses),
         *(["Orders with a problem:", *breakdown(signals)] if signals else ["No order shows a problem."]),
         *done.metadata.data_gaps,
@@ -71,6 +94,7 @@ def orders(
     ]
     summary = {
         "orders": done.orders,
+        "added": added,
         "path": str(done.path),
         **done.metadata.model_dump(mode="json", include={"snapshot_at", "data_as_of", "label", "data_gaps"}),
         "statuses": statuses,
@@ -82,7 +106,7 @@ def orders(
 
 
 def undo(context: typer.Context, home: Home = None) -> None:
-    """Go back to the orders that an import dropped."""
+    """Go back to the orders as they were before an import dropped or added some."""
     from counterhand.ingest.pipeline.lost_orders import undo_orders_import
 
     orders = undo_orders_import(shop_home(context, home))

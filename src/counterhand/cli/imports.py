@@ -7,16 +7,19 @@ import typer
 
 from counterhand.cli import import_orders
 from counterhand.cli.import_options import (
+    Columns,
     Currency,
     Dates,
     DecimalOption,
     Encoding,
     MappingName,
     breakdown,
+    named_columns,
     print_report,
+    suggesting_this_command,
 )
 from counterhand.cli.options import AsJson, Home, shop_home, stop_cleanly_on_sigterm
-from counterhand.core.text import comma_list, counted
+from counterhand.core.text import comma_list, counted, with_article
 
 app = typer.Typer(
     help="Publish products, services, pages or orders.",
@@ -31,16 +34,20 @@ app.command()(import_orders.undo)
 @app.command()
 def products(
     context: typer.Context,
-    source: Annotated[
-        str,
-        typer.Argument(help="A Shopify or WooCommerce export, a Google Merchant feed, a database or a URL."),
+    sources: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="SOURCE...",
+            help="Exports, a zip of them, a feed, a database, a URL, or your linked shopify or woocommerce.",
+        ),
     ],
+    column: Columns = None,
     inventory: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="A Shopify inventory export. May be repeated.")
     ] = None,
     location: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="A location of --inventory that sells online. May be repeated."),
+        typer.Option(metavar="NAME", help="A location that sells online. May be repeated."),
     ] = None,
     mapping: MappingName = None,
     currency: Currency = None,
@@ -52,6 +59,7 @@ def products(
 ) -> None:
     """Publish the product catalog. The format is recognised from the content."""
     from counterhand.cli.display import progress_bars
+    from counterhand.ingest.pipeline.live.shops import LiveShops
     from counterhand.ingest.pipeline.products import import_products
     from counterhand.ingest.pipeline.source import Source
     from counterhand.settings.loading import load_settings
@@ -60,7 +68,7 @@ def products(
     home = shop_home(context, home)
     settings = load_settings(home)
     given = Source(
-        source,
+        sources[0],
         mapping,
         inventory or [],
         locations=location or [],
@@ -68,13 +76,19 @@ def products(
         encoding=encoding,
         decimal_mark=decimal,
         date_order=dates,
+        more=sources[1:],
+        columns=named_columns(column),
     )
-    with progress_bars() as progress:
-        report = import_products(home, given, settings, progress)
+    with (
+        progress_bars() as progress,
+        suggesting_this_command(sources),
+        LiveShops(home, settings, progress) as live,
+    ):
+        report = import_products(home, live.products(given), settings, progress)
     statuses = {status.value: report.statuses[status] for status in StockStatus if report.statuses[status]}
     lines = [
         f"Published {counted(report.products, 'product')} with {counted(report.variants, 'variant')}, "
-        f"in {report.currency}, from a {report.format}.",
+        f"in {report.currency}, from {with_article(report.format)}.",
         *breakdown(statuses),
     ]
     if report.unsearchable:
@@ -141,7 +155,7 @@ def services(
 @app.command()
 def pages(
     context: typer.Context,
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder of Markdown files.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder of Markdown, HTML or text files.")],
     encoding: Encoding = None,
     as_json: AsJson = False,
     home: Home = None,

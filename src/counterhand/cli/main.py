@@ -20,6 +20,7 @@ from counterhand.cli import (
     generate,
     imports,
     init,
+    link,
     mapping,
     report,
     serve,
@@ -51,6 +52,7 @@ app = typer.Typer(
 app.command()(demo.demo)
 app.command()(init.init)
 app.add_typer(imports.app, name="import")
+app.command()(link.link)
 app.command()(sync.sync)
 app.command()(connect.connect)
 app.command()(ask.ask)

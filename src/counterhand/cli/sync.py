@@ -20,7 +20,12 @@ def sync(
         str | None, typer.Option(metavar="TIME", help="Repeat until stopped, as in 5m, 2h or 1d.")
     ] = None,
     force: Annotated[
-        bool, typer.Option("--force", help="Publish a source even if it has lost most of what it had.")
+        bool,
+        typer.Option(
+            "--force",
+            help="Check all of a linked shop now, and publish a source even if it has lost most of what it "
+            "had.",
+        ),
     ] = False,
     as_json: AsJson = False,
     home: Home = None,

@@ -1,5 +1,9 @@
 """Errors with a known cause and a message that is safe to show."""
 
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+
 
 class CounterhandError(Exception):
     """A problem that the owner can fix. The message may name their files."""
@@ -35,6 +39,28 @@ class TooFewItemsError(CounterhandError):
     def __init__(self, count: int) -> None:
         super().__init__(f"The source has only {count:,}.")
         self.count = count
+
+
+class NoOrdersYetError(CounterhandError):
+    """A live shop has had no order, which is no fault of a new one."""
+
+    def __init__(self, shop: str) -> None:
+        super().__init__(f"{shop} shows no orders yet.")
+
+
+class UnknownTableError(CounterhandError):
+    """A table in no known format. The message ends in a command that would read it."""
+
+    def __init__(self, problem: str, arguments: Sequence[str], likely_columns: Mapping[str, str]) -> None:
+        self.problem, self.likely_columns = problem, likely_columns
+        columns = (f"--column {field}={_for_shell(header)}" for field, header in likely_columns.items())
+        words = (word if shlex.quote(word) == word else _for_shell(word) for word in arguments)
+        super().__init__(f"{problem}: counterhand {' '.join((*words, *columns))}")
+
+
+def _for_shell(text: str) -> str:
+    """Double quotes work in every shell, Windows' too, but only around text that none of them expands."""
+    return shlex.quote(text) if re.search(r'["$`!%]|\\(?![\w ])', text) else f'"{text}"'
 
 
 def explain(error: BaseException) -> str:

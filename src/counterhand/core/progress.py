@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-# A callback that takes the stage's name, the amount done and the total.
+# A callback that takes the stage's name, the amount done and the total, which is 0 if it is not known.
 Progress = Callable[[str, int, int], None]
 
 

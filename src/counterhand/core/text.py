@@ -83,6 +83,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def with_article(noun: str) -> str:
+    return f"{'an' if noun[:1].lower() in 'aeiou' else 'a'} {noun}"
+
+
 def web_url(text: str) -> str | None:
     """Return the text if it is an http(s) URL, and None for anything else, such as `javascript:`."""
     if not text:

@@ -13,6 +13,8 @@ from pydantic import (
 from pydantic.fields import FieldInfo
 from pydantic_settings import NoDecode
 
+from counterhand.core.text import quoted
+
 
 class Section(BaseModel):
     model_config = ConfigDict(str_strip_whitespace=True, frozen=True)
@@ -38,6 +40,27 @@ def _as_names(value: object) -> object:
 
 
 NameList = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_as_names)]
+
+
+def column_names(written: object) -> dict[str, str]:
+    """Accept a table of headers by field, or a list such as `["name=Item"]`. A variable holds JSON."""
+    if isinstance(written, str) and written.lstrip().startswith("{"):
+        written = json.loads(written)
+    if isinstance(written, dict):
+        written = [f"{field}={header}" for field, header in written.items()]
+    if not isinstance(written := _as_names(written), list | tuple):
+        raise ValueError('write a list such as ["name=Item"]')
+    columns: dict[str, str] = {}
+    for each in map(str, written):
+        field, equals, header = (part.strip() for part in each.partition("="))
+        if not equals:
+            raise ValueError(f'{quoted(each)} is not a field and a header, such as name="Item"')
+        if columns.setdefault(field := re.sub("[ -]", "_", field.lower()), header) != header:
+            raise ValueError(f"{quoted(field)} is given two columns")
+    return columns
+
+
+ColumnNames = Annotated[dict[str, str], NoDecode, BeforeValidator(column_names)]
 
 
 class _MayHoldSecret:

@@ -23,6 +23,7 @@ from counterhand.settings.hosting import (
     UcpSettings,
     WebhookSettings,
 )
+from counterhand.settings.live_shops import Platform, ShopifySettings, WooCommerceSettings
 from counterhand.settings.maintenance import ReportSettings, SourcesSettings, SyncSettings
 from counterhand.settings.model import ModelSettings
 from counterhand.settings.shop import (
@@ -45,6 +46,8 @@ class Settings(BaseSettings):
     catalog: CatalogSettings = CatalogSettings()
     orders: OrdersSettings = OrdersSettings()
     sources: SourcesSettings = SourcesSettings()
+    shopify: ShopifySettings = ShopifySettings()
+    woocommerce: WooCommerceSettings = WooCommerceSettings()
     sync: SyncSettings = SyncSettings()
     model: ModelSettings = ModelSettings()
     limits: LimitsSettings = LimitsSettings()
@@ -56,6 +59,9 @@ class Settings(BaseSettings):
     alerts: AlertsSettings = AlertsSettings()
     mail: MailSettings = MailSettings()
     webhook: WebhookSettings = WebhookSettings()
+
+    def live_shop(self, platform: Platform) -> ShopifySettings | WooCommerceSettings:
+        return self.shopify if platform == "shopify" else self.woocommerce
 
     @classmethod
     def settings_customise_sources(

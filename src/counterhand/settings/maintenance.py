@@ -5,16 +5,22 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field, SecretStr, field_validator
 
 from counterhand.core.notation import DateOrder, DecimalMark
-from counterhand.settings.fields import NameList, Section
+from counterhand.settings.fields import ColumnNames, NameList, Section
 
 _ANY_CASE = BeforeValidator(lambda value: str(value).strip().lower())
 
+# A list of files is kept as lines of one text, so that it is hidden from messages as a URL is.
+_Sources = Annotated[
+    SecretStr, BeforeValidator(lambda value: "\n".join(map(str, value)) if isinstance(value, list) else value)
+]
+
 
 class SourcesSettings(Section):
-    products: SecretStr = Field(
+    products: _Sources = Field(
         SecretStr(""),
-        description="For sync: a file, a database, or the URL of a feed, of Shopify's /products.json or of "
-        "WooCommerce's /wp-json/wc/store/v1/products.",
+        description="For sync: shopify or woocommerce once it is linked, a file or a list of them, a "
+        "database, or the URL of a feed, of Shopify's /products.json or of WooCommerce's "
+        "/wp-json/wc/store/v1/products.",
         examples=["https://shop.example/products.json"],
     )
     inventory: NameList = Field(
@@ -25,14 +31,29 @@ class SourcesSettings(Section):
     )
     signature_input: SecretStr = Field(SecretStr(""), description="Its Signature-Input.", examples=[""])
     products_mapping: str = Field("", description="For products in a database of another shape.")
-    orders: SecretStr = Field(
-        SecretStr(""), description="A Shopify orders export, a folder of tables or a database.", examples=[""]
+    product_columns: ColumnNames = Field(
+        {},
+        description="For products in a sheet of your own, as --column.",
+        examples=[["name=Item", "price=Price"]],
+    )
+    orders: _Sources = Field(
+        SecretStr(""),
+        description="shopify or woocommerce, an export or a list of them, a folder of tables or a database.",
+        examples=[""],
+    )
+    add_orders: bool = Field(
+        False, description="true keeps the earlier orders, as --add. A linked shop always does."
+    )
+    order_columns: ColumnNames = Field(
+        {},
+        description="For orders in a sheet of your own.",
+        examples=[["created_at=Date", "unit_price=Price"]],
     )
     orders_mapping: str = Field("", description="For orders in a database of another shape.")
     transactions: str = Field("", description="Shopify's transactions export, for payments.")
     order_products: str = Field("", description="Shopify's product export, for the orders' costs and stock.")
     services: str = Field("", description="The services, as JSON.")
-    pages: str = Field("", description="A folder of Markdown pages.")
+    pages: str = Field("", description="A folder of Markdown, HTML or text pages.")
     decimal: Annotated[Literal["", DecimalMark], _ANY_CASE] = Field(
         "", description="point or comma, where 1.234 could be either."
     )

@@ -41,6 +41,26 @@ def write_settings(home: Path, shop: Mapping[str, str], *, overwrite: bool = Fal
     return path
 
 
+def set_settings(home: Path, values: Mapping[str, Mapping[str, str]]) -> list[str]:
+    """Set values by section, and remove those that are blank. Return the names of those that changed."""
+    path = home / FILE_NAME
+    if not path.exists():
+        write_private(path, _new_file({}).encode())
+    document, changes = tomlkit.parse(path.read_bytes().decode("utf-8-sig")), []
+    for section, given in values.items():
+        table = document.setdefault(_as_written(section, document), {})
+        for key, value in given.items():
+            if table.get(written := _as_written(key, table), "") == value:
+                continue
+            changes.append(f"{section}.{key}")
+            if value:
+                table[written] = value
+            else:
+                del table[written]
+    write_private(path, tomlkit.dumps(document).encode(), stat.S_IMODE(path.stat().st_mode))
+    return changes
+
+
 def _new_file(given: Mapping[str, str]) -> str:
     """Every setting that is not given stands as a comment."""
     values = ShopSettings().model_dump(include={"timezone", "language"}) | dict(given)

@@ -26,6 +26,8 @@ class ListedVariant:
     compare_at: Amount | None = None
     barcode: str = ""
     cart_id: str = ""
+    # True where the format gives a variant no price or stock of its own, so that no row is at fault.
+    is_only_named: bool = False
 
 
 @dataclass(slots=True)
@@ -51,3 +53,5 @@ class Listing:
     cart: Cart | None = None
     members: list["Listing"] = field(default_factory=list)
     hidden_because: str | None = None
+    # The file that `place` is in, where an import reads several.
+    file_name: str = ""

@@ -69,6 +69,7 @@ def select_published(
     kept: list[tuple[Listing, Product]] = []
     for done, listing in enumerate(listings, 1):
         context.progress("Checking", done, len(listings))
+        context.notes.file_name = listing.file_name
         reason = listing.hidden_because
         if not reason and not plain_line(listing.name):
             context.notes.about_row(
@@ -192,12 +193,12 @@ def _variant(
         sale = Sale(sale_price, listed.sale_starts, listed.sale_ends)
     elif sale_price is not None:
         price, compare_at = sale_price, compare_at or price
-    if price is None:
+    if price is None and not listed.is_only_named:
         notes.about_row(listed.place, "published without a price")
     elif price == 0:
         notes.about_row(listed.place, "published with a price of 0")
     status = stock_status(listed.stock, low_stock_threshold)
-    if status is StockStatus.UNKNOWN:
+    if status is StockStatus.UNKNOWN and not listed.is_only_named:
         notes.about_row(listed.place, "the status is unknown, because no quantity or availability is given")
     options = tuple(map(_shortened, listed.options))
     sku = listed.sku[:1000]

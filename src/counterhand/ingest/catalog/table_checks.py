@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from counterhand.core.text import lookup_key, quoted
 from counterhand.ingest.catalog.listing import UNREADABLE, Listing
 from counterhand.ingest.catalog.stock_status import Stock
-from counterhand.ingest.formats.flags import FLAGS
+from counterhand.ingest.formats.flags import FLAGS, TYPED_FLAGS
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.formats.spreadsheet_damage import is_destroyed_option
 from counterhand.ingest.formats.tables import Table, column_key
@@ -37,10 +37,7 @@ _STOCK = _header(
     "bestand lagerbestand menge quantité cantidad voorraad остаток количество"
 )
 _SOLD_OUT = _header("soldout outofstock")
-_SHOWN_WORDS = re.compile(
-    "y|x|ja|oui|s[iíì]m?|tak|ano|igen|kyllä|да|visible|active|enabled|live|online|public|published"
-)
-_NO = ("n", "nein", "non", "nee", "nej", "nei", "não", "nie", "ne", "нет")
+_SHOWN_WORDS = ("visible", "active", "enabled", "live", "online", "public", "published")
 _SOME_LEFT = re.compile(r"[1-9][\d.,' ]*|in ?stock|available")
 
 
@@ -52,30 +49,44 @@ def heed_unread_columns(
             heed_column(name, {row.number: row.cell(column) for row in table.rows()}, listings, notes)
 
 
+def looks_like_visibility(name: str) -> bool:
+    return any(pattern.fullmatch(column_key(name)) for pattern in (_SHOWS, _HIDES))
+
+
 def looks_like_visibility_or_stock(name: str) -> bool:
     return any(pattern.fullmatch(column_key(name)) for pattern in (_SHOWS, _HIDES, _STOCK, _SOLD_OUT))
 
 
-def heed_column(name: str, by_place: Mapping[int, str], listings: Sequence[Listing], notes: Notes) -> None:
+def is_shown(header: str, cell: str) -> bool:
+    """Whether a cell clearly lets its product be published. Under a header such as Hidden, yes means no."""
+    flag = TYPED_FLAGS.get(word := lookup_key(cell))
+    if _HIDES.fullmatch(column_key(header)):
+        return not word or flag is False
+    return bool(flag) or word in _SHOWN_WORDS
+
+
+def heed_column(
+    name: str,
+    by_place: Mapping[int, str],
+    listings: Sequence[Listing],
+    notes: Notes,
+    advice: str = "is not part of this format. Move its values to the format's own column.",
+) -> None:
     """An owner's own column is not read, but nothing is published or promised against it."""
-    key, cells = column_key(name), {place: lookup_key(cell) for place, cell in by_place.items()}
+    cells = {place: lookup_key(cell) for place, cell in by_place.items()}
     if not any(cells.values()):
         return
-    is_visibility = _SHOWS.fullmatch(key) or _HIDES.fullmatch(key)
-    if _HIDES.fullmatch(key) or _SOLD_OUT.fullmatch(key):
-        against = {
-            n for n, cell in cells.items() if cell and FLAGS.get(cell) is not False and cell not in _NO
-        }
-    elif is_visibility:
-        against = {n for n, cell in cells.items() if not (FLAGS.get(cell) or _SHOWN_WORDS.fullmatch(cell))}
+    if is_visibility := looks_like_visibility(name):
+        against = {n for n, cell in cells.items() if not is_shown(name, cell)}
+    elif _SOLD_OUT.fullmatch(column_key(name)):
+        against = {n for n, cell in cells.items() if cell and TYPED_FLAGS.get(cell) is not False}
     else:
         against = {
             n for n, cell in cells.items() if cell and not (FLAGS.get(cell) or _SOME_LEFT.fullmatch(cell))
         }
     shown = quoted(name)
     notes.about_file(
-        f"The column {shown} looks like {'visibility' if is_visibility else 'stock'}, but is not "
-        "part of this format. Move its values to the format's own column."
+        f"The column {shown} looks like {'visibility' if is_visibility else 'stock'}, but {advice}"
     )
     if is_visibility:
         filled = {number for number in against if cells[number]}

@@ -2,8 +2,9 @@
 
 import hashlib
 import time
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing, suppress
+from datetime import timedelta
 from email.utils import parsedate_to_datetime
 from typing import NamedTuple, Self
 
@@ -12,6 +13,7 @@ import tenacity
 
 from counterhand import __version__
 from counterhand.core.errors import CounterhandError
+from counterhand.core.periods import utc_now
 from counterhand.ingest.fetch.cache import CachedPage, PageCache
 from counterhand.settings.maintenance import SyncSettings
 
@@ -32,6 +34,7 @@ _ADVICE = {
 class WebResponse(NamedTuple):
     body: bytes
     headers: httpx2.Headers
+    status: int = 200
 
 
 class RetryLaterError(CounterhandError):
@@ -64,6 +67,8 @@ class WebClient:
         self._bytes_left = int(settings.max_megabytes * 1_000_000)
         self._deadline = time.monotonic() + 60 * settings.max_minutes
         self._pause = 0.0
+        # How far the clock of the last API that answered is ahead of ours.
+        self.clock_difference = timedelta()
         # A running hash of every body that `get` has returned.
         self.digest = hashlib.sha256()
         self._client = httpx2.Client(
@@ -82,25 +87,8 @@ class WebClient:
         A product list's Last-Modified may stay the same when a product is deleted.
         """
 
-        def wait(seconds: float) -> None:
-            if seconds > _LONGEST_WAIT_SECONDS:
-                raise RetryLaterError(url.host, time.time() + seconds)
-            self._sleep(seconds)
-
-        retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type(_TransientError),
-            stop=tenacity.stop_after_attempt(_TRIES),
-            wait=_seconds_before_retry,
-            sleep=wait,
-            reraise=True,
-        )
         cached = self._cache.get(str(url)) if self._cache else None
-        wait(self._pause)
-        try:
-            page = retrying(self._get_once, url, cached)
-        except _TransientError as error:
-            raise CounterhandError(f"{url.host} {error}, {_TRIES} times in a row.") from None
-        self._pause = max(_SECONDS_BETWEEN_REQUESTS, _seconds_until_reset(page.headers))
+        page = self._retried(url, lambda: self._get_once(url, cached), _SECONDS_BETWEEN_REQUESTS)
         self.digest.update(page.body)
         if self._cache and not (cached and page.body is cached.body):
             modified = page.headers.get("last-modified", "") if use_last_modified else ""
@@ -110,41 +98,98 @@ class WebClient:
             self._cache.put(str(url), CachedPage(etag, modified, page.body))
         return page
 
+    def call(
+        self,
+        url: httpx2.URL,
+        headers: Mapping[str, str],
+        *,
+        json: object = None,
+        form: Mapping[str, str] | None = None,
+        pause: float = _SECONDS_BETWEEN_REQUESTS,
+    ) -> WebResponse:
+        """Ask an API with credentials, which follow no redirect. It caches nothing, and returns a 4xx."""
+
+        def once() -> WebResponse:
+            self._check_time(url)
+            method = "POST" if json or form else "GET"
+            with self._client.stream(method, url, headers=headers, json=json, data=form) as response:
+                if moved := response.next_request:
+                    raise CounterhandError(
+                        f"{url.host} redirects to {moved.url.scheme}://{moved.url.host}, where the "
+                        "credentials "
+                        "are not sent. If the shop is there, link that address."
+                    )
+                _check_if_transient(response)
+                with suppress(KeyError, ValueError, TypeError):
+                    self.clock_difference = parsedate_to_datetime(response.headers["date"]) - utc_now()
+                return WebResponse(
+                    self._read(url, response.iter_bytes()), response.headers, response.status_code
+                )
+
+        return self._retried(url, once, pause)
+
+    def pause(self, seconds: float) -> None:
+        """Wait at least this long before the next request."""
+        self._pause = max(self._pause, seconds)
+
+    def _retried(self, url: httpx2.URL, once: Callable[[], WebResponse], pause: float) -> WebResponse:
+        def wait(seconds: float) -> None:
+            if seconds > _LONGEST_WAIT_SECONDS:
+                raise RetryLaterError(url.host, time.time() + seconds)
+            self._sleep(seconds)
+
+        def attempt() -> WebResponse:
+            try:
+                return once()
+            except httpx2.TimeoutException:
+                raise _TransientError(f"was silent for {self._settings.timeout_seconds:g} seconds") from None
+            except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+                raise _TransientError(f"could not be read ({error or type(error).__name__})") from None
+
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(_TransientError),
+            stop=tenacity.stop_after_attempt(_TRIES),
+            wait=_seconds_before_retry,
+            sleep=wait,
+            reraise=True,
+        )
+        wait(self._pause)
+        try:
+            page = retrying(attempt)
+        except _TransientError as error:
+            raise CounterhandError(f"{url.host} {error}, {_TRIES} times in a row.") from None
+        self._pause = max(pause, _seconds_until_reset(page.headers))
+        return page
+
     def _get_once(self, url: httpx2.URL, cached: CachedPage | None) -> WebResponse:
         conditions = (
             {"If-None-Match": cached.etag, "If-Modified-Since": cached.last_modified} if cached else {}
         )
         request = self._client.build_request("GET", url, headers={k: v for k, v in conditions.items() if v})
-        try:
-            for _ in range(_MAX_REDIRECTS + 1):
-                self._check_time(url)
-                secrets = self._secret_headers(request.url)
-                request.headers.update(secrets)
-                response = self._client.send(request, stream=True)
-                try:
-                    if not response.next_request:
-                        return WebResponse(self._body(url, response, cached), response.headers)
-                finally:
-                    response.close()
-                if request.url.scheme == "https" != response.next_request.url.scheme:
-                    raise CounterhandError(f"{url.host} redirects from HTTPS to an address without it.")
-                request = response.next_request
-                for name in secrets:
-                    del request.headers[name]
-        except httpx2.TimeoutException:
-            raise _TransientError(f"was silent for {self._settings.timeout_seconds:g} seconds") from None
-        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
-            raise _TransientError(f"could not be read ({error or type(error).__name__})") from None
+        for _ in range(_MAX_REDIRECTS + 1):
+            self._check_time(url)
+            secrets = self._secret_headers(request.url)
+            request.headers.update(secrets)
+            with closing(self._client.send(request, stream=True)) as response:
+                if not response.next_request:
+                    return WebResponse(self._body(url, response, cached), response.headers)
+            if request.url.scheme == "https" != response.next_request.url.scheme:
+                raise CounterhandError(f"{url.host} redirects from HTTPS to an address without it.")
+            request = response.next_request
+            for name in secrets:
+                del request.headers[name]
         raise CounterhandError(f"{url.host} redirects more than {_MAX_REDIRECTS} times.")
 
     def _body(self, url: httpx2.URL, response: httpx2.Response, cached: CachedPage | None) -> bytes:
+        _check_if_transient(response)
         status = response.status_code
-        if status in _RETRY_STATUSES or "ratelimit-retry-after" in response.headers:
-            raise _TransientError(f"answered {status}", _retry_after(response.headers))
         if status != 200 and not (status == 304 and cached):
             raise CounterhandError(f"{url.host} answered {status}.{_ADVICE.get(status, '')}")
+        return self._read(url, [cached.body] if cached and status == 304 else response.iter_bytes())
+
+    def _read(self, url: httpx2.URL, body: Iterable[bytes]) -> bytes:
         chunks, size = [], 0
-        for chunk in [cached.body] if cached and status == 304 else response.iter_bytes():
+        for chunk in body:
             chunks.append(chunk)
             size += len(chunk)
             self._check_time(url)
@@ -160,6 +205,11 @@ class WebClient:
             raise CounterhandError(
                 f"Reading {url.host} takes longer than sync.max_minutes ({self._settings.max_minutes:g})."
             )
+
+
+def _check_if_transient(response: httpx2.Response) -> None:
+    if response.status_code in _RETRY_STATUSES or "ratelimit-retry-after" in response.headers:
+        raise _TransientError(f"answered {response.status_code}", _retry_after(response.headers))
 
 
 def _seconds_before_retry(state: tenacity.RetryCallState) -> float:

@@ -1,6 +1,6 @@
 """The context passed to every reader: the source's value formats, and where to report warnings."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
@@ -27,6 +27,10 @@ class ImportContext:
     encoding: str | None = None
     zone: tzinfo = UTC
     shop_url: str = ""
+    # The order of day and month in the platform's own exports.
+    usual_date_order: DateOrder | None = None
+    # The names of the locations that sell online. With none, all do.
+    locations: Sequence[str] = ()
     notes: Notes = field(default_factory=Notes)
     progress: Progress = no_progress
 
@@ -34,7 +38,7 @@ class ImportContext:
         return AmountReader(every_amount, self.currency, self.decimal_mark)
 
     def dates(self, every_date: Callable[[], Iterable[str]]) -> DateReader:
-        return DateReader(every_date, self.zone, self.date_order)
+        return DateReader(every_date, self.zone, self.date_order, self.usual_date_order)
 
     def quantities(
         self, amounts: AmountReader, every_quantity: Callable[[], Iterable[str]], of_table: str = ""

@@ -40,8 +40,14 @@ class DateReader:
     """Parses one file's dates, using its other dates to decide whether 01/02 is day-first."""
 
     def __init__(
-        self, every_date: Callable[[], Iterable[str]], zone: tzinfo, date_order: DateOrder | None = None
+        self,
+        every_date: Callable[[], Iterable[str]],
+        zone: tzinfo,
+        date_order: DateOrder | None = None,
+        usual_order: DateOrder | None = None,
     ) -> None:
+        """`usual_order` is the platform's, which holds unless the file shows that it was saved in another."""
+        self._usual_order = usual_order
         self._every_date = every_date
         self._zone = zone
         self._given_order = date_order
@@ -125,6 +131,8 @@ class DateReader:
         # No country writes the month first with points.
         if len(in_file) == 1 or (not in_file and "." in match[2]):
             return "month-first" not in in_file
+        if self._usual_order and not in_file:
+            return self._usual_order == "day-first"
         raise CounterhandError(
             f"{place}: {quoted_cell(match.string)} can be read day first or month first, and the file's "
             "other dates do not settle which. Pass --dates day-first or --dates month-first."

@@ -12,3 +12,11 @@ _FALSE = (
 )
 # Keyed by `lookup_key`.
 FLAGS = dict.fromkeys(lookup_key(_TRUE).split(), True) | dict.fromkeys(lookup_key(_FALSE).split(), False)
+# Also as people type them into a sheet.
+TYPED_FLAGS = (
+    FLAGS
+    | dict.fromkeys(
+        ("y", "x", "ja", "oui", "si", "sí", "sì", "sim", "tak", "ano", "igen", "kyllä", "да"), True
+    )
+    | dict.fromkeys(("n", "nein", "non", "nee", "nej", "nei", "não", "nie", "ne", "нет"), False)
+)

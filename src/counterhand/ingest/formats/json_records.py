@@ -42,4 +42,5 @@ class JsonRecord(BaseModel):
             key = [part for part in problem["loc"] if isinstance(part, str)][-1]
             if problem["type"].startswith("bool"):
                 raise BadValueError(f"{key} is {quoted(problem['input'])}, not true or false") from None
-            raise BadValueError(f"{key} is not text or a number") from None
+            fault = "is missing" if problem["type"] == "missing" else "is not text or a number"
+            raise BadValueError(f"{key} {fault}") from None

@@ -10,8 +10,8 @@ from counterhand.core.text import clean_line, clean_paragraphs
 
 # Deep nesting, many attributes and unclosed formatting tags each make an HTML parser quadratic.
 # These limits still allow far more text than a snapshot keeps.
-_MAX_TAGS = 5000
-_MAX_CHARACTERS = 200_000
+MAX_TAGS = 5000
+MAX_CHARACTERS = 200_000
 _LONG_TAG = re.compile(r"<(\w+)\s[^<>]{4000,}+>")
 _FORMATTING_TAG = re.compile(
     r"<(/?)(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])", re.I
@@ -24,6 +24,7 @@ _BLOCK = re.compile(r"</?(?:p|div|br|li|ul|ol|tr|table|h[1-6]|hr|dt|dd|section|b
 _TABLE_ROW = re.compile(r"<tr\b(?:(?!<tr\b).)*?</tr>", re.IGNORECASE | re.DOTALL)
 _CELL_END = re.compile(r"</t[dh]>", re.IGNORECASE)
 _INLINE_TAG = re.compile(r"</?(?:b|i|em|strong|span|br|sup|sub|small|font|p)(?:\s[^<>]*)?/?>", re.IGNORECASE)
+_SCRIPT = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style|svg)\b.*?(?:</\1\s*>|\Z)", re.IGNORECASE | re.DOTALL)
 _ENTITY = re.compile(r"&#?\w{1,32};")
 
 
@@ -31,14 +32,26 @@ def plain_text(markup: str) -> str:
     """A description without tags, scripts, styles or hidden elements."""
     if "<" not in markup:
         return clean_paragraphs(_unescape(markup))
-    markup = _LONG_TAG.sub(r"<\1>", "<".join(markup.split("<", _MAX_TAGS)[:_MAX_TAGS]))[:_MAX_CHARACTERS]
+    markup = _LONG_TAG.sub(r"<\1>", "<".join(markup.split("<", MAX_TAGS)[:MAX_TAGS]))[:MAX_CHARACTERS]
     markup = _FORMATTING_TAG.sub(r"<\1span", markup)
     markup = _TABLE_ROW.sub(_on_one_line, _BLOCK.sub("\n\\g<0>", markup))
-    tree = LexborHTMLParser(markup)
-    # Remove children first, because removing a parent frees its children.
-    for node in reversed(tree.css(_HIDDEN_ELEMENTS)):
-        node.decompose()
+    tree = visible_tree(markup)
     return clean_paragraphs(tree.body.text() if tree.body else "")
+
+
+def visible_tree(markup: str, *also_hidden: str) -> LexborHTMLParser:
+    """Parse HTML that is within the limits, and remove what a browser hides and these selectors match."""
+    tree = LexborHTMLParser(markup)
+    # Remove children first, because removing a parent frees its children. Two selectors may match one node.
+    hidden = {node.mem_id: node for node in tree.css(", ".join((_HIDDEN_ELEMENTS, *also_hidden)))}
+    for node in reversed(hidden.values()):
+        node.decompose()
+    return tree
+
+
+def without_scripts(markup: str) -> str:
+    """Remove the bulk of a saved page before it is measured: comments, scripts, styles and drawings."""
+    return _LONG_TAG.sub(r"<\1>", _SCRIPT.sub("", markup))
 
 
 @lru_cache(maxsize=8192)  # Brands, tags and option values recur in every product.

@@ -50,6 +50,8 @@ class Notes:
     def __init__(self) -> None:
         # What a `place` number refers to: a row as a spreadsheet shows it, or an item of a list.
         self.unit = "row"
+        # The file that a `place` is in, where an import reads several.
+        self.file_name = ""
         self._in_order: list[_FileNote | _RowNote | _CountedNote] = []
         self._by_row: dict[tuple[str, str], _RowNote] = {}
         self._counted: dict[str, _CountedNote] = {}
@@ -63,9 +65,10 @@ class Notes:
 
         Every row's number is kept, but only the first row's `example`.
         """
-        if not (note := self._by_row.get((message, of_table))):
-            note = _RowNote(message, "row" if of_table else self.unit, of_table, str(example))
-            self._by_row[message, of_table] = note
+        file_name = of_table or self.file_name
+        if not (note := self._by_row.get((message, file_name))):
+            note = _RowNote(message, "row" if of_table else self.unit, file_name, str(example))
+            self._by_row[message, file_name] = note
             self._in_order.append(note)
         note.places.append(place)
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
@@ -23,6 +23,13 @@ _SAMPLE_ROWS = 3
 def column_key(name: str) -> str:
     """A column's name without letter case, spaces or punctuation."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name[:200]).casefold())
+
+
+class Cells(dict[str, str]):
+    """A row's cells by field. A field whose column the table lacks is blank."""
+
+    def __missing__(self, field: str) -> str:
+        return ""
 
 
 @dataclass
@@ -57,6 +64,11 @@ class Table:
             if found:
                 return found[0]
         return None
+
+    def columns(self, names: Mapping[str, Sequence[str]]) -> dict[str, int]:
+        """Return the column index of each field that the table has under one of its names."""
+        found = {field: self.column(*headers) for field, headers in names.items()}
+        return {field: column for field, column in found.items() if column is not None}
 
     def rows(self, progress: Progress = no_progress) -> Iterator[Row]:
         """Yield the rows below the header, except blank rows and repeats of the header."""

@@ -49,13 +49,10 @@ class OrderAssembler:
             SELECT s.number, s.repeats, o.* FROM sequence s CROSS JOIN orders o ON o.rowid = s.row
             ORDER BY s.number
         """
-        customers: set[int] = set()
         for row in self._database.execute(query):
             if not (order := parser.order(row)):
                 continue
-            if customer := row["customer_key"] or row["customer_id"]:
-                order.is_repeat = customer in customers
-                customers.add(customer)
+            order.customer = row["customer_key"] or row["customer_id"]
             number, copies = row["number"], 1 + row["repeats"] * self._repeats_whole_orders
             order.items = [parser.item(part, order) for part in items.of(number, copies)]
             order.payments = parser.payments(payments.of(number, copies), order)

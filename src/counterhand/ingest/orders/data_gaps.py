@@ -1,7 +1,9 @@
 """Statements of what the data lacks, so that a model does not invent the missing facts."""
 
-from collections.abc import Sequence
-from datetime import timedelta
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from counterhand.core.text import counted, quoted
 from counterhand.ingest.orders.model import REVERSED_STATUSES, Coverage, Order
@@ -10,6 +12,7 @@ from counterhand.ingest.orders.totals import Totals
 from counterhand.snapshots.orders.model import REVENUE_STATUSES, Cause
 
 _NO_REFUNDS = "The source does not record refunds, so whether money went back is unknown."
+_ONLY_WHOLE_RETURNS = "The source does not record refunds, so returns are only of whole orders."
 _NO_TRACKING = "The source has no parcel tracking, so a stuck parcel cannot be seen."
 _UNSEEN = "double charges, failed payments and fees cannot be seen."
 _NO_PAYMENTS = f"The source lists no payments, so {_UNSEEN}"
@@ -17,6 +20,49 @@ _NO_DISCOUNTS = "The source has no discounts, so whether a promo code was applie
 _NO_EVENTS = "The source has no event log."
 _NO_STOCK = "The source has no stock counts."
 _NO_CODES = "The source has no promo codes."
+
+
+class Covered(NamedTuple):
+    """The orders that came from one source."""
+
+    coverage: Coverage
+    orders: int
+    # What that source lacks, beyond what `coverage` shows.
+    gaps: Sequence[str]
+
+
+class SnapshotGaps(NamedTuple):
+    as_of: datetime
+    event_log_days: int | None
+    data_gaps: list[str]
+    unseen_causes: dict[Cause, str]
+    sales_gaps: list[str]
+
+
+def combined_gaps(sources: Sequence[Covered]) -> SnapshotGaps:
+    """A gap that only some of the sources have says how many orders it concerns."""
+    total = sum(source.orders for source in sources)
+
+    def combined(gaps_of: Callable[[Covered], Iterable[str]]) -> list[str]:
+        orders: Counter[str] = Counter()
+        for source in sources:
+            orders.update(dict.fromkeys(gaps_of(source), source.orders))
+        return [gap if n == total else f"For {counted(n, 'order')}: {gap}" for gap, n in orders.items()]
+
+    def reasons(cause: Cause) -> list[str]:
+        return combined(lambda source: filter(None, [_undetectable_causes(source.coverage).get(cause)]))
+
+    causes = dict.fromkeys(cause for source in sources for cause in _undetectable_causes(source.coverage))
+    latest = max((source.coverage for source in sources), key=lambda coverage: coverage.as_of)
+    return SnapshotGaps(
+        latest.as_of,
+        latest.event_log_days,
+        combined(lambda source: [*_source_gaps(source.coverage), *source.gaps]),
+        {cause: " ".join(reasons(cause)) for cause in causes},
+        combined(
+            lambda source: [*[_ONLY_WHOLE_RETURNS] * (not source.coverage.records_refunds), *source.gaps]
+        ),
+    )
 
 
 def is_uncovered(order: Order, coverage: Coverage) -> bool:
@@ -30,7 +76,7 @@ def uncovered_gap(coverage: Coverage) -> str:
     return f"The file of payments does not cover {orders}, whose {_UNSEEN}"
 
 
-def source_gaps(coverage: Coverage) -> list[str]:
+def _source_gaps(coverage: Coverage) -> list[str]:
     has = coverage.has
     gaps = {
         "The source has no order statuses, so no order counts as revenue.": not has("orders", "status"),
@@ -49,7 +95,7 @@ def source_gaps(coverage: Coverage) -> list[str]:
     return [gap for gap, holds in gaps.items() if holds]
 
 
-def undetectable_causes(coverage: Coverage) -> dict[Cause, str]:
+def _undetectable_causes(coverage: Coverage) -> dict[Cause, str]:
     """Return the causes that cannot be detected in this source, each with the reason."""
     needs: dict[Cause, tuple[str, ...]] = {
         "double_charge": (_NO_PAYMENTS, uncovered_gap(coverage)),
@@ -59,7 +105,7 @@ def undetectable_causes(coverage: Coverage) -> dict[Cause, str]:
         "out_of_stock_cancel": () if coverage.has("events") else (_NO_STOCK,),
         "payment_failed": (_NO_PAYMENTS, uncovered_gap(coverage)),
     }
-    gaps = source_gaps(coverage)
+    gaps = _source_gaps(coverage)
     return {cause: gap for cause, reasons in needs.items() for gap in reasons if gap in gaps}
 
 

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 from counterhand.core.money import currency_digits
 from counterhand.core.weight import priced_units
-from counterhand.ingest.orders.model import REVERSED_STATUSES, Item, Order
+from counterhand.ingest.orders.model import REVERSED_STATUSES, Item, Order, RefundSplit
 from counterhand.ingest.orders.totals import Totals
 from counterhand.snapshots.orders.model import REVENUE_STATUSES
 
@@ -107,7 +107,7 @@ class _Builder:
         return entry
 
     def returns(self, sale: Entry) -> Iterator[Entry]:
-        """Share each refund over what has not been returned yet."""
+        """Take each refund off what has not been returned yet."""
         is_reversed = self._order.status in REVERSED_STATUSES
         if not is_reversed and not self._whole(self._totals.refunded):
             return
@@ -117,36 +117,56 @@ class _Builder:
             left = shares(max(sum(left) - exchanged, 0), left)
         # The total may hold more than the ledger knows of, such as duties.
         total_left = max(self._whole(self._totals.total), 0) or sum(left)
-        for time, refund in self._refunds(total_left, is_reversed):
+        costs = [line.cost or 0 for line in sold]
+        for time, refund, split in self._refunds(total_left, is_reversed):
             is_last = refund >= total_left
             amount = sum(left) if is_last else (2 * refund * sum(left) + total_left) // (2 * total_left)
-            *returned, shipping, tax, tips = parts = shares(amount, left)
+            stated, costs_back = self._stated_parts(split, sold)
+            *returned, shipping, tax, tips = parts = _refund_parts(amount, stated, left)
             left = [before - part for before, part in zip(left, parts, strict=True)]
             total_left -= refund
-            # Only a whole order's return shows that the goods came back, and with them their cost.
+            # Goods come back, and with them their cost, where the refund names them or ends the order.
+            costs_back = costs if is_last else list(map(min, costs_back, costs))
+            costs = [before - back for before, back in zip(costs, costs_back, strict=True)]
             lines = [
-                Line(line.item, returned=part, cost=line.cost and (-line.cost if is_last else 0))
-                for line, part in zip(sold, returned, strict=True)
+                Line(line.item, returned=part, cost=line.cost and -back)
+                for line, part, back in zip(sold, returned, costs_back, strict=True)
             ]
             yield Entry(time, lines, -shipping, -tax, -tips)
             if is_last:
                 return
 
-    def _refunds(self, total: int, is_reversed: bool) -> Iterator[tuple[datetime | None, int]]:
+    def _stated_parts(self, split: RefundSplit | None, sold: Sequence[Line]) -> tuple[list[int], list[int]]:
+        """Return what went back for each line, shipping, tax and tips, and each line's cost."""
+        amounts, costs = [0] * len(sold), [0] * len(sold)
+        if not split:
+            return [*amounts, 0, 0, 0], costs
+        places = {id(line.item): at for at, line in enumerate(sold)}
+        for returned in split.lines:
+            item = self._order.items[returned.item]
+            if (at := places.get(id(item))) is not None:
+                amounts[at] += self._whole(returned.amount)
+                if item.quantity:
+                    costs[at] += round((sold[at].cost or 0) * returned.quantity / item.quantity)
+        return [*amounts, self._whole(split.shipping), self._whole(split.tax), 0], costs
+
+    def _refunds(
+        self, total: int, is_reversed: bool
+    ) -> Iterator[tuple[datetime | None, int, RefundSplit | None]]:
         order, whole = self._order, self._whole
         overpaid = max(whole(self._totals.paid) - total, 0)
-        dated = [(p.created_at, whole(p.amount)) for p in order.payments_that("refunded") if p.created_at]
-        undated = whole(self._totals.refunded) - sum(amount for _, amount in dated)
+        dated = [payment for payment in order.payments_that("refunded") if payment.created_at]
+        undated = whole(self._totals.refunded) - sum(whole(payment.amount) for payment in dated)
         latest = None
-        for time, amount in dated:
-            if amount > overpaid:
-                yield (latest := time), amount - overpaid
+        for payment in dated:
+            if (amount := whole(payment.amount)) > overpaid:
+                yield (latest := payment.created_at), amount - overpaid, payment.split
             overpaid = max(overpaid - amount, 0)
         if is_reversed or undated > overpaid:
             closed_at = (order.closed_at or latest) if is_reversed else None
             if not closed_at:
                 self.doubts.append("undated_return")
-            yield closed_at or order.created_at, total if is_reversed else undated - overpaid
+            yield closed_at or order.created_at, total if is_reversed else undated - overpaid, None
 
     def _line(self, item: Item, amount: Decimal | None, cost: Decimal | None) -> Line:
         value, quantity = self._whole(amount), item.quantity
@@ -178,6 +198,15 @@ class _Builder:
         if "unknown_amount" not in self.doubts:
             self.doubts.append("unknown_amount")
         return 0
+
+
+def _refund_parts(amount: int, stated: Sequence[int], left: Sequence[int]) -> list[int]:
+    """Give a refund first to what it was stated to be for, and share the rest over what is left."""
+    stated = [min(max(part, 0), most) for part, most in zip(stated, left, strict=True)]
+    if sum(stated) >= amount:
+        return shares(amount, stated)
+    rest = shares(amount - sum(stated), [most - part for part, most in zip(stated, left, strict=True)])
+    return [part + share for part, share in zip(stated, rest, strict=True)]
 
 
 def _take_out_tax(entry: Entry, tax: int) -> None:

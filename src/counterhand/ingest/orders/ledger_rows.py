@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from counterhand.core.money import currency_digits
 from counterhand.core.text import counted, lookup_key
 from counterhand.ingest.orders.ledger import Doubt, ledger_of
-from counterhand.ingest.orders.model import Coverage, Order, OrderedProduct
+from counterhand.ingest.orders.model import Order, OrderedProduct
 from counterhand.ingest.orders.totals import Totals
 from counterhand.ingest.orders.variants import NOT_ITEMISED, Variants
 from counterhand.snapshots.orders.storage import NO_TIME
@@ -81,13 +81,10 @@ class LedgerRows:
             cost = None if each.cost is None else float(each.cost * scale)
             yield (number, *names, each.unit, stock, cost, each.is_active is not False)
 
-    def gaps(self, coverage: Coverage) -> list[str]:
-        gaps = [
+    def gaps(self) -> list[str]:
+        return [
             text.format(counted(n, "order")) for doubt, text in _DOUBTS.items() if (n := self._doubts[doubt])
         ]
-        if not coverage.records_refunds:
-            gaps.append("The source does not record refunds, so returns are only of whole orders.")
-        return gaps
 
     def _spelled(self, label: str) -> str:
         """Shoppers type one code in any letter case."""

@@ -1,4 +1,7 @@
-"""An order as its source has it. Nothing here names a customer, though free text still may."""
+"""An order as its source has it. Nothing here names a customer, though free text still may.
+
+The history stores these as JSON, so a field may be added with a default, but never renamed.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -47,12 +50,31 @@ class Item:
 
 
 @dataclass(slots=True)
+class ReturnedLine:
+    # The index of the order's item.
+    item: int
+    quantity: Decimal
+    # Without tax.
+    amount: Decimal
+
+
+@dataclass(slots=True)
+class RefundSplit:
+    """What a refund was for, where the source says. The parts need not add up to it."""
+
+    lines: list[ReturnedLine]
+    shipping: Decimal = ZERO
+    tax: Decimal = ZERO
+
+
+@dataclass(slots=True)
 class Payment:
     status: PaymentStatus
     amount: Decimal | None
     fee: Decimal | None = ZERO
     provider: str = ""
     created_at: datetime | None = None
+    split: RefundSplit | None = None
 
 
 @dataclass(slots=True)
@@ -110,7 +132,11 @@ class Order:
     country: str = ""
     channel: str = ""
     is_partly_shipped: bool = False
-    # Whether its buyer has an earlier order. None if the source does not say who bought.
+    # Whether a discount made delivery cheaper, which `discount` does not show.
+    has_delivery_discount: bool = False
+    # A keyed hash of the buyer, which reaches no snapshot. None if the source does not say who bought.
+    customer: int | None = None
+    # Whether its buyer has an earlier order.
     is_repeat: bool | None = None
     # Whether the platform counts it as a sale. None leaves that to the general rule.
     is_sale: bool | None = None

@@ -24,7 +24,7 @@ from counterhand.ingest.orders.model import (
     Shipment,
     StatedPayment,
 )
-from counterhand.ingest.orders.staging import STAGED, SourceInfo, Staging
+from counterhand.ingest.orders.staging import REFUND_SPLIT, STAGED, SourceInfo, Staging
 from counterhand.snapshots.orders.model import STATUSES, OrderStatus, PaymentStatus
 
 _AMOUNTS = {
@@ -120,6 +120,7 @@ class RowParser:
                 "Countries that are not recognised, kept as unknown", f"order {quoted(order.id)}"
             )
         order.is_partly_shipped = bool(row["is_partly_shipped"])
+        order.has_delivery_discount = bool(row["has_delivery_discount"])
         order.is_sale = None if row["is_sale"] is None else bool(row["is_sale"])
         if row["payment_state"]:
             field_name = self._name("orders", "payment_word").lower()
@@ -176,9 +177,9 @@ class RowParser:
             # Ledgers record refunds as negative amounts, whatever the row's status.
             status, amount = "refunded", -amount
         fee = self._money("payments", row, "fee", order, ZERO)
-        return Payment(
-            status, amount, fee, _label(row["provider"]), self._time("payments", row, "created_at", order)
-        )
+        time = self._time("payments", row, "created_at", order)
+        split = REFUND_SPLIT.validate_json(row["split"]) if row["split"] else None
+        return Payment(status, amount, fee, _label(row["provider"]), time, split)
 
     def shipment(self, row: Row, order: Order) -> Shipment:
         updated_at = self._time("shipments", row, "updated_at", order)
@@ -217,7 +218,11 @@ class RowParser:
         if not listed and self.products and not (row["name"] or row["unit"]):
             kind = "Items whose product is not listed, priced by the piece"
             self._notes.count(kind, _example("order", row, product_id))
-        known = listed or OrderedProduct("" if row["name"] and self.products else mask_label(product_id))
+        known = listed or OrderedProduct(
+            "" if row["name"] and self.products else mask_label(product_id),
+            category=_label(row["category"]),
+            listed_id=as_text(row["remote_id"]),
+        )
         return OrderedProduct(
             mask_label(as_id(row["sku"])) or known.sku,
             _label(row["name"]) or known.name,

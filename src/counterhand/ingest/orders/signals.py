@@ -101,6 +101,8 @@ def _promo_not_applied(facts: _OrderFacts) -> Signal | None:
     order = facts.order
     if not order.promo_code or order.discount != 0 or not facts.coverage.has("orders", "discount"):
         return None
+    if order.has_delivery_discount:
+        return None
     evidence = f"The code {quoted(order.promo_code)} was entered, and the discount is {facts.money(ZERO)}."
     if not facts.coverage.discounts_include_delivery and order.delivery_cost == 0:
         caveat = "Delivery was free, which may be what the code was for."

@@ -2,24 +2,33 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from counterhand.core.text import lookup_key
+from pydantic import TypeAdapter
+
 from counterhand.ingest.formats.cells import Cell, as_id
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.reference_schema import COLUMNS, CUSTOMER_COLUMNS, every_column
+from counterhand.ingest.orders.customers import CustomerKey
+from counterhand.ingest.orders.model import RefundSplit
 from counterhand.snapshots.orders.model import DataLabel, order_id
 
-# For sources that give a summary of payment and shipping, or tips.
+# For sources that give a summary of payment and shipping, tips, or what a refund was for.
 _EXTRA = {
-    "orders": ("payment_state", "payment_word", "refunded", "outstanding", "is_partly_shipped", "is_sale"),
-    "order_items": ("is_tip", "group_name"),
+    "orders": (
+        *("payment_state", "payment_word", "refunded", "outstanding", "is_partly_shipped", "is_sale"),
+        "has_delivery_discount",
+    ),
+    # `remote_id` is the variant's ID in a live shop.
+    "order_items": ("is_tip", "group_name", "category", "remote_id"),
+    "payments": ("split",),
 }
 STAGED = {table: every_column(table) + _EXTRA.get(table, ()) for table in COLUMNS}
-# What shops write for a guest.
-_NO_CUSTOMER = ("", "0", "-", "guest", "none", "null", "n/a", "nan")
+NO_STATUSES = "The source has no order statuses, so every order counts as paid."
+# `payments.split` holds one as JSON.
+REFUND_SPLIT = TypeAdapter(RefundSplit)
 
 
 @dataclass
@@ -39,18 +48,25 @@ class SourceInfo:
     has_file_per_table: bool = False
     # False where a query may repeat an order without repeating its items.
     repeats_whole_orders: bool = False
+    # False where the source records what each line cost when it was sold.
+    uses_listed_costs: bool = True
     label: DataLabel = "private"
+    # What the source lacks that its columns do not show, for the snapshot's data gaps.
+    gaps: list[str] = field(default_factory=list)
     hints: list[str] = field(default_factory=list)
     # The source's own name for a column such as "orders.shipped_at", for messages.
     column_names: Mapping[str, str] = field(default_factory=dict)
 
 
 class Staging:
-    def __init__(self) -> None:
+    def __init__(self, customers: CustomerKey, *, in_memory: bool = False) -> None:
+        self._customers = customers
         # An empty name gives a temporary database that no other process can open and no crash leaves behind.
-        self.database = sqlite3.connect("")
+        self.database = sqlite3.connect(":memory:" if in_memory else "")
         self.database.row_factory = sqlite3.Row
         self.database.executescript("PRAGMA journal_mode = OFF; PRAGMA cache_size = -16000;")
+        if in_memory:
+            self.database.execute("PRAGMA temp_store = MEMORY")
         for table, columns in STAGED.items():
             self.database.execute(f"CREATE TABLE {table} (key TEXT, {', '.join(columns)})")
         self.given: dict[str, frozenset[str]] = {}
@@ -64,8 +80,11 @@ class Staging:
         key = as_id if table == "products" else _order_key
         self.database.executemany(
             f"INSERT INTO {table} (key, {', '.join(columns)}) VALUES (?{', ?' * len(columns)})",
-            ((key(row[0]), *row) for row in _with_hashed_customers(columns, rows)),
+            ((key(row[0]), *row) for row in self._with_hashed_customers(columns, rows)),
         )
+
+    def add_row(self, table: str, cells: Mapping[str, Cell]) -> None:
+        self.add(table, list(cells), [list(cells.values())])
 
     def add_to_orders(self, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
         """Set more columns of the orders that are staged. The first column is the order's ID."""
@@ -73,7 +92,7 @@ class Staging:
         self.database.execute("CREATE INDEX orders_by_key ON orders (key)")
         self.database.executemany(
             f"UPDATE orders SET id = id{''.join(f', {name} = ?' for name in columns[1:])} WHERE key = ?",
-            ((*row[1:], _order_key(row[0])) for row in _with_hashed_customers(columns, rows)),
+            ((*row[1:], _order_key(row[0])) for row in self._with_hashed_customers(columns, rows)),
         )
 
     def forget_costs(self, order_keys: Iterable[str]) -> None:
@@ -93,23 +112,28 @@ class Staging:
             query = f"SELECT DISTINCT {column} FROM {table} WHERE typeof({column}) = 'text'"
             yield from (cell for (cell,) in self.database.execute(query))
 
+    def _with_hashed_customers(
+        self, columns: Sequence[str], rows: Iterable[Sequence[Cell]]
+    ) -> Iterable[Sequence[Cell]]:
+        if not (positions := [at for at, name in enumerate(columns) if name in CUSTOMER_COLUMNS]):
+            return rows
+
+        def hashed(row: Sequence[Cell]) -> list[Cell]:
+            cells = list(row)
+            for at in positions:
+                cells[at] = self._customers.hash(as_id(cells[at]))
+            return cells
+
+        return map(hashed, rows)
+
+
+# Stages one file, database or page of an API.
+OrderReader = Callable[[Staging], SourceInfo]
+
+
+def assumed_zone_warning(context: ImportContext) -> str:
+    return f"Some times have no offset, and were read in {context.zone} (shop.timezone)."
+
 
 def _order_key(cell: Cell) -> str:
     return order_id(as_id(cell))
-
-
-def _with_hashed_customers(
-    columns: Sequence[str], rows: Iterable[Sequence[Cell]]
-) -> Iterable[Sequence[Cell]]:
-    """Python keys its hash anew in each process, so the number means nothing outside this import."""
-    if not (positions := [at for at, name in enumerate(columns) if name in CUSTOMER_COLUMNS]):
-        return rows
-
-    def hashed(row: Sequence[Cell]) -> list[Cell]:
-        cells = list(row)
-        for at in positions:
-            key = lookup_key(as_id(cells[at]))
-            cells[at] = None if key in _NO_CUSTOMER else hash(key)
-        return cells
-
-    return map(hashed, rows)

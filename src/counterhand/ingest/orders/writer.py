@@ -4,7 +4,7 @@ import hashlib
 import json
 import marshal
 import sqlite3
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import datetime
 from decimal import ROUND_HALF_UP, Decimal
@@ -12,9 +12,9 @@ from pathlib import Path
 
 from counterhand.core.money import currency_digits
 from counterhand.core.text import lookup_key
-from counterhand.ingest.orders.data_gaps import source_gaps, undetectable_causes
+from counterhand.ingest.orders.data_gaps import SnapshotGaps
 from counterhand.ingest.orders.ledger_rows import LedgerRows
-from counterhand.ingest.orders.model import Coverage, Event, Item, Order, OrderedProduct
+from counterhand.ingest.orders.model import Event, Item, Order, OrderedProduct
 from counterhand.ingest.orders.signals import Signal
 from counterhand.ingest.orders.stored_sums import store_sums
 from counterhand.ingest.orders.totals import Totals
@@ -42,7 +42,7 @@ class OrdersWriter:
         self._digest = hashlib.sha256()
         self._goods: dict[tuple[str, ...], int] = {}
         self._gap_lists: dict[tuple[str, ...], int] = {}
-        self.currencies: Counter[str] = Counter()
+        self._currencies: set[str] = set()
         self.orders = 0
 
     def close(self) -> None:
@@ -90,7 +90,7 @@ class OrdersWriter:
             pending["signal_rows"].append((number, line, *signal))
         for event in order.events:
             self.add_event(event, number)
-        self.currencies[order.currency] += 1
+        self._currencies.add(order.currency)
         self.orders += 1
         if self.orders % _BATCH == 0:
             self._flush()
@@ -105,7 +105,7 @@ class OrdersWriter:
     def finish(
         self,
         currency: str,
-        coverage: Coverage,
+        gaps: SnapshotGaps,
         label: DataLabel,
         snapshot_at: datetime,
     ) -> OrdersMetadata:
@@ -121,21 +121,20 @@ class OrdersWriter:
         self._pending["variants"] += self._ledger.variant_rows(currency)
         self._pending["currencies"] += [
             (code, currency_digits(code), 10 ** currency_digits(code))
-            for code in sorted({currency, *self.currencies})
+            for code in sorted({currency, *self._currencies})
         ]
         self._flush()
-        gaps = source_gaps(coverage)
-        self._digest.update(ascii((label, currency, gaps)).encode())
+        self._digest.update(ascii((label, currency, gaps.data_gaps)).encode())
         metadata = OrdersMetadata(
             revision=self._digest.hexdigest()[:16],
             snapshot_at=snapshot_at,
-            data_as_of=coverage.as_of,
+            data_as_of=gaps.as_of,
             label=label,
             currency=currency,
-            event_log_days=coverage.event_log_days,
-            data_gaps=gaps,
-            unseen_causes=undetectable_causes(coverage),
-            sales_gaps=self._ledger.gaps(coverage),
+            event_log_days=gaps.event_log_days,
+            data_gaps=gaps.data_gaps,
+            unseen_causes=gaps.unseen_causes,
+            sales_gaps=self._ledger.gaps() + gaps.sales_gaps,
         )
         database = self._database
         database.execute("INSERT INTO about VALUES (?)", [metadata.model_dump_json()])

@@ -5,26 +5,29 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from pydantic import SecretStr
+
 from counterhand import __version__
 from counterhand.core.errors import CounterhandError
 from counterhand.ingest.pipeline.source import Source
 from counterhand.ingest.sources.database.mapping import builtin_mapping_names
 from counterhand.ingest.sources.database.reader import is_database, is_url
+from counterhand.settings.live_shops import platform_named
 from counterhand.settings.loading import Settings
-from counterhand.settings.maintenance import SourcesSettings
 from counterhand.snapshots.checksums import file_stats
 
 
 class ConfiguredSources:
     """Each method raises `CounterhandError` for a relative path that does not exist."""
 
-    def __init__(self, home: Path, sources: SourcesSettings) -> None:
-        self._home, self._sources = home, sources
+    def __init__(self, home: Path, settings: Settings) -> None:
+        self._home, self._settings, self._sources = home, settings, settings.sources
 
     def products(self) -> Source:
         sources = self._sources
         return replace(
-            self._source(self._location(sources.products.get_secret_value())),
+            self._named(sources.products),
+            columns=sources.product_columns,
             inventory=[self._path(name) for name in sources.inventory],
             mapping=self._mapping(sources.products_mapping),
         )
@@ -32,7 +35,9 @@ class ConfiguredSources:
     def orders(self) -> Source:
         sources = self._sources
         return replace(
-            self._source(self._location(sources.orders.get_secret_value())),
+            self._named(sources.orders),
+            columns=sources.order_columns,
+            adds=sources.add_orders,
             mapping=self._mapping(sources.orders_mapping),
             transactions=self._path(sources.transactions) if sources.transactions else None,
             products=self._path(sources.order_products) if sources.order_products else None,
@@ -43,6 +48,10 @@ class ConfiguredSources:
 
     def pages(self) -> Source:
         return self._source(self._path(self._sources.pages))
+
+    def _named(self, setting: SecretStr) -> Source:
+        first, *more = map(self._location, setting.get_secret_value().strip().split("\n"))
+        return replace(self._source(first), more=more)
 
     def _source(self, location: Path | str) -> Source:
         sources = self._sources
@@ -64,7 +73,12 @@ class ConfiguredSources:
 
     def _location(self, written: str) -> Path | str:
         written = written.strip()
-        return written if is_url(written) else self._path(written)
+        # Before a shop is linked, a file or folder of that name is what is meant.
+        platform = platform_named(written)
+        is_shop = platform and (
+            self._settings.live_shop(platform).address or not (self._home / written).exists()
+        )
+        return written if is_shop or is_url(written) else self._path(written)
 
     def _mapping(self, written: str) -> Path | str | None:
         return (
@@ -81,7 +95,7 @@ def input_hash(source: Source, settings: Settings) -> str | None:
     """
     if _is_live_database(source):
         return None
-    content = source.download.digest if source.download else source.location
+    content = source.fetched.digest if source.fetched else source.location
     parts = (content, source.mapping, source.transactions, source.products, *source.inventory)
     paths = [str(file) for file in input_files(source)]
     used_settings = settings.model_dump(include={"shop", "catalog", "orders", "sources"})
@@ -93,13 +107,13 @@ def input_hash(source: Source, settings: Settings) -> str | None:
 def input_files(source: Source) -> list[Path]:
     """The files that an import reads, except a SQLite database, which can be read while it is written."""
     location = None if _is_live_database(source) else source.location
-    parts = (location, source.mapping, source.transactions, source.products, *source.inventory)
+    parts = (location, *source.more, source.mapping, source.transactions, source.products, *source.inventory)
     return [file for part in parts if isinstance(part, Path) for file in _files_of(part)]
 
 
 def _is_live_database(source: Source) -> bool:
     is_folder = isinstance(source.location, Path) and source.location.is_dir()
-    return not source.download and not is_folder and is_database(source.location)
+    return not source.fetched and not is_folder and is_database(source.location)
 
 
 def _files_of(path: Path) -> Iterable[Path]:

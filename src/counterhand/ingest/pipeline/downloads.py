@@ -42,6 +42,8 @@ def downloaded(source: Source, open_web: Callable[[], AbstractContextManager[Web
     """Return a web source with its `download` filled in, and any other source unchanged."""
     if source.download or not is_web_address(source.location):
         return source
+    if source.more:
+        raise CounterhandError("A URL is imported alone, and not with other sources.")
     url, fetched_at = _parsed(str(source.location)), utc_now().replace(microsecond=0)
     with open_web() as web:
         if storefront_api.recognises(url):
@@ -49,9 +51,8 @@ def downloaded(source: Source, open_web: Callable[[], AbstractContextManager[Web
         elif store_api.recognises(url):
             read = partial(_read_woocommerce, store_api.fetch_products(url, web))
         else:
-            read = partial(
-                read_product_file, SourceFile(url.host, _feed(url, web), fetched_at, source.encoding)
-            )
+            file = SourceFile(url.host, _feed(url, web), fetched_at, source.encoding)
+            read = partial(read_product_file, file, columns=source.columns)
         return replace(source, download=Download(url.host, fetched_at, web.digest.hexdigest(), read))
 
 

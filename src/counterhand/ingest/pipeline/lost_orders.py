@@ -1,4 +1,4 @@
-"""Noticing that an import drops orders, and keeping the snapshot that has them for `import undo`."""
+"""Noticing that an import drops orders, and keeping the earlier snapshot for `import undo`."""
 
 import sqlite3
 from contextlib import closing
@@ -7,6 +7,7 @@ from pathlib import Path
 from counterhand.core.errors import CounterhandError
 from counterhand.core.text import counted
 from counterhand.ingest.formats.notes import Notes
+from counterhand.ingest.pipeline.source import Source
 from counterhand.ingest.publish import keep_snapshot, kept_manifest, serve_kept
 from counterhand.snapshots.manifest import Manifest, served_manifest
 from counterhand.snapshots.orders.reader import OrdersReader
@@ -25,14 +26,36 @@ def keep_if_orders_are_lost(home: Path, new: Path, notes: Notes) -> None:
         which = "an earlier snapshot with more of them" if lost_earlier > lost else "them"
         notes.about_file(
             f"An import replaces all orders, and this one lacks {counted(lost, 'order')} that the last had. "
-            f"Import all orders, or go back to {which} with: counterhand import undo"
+            f"Go back to {which} with `counterhand import undo`, and then import with --add."
         )
+
+
+def refuse_to_lose_orders(home: Path, new: Path, source: Source) -> None:
+    """Adding must keep every served order, which it cannot do if their history is missing."""
+    if lost := _lost(home, served_manifest(home, ORDERS), new):
+        afresh = (
+            f", or drop them with: counterhand import orders {source.location}" if source.live_orders else ""
+        )
+        raise CounterhandError(
+            f"Nothing was changed, because {counted(lost, 'order')} would be lost: there is no history of "
+            "them to add to, as when an earlier Counterhand imported them. Import their exports once more, "
+            f"without --add, and adding works from then on: counterhand import orders OLD.csv NEW.csv{afresh}"
+        )
+
+
+def keep_for_undo(home: Path, new: Path, revision: str) -> None:
+    """Keep the snapshot that is being added to, unless the kept one holds orders that were dropped."""
+    served = served_manifest(home, ORDERS)
+    if served and served.revision != revision and not _lost(home, kept_manifest(home, ORDERS), new):
+        keep_snapshot(home, ORDERS, served)
 
 
 def undo_orders_import(home: Path) -> int:
     """Swap the kept snapshot with the served one, and return how many orders are now served."""
     if not (restored := serve_kept(home, ORDERS)):
-        raise CounterhandError("There is nothing to undo. Orders are kept only when an import drops some.")
+        raise CounterhandError(
+            "There is nothing to undo. Orders are kept only when an import drops or adds some."
+        )
     return OrdersReader(ORDERS.root(home) / restored.folder / DATABASE_FILE).size
 
 

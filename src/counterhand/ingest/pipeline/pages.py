@@ -1,4 +1,4 @@
-"""`import pages`: publish the Markdown files of a folder."""
+"""`import pages`: publish the Markdown, HTML and text files of a folder."""
 
 import hashlib
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from pathlib import Path
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.pipeline.source import Source
 from counterhand.ingest.publish import new_snapshot
-from counterhand.ingest.sources.markdown.pages import open_page_files, read_pages
+from counterhand.ingest.sources.pages.folder import open_page_files, read_pages
 from counterhand.snapshots.pages import PAGES, PAGES_FILE, Pages
 
 

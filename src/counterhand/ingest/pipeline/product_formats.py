@@ -1,22 +1,34 @@
 """Recognising a product file's format from its content, and handing it to that platform's reader."""
 
 import re
+from collections.abc import Mapping
 from typing import Protocol
 
 from counterhand.core.errors import CounterhandError
-from counterhand.core.text import comma_list, quoted_cell
 from counterhand.ingest.catalog.listing import Listing
 from counterhand.ingest.catalog.table_checks import drop_destroyed_options
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.files import SourceFile
 from counterhand.ingest.formats.json_files import read_json
 from counterhand.ingest.formats.tables import Table, candidate_tables
+from counterhand.ingest.formats.xml_files import root_name
+from counterhand.ingest.pipeline.unknown_tables import unknown_table_error
+from counterhand.ingest.sources.etsy import listings_csv as etsy
+from counterhand.ingest.sources.etsy import sales_csv as etsy_sales
+from counterhand.ingest.sources.google import feed_xml
 from counterhand.ingest.sources.google import products as google_feed
 from counterhand.ingest.sources.shopify import inventory_csv as shopify_inventory
 from counterhand.ingest.sources.shopify import products_csv as shopify_csv
 from counterhand.ingest.sources.shopify import products_json as shopify_json
+from counterhand.ingest.sources.shopify import products_jsonl as shopify_bulk
+from counterhand.ingest.sources.spreadsheet import products as sheet
+from counterhand.ingest.sources.square import items_csv as square
+from counterhand.ingest.sources.square import sales_csv as square_sales
+from counterhand.ingest.sources.squarespace import products_csv as squarespace
+from counterhand.ingest.sources.wix import products_csv as wix
 from counterhand.ingest.sources.woocommerce import products_csv as woocommerce_csv
 from counterhand.ingest.sources.woocommerce import products_json as woocommerce_json
+from counterhand.ingest.sources.yandex import products_xml as yandex
 
 
 class TableFormat(Protocol):
@@ -27,12 +39,27 @@ class TableFormat(Protocol):
     def read(self, table: Table, context: ImportContext) -> list[Listing]: ...
 
 
-_TABLE_FORMATS: tuple[TableFormat, ...] = (shopify_csv, google_feed, woocommerce_csv)
+# Those with the most telling headers come first: Wix's newer layout has a Handle and a Price too.
+TABLE_FORMATS: tuple[TableFormat, ...] = (
+    wix,
+    squarespace,
+    square,
+    etsy,
+    shopify_csv,
+    google_feed,
+    woocommerce_csv,
+)
 
 
-def read_product_file(file: SourceFile, context: ImportContext) -> tuple[str, list[Listing]]:
-    """The name of the file's format, and its products."""
-    found = _read(file, context)
+def read_product_file(
+    file: SourceFile, context: ImportContext, columns: Mapping[str, str] | None = None
+) -> tuple[str, list[Listing]]:
+    """The name of the file's format, and its products. With `columns`, the file is read as a plain sheet."""
+    if columns:
+        found = sheet.NAME, sheet.read(file, columns, context)
+        drop_destroyed_options(found[1], context.notes)
+    else:
+        found = _read(file, context)
     file.note_encoding(context.notes)
     return found
 
@@ -41,33 +68,37 @@ def _read(file: SourceFile, context: ImportContext) -> tuple[str, list[Listing]]
     start = "" if file.is_workbook else file.text(4096)
     if re.match(r"<!doctype html|<html", start, re.IGNORECASE):
         raise CounterhandError(f"{file.name} is a web page, not an export. Download the file again.")
-    if re.match(r"<[?!]|<[\w:]+(\s+xmlns|>\s*<)|<(rss|feed)\b", start, re.IGNORECASE):
-        return google_feed.NAME, google_feed.read_xml(file, context)
+    if re.match(r"<[?!]|<[\w:]+(\s+xmlns|>\s*<)|<(rss|feed|yml_catalog)\b", start, re.IGNORECASE):
+        return _read_xml(file, context)
     if re.match(r"\{|\[\s*([\[\]{\"\d]|$)", start):
-        document = read_json(file)
-        if woocommerce_json.recognises(records := woocommerce_json.records_in(document)):
-            return woocommerce_json.NAME, woocommerce_json.read(records, context)
-        return shopify_json.NAME, shopify_json.read(file.name, shopify_json.records_in(document), context)
-    widest: Table | None = None
+        return _read_json(file, context)
+    candidates = []
     for table in candidate_tables(file):
-        for table_format in _TABLE_FORMATS:
+        for table_format in TABLE_FORMATS:
             if table_format.recognises(table):
                 listings = table_format.read(table, context)
                 drop_destroyed_options(listings, context.notes)
                 return table_format.NAME, listings
         _refuse_other_exports(table)
-        if not widest or (table.header.number <= 5 and len(table.keys) > 2 * len(widest.keys)):
-            widest = table
-    columns = (
-        f" Its columns: {comma_list(map(quoted_cell, filter(None, widest.header.cells)), 6)}."
-        if widest
-        else ""
-    )
-    advice = " If it is one of these, export it again with all columns. Any other table needs --mapping."
-    raise CounterhandError(
-        f"{file.name} is not recognised as a Shopify product export (CSV or JSON), a WooCommerce product "
-        f"export or a Google Merchant feed.{columns}{advice if widest else ''}"
-    )
+        candidates.append(table)
+    raise unknown_table_error(file, candidates, "products")
+
+
+def _read_xml(file: SourceFile, context: ImportContext) -> tuple[str, list[Listing]]:
+    if (root := root_name(file)) == yandex.ROOT:
+        return yandex.NAME, yandex.read(file, context)
+    if root and root not in feed_xml.ROOTS:
+        raise CounterhandError(f"{file.name} is XML, but not an RSS or Atom product feed, nor a YML catalog.")
+    return google_feed.NAME, google_feed.read_xml(file, context)
+
+
+def _read_json(file: SourceFile, context: ImportContext) -> tuple[str, list[Listing]]:
+    if shopify_bulk.recognises(file):
+        return shopify_bulk.NAME, shopify_bulk.read(file, context)
+    document = read_json(file)
+    if woocommerce_json.recognises(records := woocommerce_json.records_in(document)):
+        return woocommerce_json.NAME, woocommerce_json.read(records, context)
+    return shopify_json.NAME, shopify_json.read(file.name, shopify_json.records_in(document), context)
 
 
 def _refuse_other_exports(table: Table) -> None:
@@ -76,7 +107,11 @@ def _refuse_other_exports(table: Table) -> None:
             f"{table.file_name} is a Shopify inventory export, which has no prices. Import the product "
             "export, and pass this file with --inventory."
         )
-    if table.has("Lineitem name", "Gateway"):
+    if (
+        table.has("Lineitem name", "Gateway")
+        or etsy_sales.recognises(table)
+        or square_sales.recognises(table)
+    ):
         raise CounterhandError(
             f"{table.file_name} is an export of orders or transactions, not of products. Use: "
             "counterhand import orders"

@@ -3,36 +3,49 @@
 import gc
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from counterhand.core.errors import CounterhandError, TooFewItemsError
 from counterhand.core.progress import Progress, no_progress
+from counterhand.core.text import comma_list, with_article
 from counterhand.ingest.catalog.listing import UNREADABLE, Listing
 from counterhand.ingest.catalog.published_products import PublishedProducts, choose_currency, select_published
 from counterhand.ingest.catalog.writer import write_catalog
+from counterhand.ingest.formats.archives import open_sources
 from counterhand.ingest.formats.context import ImportContext
-from counterhand.ingest.formats.files import open_source
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.pipeline.downloads import downloaded, web_client
 from counterhand.ingest.pipeline.meaning import MeaningReport, add_meaning
-from counterhand.ingest.pipeline.product_formats import read_product_file
+from counterhand.ingest.pipeline.product_files import read_product_files
 from counterhand.ingest.pipeline.source import Source
 from counterhand.ingest.publish import new_snapshot
 from counterhand.ingest.sources.database import products as shop_database
-from counterhand.ingest.sources.database.reader import is_database, open_database
+from counterhand.ingest.sources.database.reader import open_database
 from counterhand.ingest.sources.shopify import inventory_csv
 from counterhand.ingest.sources.shopify import products_csv as shopify_csv
 from counterhand.ingest.sources.shopify import products_json as shopify_json
+from counterhand.ingest.sources.shopify import products_jsonl as shopify_bulk
+from counterhand.ingest.sources.square import items_csv as square
+from counterhand.ingest.sources.squarespace import products_csv as squarespace
+from counterhand.ingest.sources.woocommerce import products_csv as woocommerce_csv
 from counterhand.settings.loading import Settings
 from counterhand.snapshots.catalog.model import Cart, StockStatus
 from counterhand.snapshots.catalog.reader import CatalogReader
 from counterhand.snapshots.catalog.storage import CATALOG
 from counterhand.snapshots.watcher import Watcher
+
+_LINKED_BY_SHOP_URL = (
+    shopify_csv.NAME,
+    shopify_json.NAME,
+    shopify_bulk.NAME,
+    woocommerce_csv.NAME,
+    squarespace.NAME,
+)
 
 
 @dataclass(frozen=True)
@@ -70,12 +83,12 @@ def import_products(
 ) -> CatalogReport:
     """Fewer products than `at_least` are refused."""
     source = downloaded(source, lambda: web_client(settings))
-    context = source.context(settings.shop, progress)
+    context = source.context(settings, progress)
     with new_snapshot(home, CATALOG) as draft, _without_full_collections():
-        if not source.download and (source.mapping or is_database(source.location)):
+        if source.is_database():
             read = _read_database(source, context, draft.folder)
         else:
-            read = _read_export(source, source.locations or settings.catalog.online_locations, context)
+            read = _read_export(source, context)
         gc.collect()  # Reference cycles in a reader keep the whole file in memory.
         selection = _select(read.source_name, read.listings, settings, read.context)
         read.listings.clear()
@@ -105,7 +118,7 @@ def import_products(
         statuses=statuses,
         hidden=selection.hidden,
         unsearchable=sum(not product.is_searchable for product in products),
-        needs_shop_url=read.format != shop_database.NAME and not any(product.url for product in products),
+        needs_shop_url=read.format in _LINKED_BY_SHOP_URL and not any(product.url for product in products),
         cart_advice=_cart_advice(read.format, selection.cart),
         meaning=meaning,
         notes=context.notes,
@@ -116,7 +129,10 @@ def _cart_advice(format_name: str, cart: Cart | None) -> str:
     if cart:
         return "" if cart.shop_url else "They need the shop's address: run `counterhand init --url ADDRESS`."
     if format_name == shopify_csv.NAME:
-        return "Shopify's export has no variant IDs. For those, import https://YOUR-SHOP/products.json."
+        return (
+            "Shopify's export has no variant IDs. For those, import https://YOUR-SHOP/products.json, or "
+            "run `counterhand link shopify`."
+        )
     return (
         "They need the platform's IDs, which this source lacks. Shopify's /products.json has them, and so "
         "have WooCommerce's export, Store API and database."
@@ -132,27 +148,32 @@ def _note_loss(home: Path, count: int, notes: Notes) -> None:
         )
 
 
-def _read_export(source: Source, locations: Sequence[str], context: ImportContext) -> _SourceProducts:
+def _read_export(source: Source, context: ImportContext) -> _SourceProducts:
     if not source.download:
-        file = open_source(Path(source.location), source.encoding)
-        name, data_as_of = file.name, file.modified_at
-        format_name, listings = read_product_file(file, context)
+        files = open_sources(source.paths, source.encoding, context.notes)
+        name, data_as_of = comma_list((file.name for file in files), 3), files[0].modified_at
+        format_name, listings = read_product_files(files, source.columns, context)
     elif source.mapping:
         raise CounterhandError("A mapping goes with a database, not a download.")
     else:
         name, data_as_of = source.download.host, source.download.fetched_at
+        if (stated := source.download.currency) and context.currency not in ("", stated):
+            context.notes.about_file(
+                f"{name} states its prices in {stated}, so {context.currency} is not used."
+            )
+        context = replace(context, currency=stated or context.currency)
         format_name, listings = source.download.read(context)
-    if source.locations and not source.inventory:
+    if source.locations and not source.inventory and format_name != square.NAME:
         raise CounterhandError(
             "--location names a location of an inventory export. Pass that with --inventory."
         )
     if source.inventory:
         if format_name not in (shopify_csv.NAME, shopify_json.NAME):
             raise CounterhandError(
-                f"--inventory goes with Shopify's products, and {name} is a {format_name}."
+                f"--inventory goes with Shopify's products, and {name} is {with_article(format_name)}."
             )
-        files = [open_source(path, source.encoding) for path in source.inventory]
-        inventory_csv.apply_inventory(files, listings, locations, context)
+        files = open_sources(source.inventory, source.encoding, context.notes)
+        inventory_csv.apply_inventory(files, listings, context)
         for file in files:
             file.note_encoding(context.notes)
             data_as_of = min(data_as_of, file.modified_at)

@@ -1,17 +1,20 @@
 """An import's source and options, from the command line or the settings."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from counterhand.core.errors import CounterhandError
 from counterhand.core.money import currency_code
 from counterhand.core.notation import DateOrder, DecimalMark
 from counterhand.core.progress import Progress
 from counterhand.ingest.catalog.listing import Listing
 from counterhand.ingest.formats.context import ImportContext
-from counterhand.settings.shop import ShopSettings
+from counterhand.ingest.orders.history.store import OrderHistory
+from counterhand.ingest.sources.database.reader import is_database
+from counterhand.settings.loading import Settings
 
 
 class Download(NamedTuple):
@@ -23,6 +26,18 @@ class Download(NamedTuple):
     digest: str
     # Returns the format's name and the listings.
     read: Callable[[ImportContext], tuple[str, list[Listing]]]
+    # Set where the shop states its currency apart from its prices.
+    currency: str = ""
+
+
+class LiveOrders(NamedTuple):
+    """A live shop's orders, which have been brought up to date."""
+
+    fetched_at: datetime
+    # It changes whenever they do.
+    digest: str
+    # Returns the format's name.
+    add_to: Callable[[OrderHistory, ImportContext], str]
 
 
 @dataclass(frozen=True)
@@ -38,14 +53,41 @@ class Source:
     encoding: str | None = None
     decimal_mark: DecimalMark | None = None
     date_order: DateOrder | None = None
-    # The locations of `inventory` that sell online.
+    # The locations that sell online, in place of the setting.
     locations: Sequence[str] = ()
-    # If true, a SQLite file's data is dated at the import, and not at the file's modification time.
+    # The source's other files, where it is several.
+    more: Sequence[str | Path] = ()
+    # For a sheet in no known format, the header of each field.
+    columns: Mapping[str, str] = field(default_factory=dict)
+    # Whether orders are added to the earlier ones.
+    adds: bool = False
+    # True under `sync`. A SQLite file's data is then dated at the import, and not at its modification time.
     is_live: bool = False
     # Set once a web address has been downloaded.
     download: Download | None = None
+    # Set once a live shop's orders have been read.
+    live_orders: LiveOrders | None = None
 
-    def context(self, shop: ShopSettings, progress: Progress) -> ImportContext:
+    @property
+    def paths(self) -> list[Path]:
+        return [Path(each) for each in (self.location, *self.more)]
+
+    @property
+    def fetched(self) -> Download | LiveOrders | None:
+        return self.download or self.live_orders
+
+    def is_database(self) -> bool:
+        """Raises if it is one, but comes with what goes only with files."""
+        if self.fetched or not (self.mapping or any(map(is_database, (self.location, *self.more)))):
+            return False
+        if self.more:
+            raise CounterhandError("A database, a folder, a URL or a file with a mapping is imported alone.")
+        if self.columns:
+            raise CounterhandError("--column goes with a sheet, not with a database, a folder or a mapping.")
+        return True
+
+    def context(self, settings: Settings, progress: Progress) -> ImportContext:
+        shop = settings.shop
         code = self.currency or shop.currency
         return ImportContext(
             currency=code and currency_code(code),
@@ -54,5 +96,6 @@ class Source:
             encoding=self.encoding,
             zone=shop.zone,
             shop_url=shop.url,
+            locations=self.locations or settings.catalog.online_locations,
             progress=progress,
         )

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
-from counterhand.core.errors import CounterhandError, TooFewItemsError
+from counterhand.core.errors import CounterhandError, NoOrdersYetError, TooFewItemsError
 from counterhand.core.text import counted
 from counterhand.ingest.pipeline.configured import input_hash
 from counterhand.ingest.pipeline.source import Source
@@ -63,7 +63,7 @@ def _refresh(
                 renew(home, kind, served, data_as_of)
             return _unchanged(name, served)
         # An unchanged source file must not overwrite a later manual import.
-        if not source.download and not force:
+        if not source.fetched and not force:
             message = "Your own import stays until the source changes, or you run: counterhand sync --force"
             return SyncStep(name, "skipped", message, served.revision)
     previous_count = _served_count(home, synced)
@@ -71,6 +71,8 @@ def _refresh(
     at_least = math.ceil(peak.count * (100 - settings.sync.max_loss_percent) / 100)
     try:
         count, notes = synced.publish(source, at_least)
+    except NoOrdersYetError as error:
+        return SyncStep(name, "skipped", str(error))
     except TooFewItemsError as error:
         lately = f" It lately had {peak.count:,}." if peak.count > previous_count else ""
         message = (
@@ -101,10 +103,10 @@ def _peak(known: Peak | None, served: Manifest | None, served_count: int) -> Pea
 
 def _downloaded_as_of(source: Source) -> datetime | None:
     """Return a download's `data_as_of`: its fetch time, or an older inventory file's modification time."""
-    if not source.download:
+    if not source.fetched:
         return None
     times = (datetime.fromtimestamp(int(path.stat().st_mtime), UTC) for path in source.inventory)
-    return min([source.download.fetched_at, *times])
+    return min([source.fetched.fetched_at, *times])
 
 
 def _served_count(home: Path, synced: SyncedSource) -> int:

@@ -9,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from counterhand.core.errors import CounterhandError, explain
+from counterhand.ingest.pipeline.live.shops import LiveShops
 from counterhand.owner.sync.alerts import send_due_alerts
 from counterhand.owner.sync.refresh import refresh
 from counterhand.owner.sync.sources import synced_sources
@@ -21,6 +22,7 @@ from counterhand.shoppers.mail.channels import configured_channel
 _SETTINGS_FOR_FLAGS = {
     **{flag: f"sources.{flag}" for flag in ("decimal", "dates", "encoding", "inventory", "transactions")},
     "products": "sources.order_products",
+    "column": "sources.product_columns or sources.order_columns",
     "mapping": "sources.products_mapping or sources.orders_mapping",
 }
 
@@ -41,7 +43,8 @@ def require_work(home: Path, settings: Settings) -> None:
         or configured_channel(settings)
     ):
         raise CounterhandError(
-            f"The settings name no source. In {home / FILE_NAME}, under [sources], write a line such as: "
+            f"The settings name no source. Run `counterhand link`, or in {home / FILE_NAME}, under "
+            "[sources], write a line such as: "
             'products = "https://shop.example/products.json"'
         )
 
@@ -69,8 +72,9 @@ def run_round(
     try:
         with FileLock(folder / "sync.lock", timeout=0, mode=0o600):
             state = SyncState.load(home)
-            for source in synced_sources(home, settings, state, sleep):
-                run_step(source.name, refresh, home, settings, source, state, force, sleep)
+            with LiveShops(home, settings, check_all=force, sleep=sleep) as live:
+                for source in synced_sources(home, settings, state, live, sleep):
+                    run_step(source.name, refresh, home, settings, source, state, force, sleep)
             run_step("alerts", send_due_alerts, home, settings)
     except Timeout:
         raise CounterhandError(f"Another sync is running in {home}, so this one did nothing.") from None

@@ -12,6 +12,7 @@ from counterhand.ingest.fetch.client import RetryLaterError, WebClient
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.pipeline.configured import ConfiguredSources
 from counterhand.ingest.pipeline.downloads import downloaded, web_client
+from counterhand.ingest.pipeline.live.shops import LiveShops
 from counterhand.ingest.pipeline.orders import import_orders
 from counterhand.ingest.pipeline.pages import import_pages
 from counterhand.ingest.pipeline.products import import_products
@@ -45,12 +46,12 @@ class SyncedSource:
 
 
 def synced_sources(
-    home: Path, settings: Settings, state: SyncState, sleep: Callable[[float], None]
+    home: Path, settings: Settings, state: SyncState, live: LiveShops, sleep: Callable[[float], None]
 ) -> Iterator[SyncedSource]:
-    named, configured = settings.sources, ConfiguredSources(home, settings.sources)
+    named, configured = settings.sources, ConfiguredSources(home, settings)
 
     def locate_products() -> Source:
-        source = configured.products()
+        source = live.products(configured.products())
         return downloaded(source, lambda: _cached_web(home, settings, str(source.location), state, sleep))
 
     def products(source: Source, at_least: int) -> tuple[int, Notes]:
@@ -82,7 +83,7 @@ def synced_sources(
         yield SyncedSource(
             "order",
             ORDERS,
-            configured.orders,
+            lambda: live.orders(configured.orders()),
             orders,
             lambda folder, _: OrdersReader(folder / DATABASE_FILE).size,
         )

@@ -18,7 +18,7 @@ from counterhand.snapshots.checksums import damaged_files
 from counterhand.snapshots.freshness import format_age, is_stale, stale_after_hours
 from counterhand.snapshots.manifest import Manifest, SnapshotKind, served_manifest
 
-_PRIVATE_FOLDERS = ("snapshots", "state", "audit", "sync", "evals", "verify")
+_PRIVATE_PATHS = ("snapshots", "history", "credentials.toml", "state", "audit", "sync", "evals", "verify")
 
 
 def digest(home: Path, kind: SnapshotKind, manifest: Manifest) -> str:
@@ -76,7 +76,7 @@ def check_permissions(home: Path, settings: Settings) -> CheckResult:
 def _too_open(home: Path, settings: Settings) -> Iterator[str]:
     file, others = home / FILE_NAME, stat.S_IRWXG | stat.S_IRWXO
     forbidden = {home: stat.S_IWOTH, file: others if _holds_a_secret(file, settings) else stat.S_IWOTH}
-    for name in _PRIVATE_FOLDERS:
+    for name in _PRIVATE_PATHS:
         forbidden |= dict.fromkeys([home / name, *sorted((home / name).rglob("*"))], others)
     for path, bits in forbidden.items():
         with suppress(FileNotFoundError):

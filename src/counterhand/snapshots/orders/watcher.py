@@ -41,10 +41,14 @@ class OrdersWatcher(Generic[T]):
             logger.info("Opened %s read-only. It is labelled %s.", reader.path, reader.metadata.label)
             return prepare(reader)
 
+        def open_served(folder: Path, manifest: Manifest) -> T | None:
+            reader = OrdersReader(folder / DATABASE_FILE)
+            # A round that finds a live shop unchanged renews only the manifest.
+            reader.metadata.data_as_of = max(reader.metadata.data_as_of, manifest.data_as_of)
+            return admit(reader)
+
         self._snapshots: SnapshotSource[T | None] = (
-            _FileWatcher(path, admit)
-            if path
-            else Watcher(home, ORDERS, lambda folder, _: admit(OrdersReader(folder / DATABASE_FILE)))
+            _FileWatcher(path, admit) if path else Watcher(home, ORDERS, open_served)
         )
         if (served := self._snapshots.current_if_any()) and served[1] is None:
             raise CounterhandError(_DEMO_ONLY)

@@ -40,6 +40,7 @@ def stage_database(database: SourceDatabase, staging: Staging, shop: ShopSetting
         event_log_days=None if mapping or "events" not in staging.given else EVENT_LOG_DAYS,
         has_file_per_table=database.is_folder,
         repeats_whole_orders=not mapping,
+        uses_listed_costs=False,
         label=_label(database),
         hints=hints,
     )

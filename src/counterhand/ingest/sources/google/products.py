@@ -10,6 +10,7 @@ from counterhand.core.text import clean_line, lookup_key, quoted, slug
 from counterhand.ingest.catalog.listing import UNREADABLE, ListedVariant, Listing
 from counterhand.ingest.catalog.stock_status import Stock
 from counterhand.ingest.catalog.table_checks import heed_unread_columns
+from counterhand.ingest.catalog.titles import split_titles
 from counterhand.ingest.formats.alignment import Alignment
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.dates import DateReader
@@ -18,7 +19,6 @@ from counterhand.ingest.formats.markup import plain_line
 from counterhand.ingest.formats.numbers import AmountReader
 from counterhand.ingest.formats.tables import Table, column_key
 from counterhand.ingest.sources.google.feed_xml import xml_items
-from counterhand.ingest.sources.google.titles import split_titles
 from counterhand.snapshots.catalog.model import Option, StockStatus
 
 NAME = "Google Merchant feed"

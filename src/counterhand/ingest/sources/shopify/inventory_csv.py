@@ -2,13 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
 from counterhand.core.errors import CounterhandError
-from counterhand.core.text import clean_line, comma_list, lookup_key, quoted
+from counterhand.core.text import clean_line, lookup_key, quoted
 from counterhand.ingest.catalog.listing import ListedVariant, Listing
+from counterhand.ingest.catalog.locations import online_locations
 from counterhand.ingest.formats.alignment import Alignment
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.delimited import Row
@@ -29,10 +30,8 @@ def recognises(table: Table) -> bool:
     return table.has("Handle", "URL handle") and table.has("SKU", "Option1 Value") and not is_product_export
 
 
-def apply_inventory(
-    files: Iterable[SourceFile], listings: Sequence[Listing], online: Sequence[str], context: ImportContext
-) -> None:
-    """Give each variant the sum of what is available at the `online` locations, or else at all."""
+def apply_inventory(files: Iterable[SourceFile], listings: Sequence[Listing], context: ImportContext) -> None:
+    """Give each variant the sum of what is available at the locations that sell online."""
     finder = _VariantFinder(listings)
     counts: dict[int, dict[str, Decimal | None]] = defaultdict(dict)
     names: dict[str, str] = {}
@@ -49,24 +48,12 @@ def apply_inventory(
                     row.number, "replaces an earlier quantity for its location", of_table=file.name
                 )
             counts[id(variant)][location] = count
-    counted = _counted_locations(names, online, context)
+    counted = set(map(lookup_key, online_locations(names.values(), context)))
     for product in listings:
         for variant in product.variants:
             if id(variant) in counts:
                 found = [count for location, count in counts[id(variant)].items() if location in counted]
                 variant.stock = replace(variant.stock, quantity=_total(found))
-
-
-def _counted_locations(names: Mapping[str, str], online: Sequence[str], context: ImportContext) -> set[str]:
-    every_name = comma_list(map(quoted, names.values()))
-    if unknown := [quoted(name) for name in online if lookup_key(name) not in names]:
-        raise CounterhandError(f"The inventory has no location {comma_list(unknown)}. It has: {every_name}.")
-    if not online and len(names) > 1:
-        context.notes.about_file(
-            f"The stock at these locations is added up: {every_name}. If some do not sell online, name "
-            "those that do with --location, or in the setting catalog.online_locations."
-        )
-    return set(map(lookup_key, online)) or set(names)
 
 
 def _total(counts: list[Decimal | None]) -> Decimal | None:

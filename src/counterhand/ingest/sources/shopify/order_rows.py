@@ -1,14 +1,16 @@
 """The rows of Shopify's orders export, with each order once however often the file repeats it."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
 from counterhand.core.progress import Progress
 from counterhand.ingest.formats.cells import as_id
 from counterhand.ingest.formats.delimited import Row
+from counterhand.ingest.formats.tables import Cells
 from counterhand.ingest.orders.copies import one_copy
-from counterhand.ingest.sources.shopify.export_table import ExportTable
+from counterhand.ingest.orders.export_table import ExportTable
 from counterhand.snapshots.orders.model import order_id
 
 _Entry = tuple[Row, dict[str, str]]
@@ -75,10 +77,13 @@ class OrderRows:
         if copies > 1:
             self.repeated.add(key)
         if not lines_agree or len(versions) > 1:
-            self._export.fault(
-                "Orders whose copies differ, taken from the first with each line once", firsts[0][0]
-            )
+            kind = "Orders whose copies differ, taken from the furthest along with each line once"
+            self._export.fault(kind, firsts[0][0])
+        newest = max(firsts, key=_progress, default=None)
         kept_rows = {row.number for row, _ in kept}
+        if newest and newest is not firsts[0]:
+            # The order's own fields are taken from the first row that has them.
+            yield newest[0], Cells(newest[1], name="", sku="", quantity="", price="")
         for entry in entries:
             row, cells = entry
             if row.number in kept_rows:
@@ -89,3 +94,10 @@ class OrderRows:
                 # Its line was taken from another row, but the order's own fields are still needed.
                 cells.update(name="", sku="", quantity="", price="")
                 yield row, cells
+
+
+def _progress(entry: _Entry) -> tuple[object, ...]:
+    cells = entry[1]
+    refunded = re.sub(r"\D", "", cells["refunded"])[:18]
+    is_fulfilled, is_paid = cells["fulfillment"].lower() == "fulfilled", bool(cells["paid_at"])
+    return bool(cells["closed_at"]), int(refunded or 0), is_fulfilled, is_paid

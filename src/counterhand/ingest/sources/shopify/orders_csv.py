@@ -1,12 +1,13 @@
 """Shopify's orders export: one row per line item, with the order's own fields on its first row.
 
 Only the columns named here are read. A buyer's name masks promo codes, and their email or phone tells
-repeat orders. Neither is stored.
+repeat orders. Only a keyed hash of that is stored.
 """
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 
 from counterhand.core.errors import CounterhandError
 from counterhand.core.text import lookup_key, quoted
@@ -17,10 +18,10 @@ from counterhand.ingest.formats.delimited import Row
 from counterhand.ingest.formats.files import SourceFile
 from counterhand.ingest.formats.flags import FLAGS
 from counterhand.ingest.formats.numbers import is_amount, without_minus
+from counterhand.ingest.orders.export_table import ExportTable
 from counterhand.ingest.orders.masking import mask_name
-from counterhand.ingest.orders.model import PaymentState
-from counterhand.ingest.orders.staging import SourceInfo, Staging
-from counterhand.ingest.sources.shopify.export_table import ORDERS, ExportTable, open_export
+from counterhand.ingest.orders.staging import OrderReader, SourceInfo, Staging, assumed_zone_warning
+from counterhand.ingest.sources.shopify.export_table import ORDERS, open_export
 from counterhand.ingest.sources.shopify.order_costs import CostLookup, stage_products
 from counterhand.ingest.sources.shopify.order_rows import (
     UNQUOTED_COLUMNS,
@@ -29,7 +30,14 @@ from counterhand.ingest.sources.shopify.order_rows import (
     key_of,
     line_of,
 )
-from counterhand.ingest.sources.shopify.transactions_csv import ExportedOrder, stage_transactions
+from counterhand.ingest.sources.shopify.order_rules import (
+    PAYMENT_STATES,
+    is_tip,
+    phone_digits,
+    product_name,
+    shopify_status,
+)
+from counterhand.ingest.sources.shopify.transactions_csv import ExportedOrder, Transactions
 
 NAME = "Shopify orders export"
 
@@ -66,80 +74,67 @@ _COLUMN_NAMES = {f"orders.{field}": names[0] for field, names in _ORDER.items()}
     "order_items.unit_cost": "Cost per item",
     "products.cost": "Cost per item",
 }
-_PAID = ("paid", "partially_refunded")
-_PAYMENT_STATES: dict[str, PaymentState] = {
-    "paid": "paid",
-    "partially_paid": "partly_paid",
-    "partially_refunded": "refunded",
-    "refunded": "refunded",
-    **dict.fromkeys(("pending", "authorized", "voided", "expired", "unpaid", "due"), "unpaid"),
-}
 _FULFILLMENT = ("fulfilled", "unfulfilled", "partial", "restocked", "pending", "not_eligible", "")
 _LOOKS_LIKE_A_TIME = re.compile(
     r"(?:[A-Za-z]{3,9}[ ,]+){0,2}\d{1,4}[-./ ,]+\w{1,9}[-./ ,]+\d[\d\W]*(?:[TAPMZ][\d\W]*)*"
-)
-_TIP_NAMES = (
-    *("tip", "tips", "trinkgeld", "pourboire", "propina", "mancia", "fooi", "gorjeta", "dricks"),
-    *("drikkepenge", "tippi", "napiwek", "spropitné", "bahşiş", "チップ", "小费", "小費", "팁"),
 )
 _FIRST_FILLED = {
     "country": ("shipping_country", "billing_country"),
     "channel": ("source",),
     "customer_key": ("email", "phone"),
 }
-_SIDE_FILE_HINTS = {
-    "products": "For profit and stock, add Shopify's product export with --products FILE.",
-    "transactions": "To find double charges and failed payments, add Shopify's transaction history with "
-    "--transactions FILE.",
-}
+_PRODUCTS_HINT = "For profit and stock, add Shopify's product export with --products FILE."
+_PAYMENTS_HINT = (
+    "To find double charges and failed payments, add Shopify's transaction history with --transactions FILE."
+)
 # Replaces a cell that may have shifted from a column with personal details.
 _WITHHELD = "(not shown)"
 
 
-def shopify_status(financial: str, fulfillment: str, *, is_cancelled: bool) -> str:
-    if is_cancelled:
-        return "cancelled"
-    if financial == "refunded":
-        return "refunded"
-    if fulfillment == "fulfilled":
-        return "shipped"
-    return "paid" if financial in _PAID else "new"
-
-
-def stage_shopify(
-    files: Mapping[str, SourceFile],
-    staging: Staging,
+def readers(
+    orders: Sequence[SourceFile],
+    transactions: Sequence[SourceFile],
+    products: Sequence[SourceFile],
     context: ImportContext,
-) -> SourceInfo:
-    """`files` has "orders", and may have "transactions" and "products"."""
-    notes = context.notes
-    export = open_export(files["orders"], ORDERS, _NAMES, notes)
-    export.require(_NAMES, "id", "financial_status", "fulfillment", "created_at", "closed_at", "total")
-    variants = stage_products(files["products"], staging, notes) if "products" in files else None
-    rows = OrderRows(export)
-    orders = _stage_orders(export, rows.read(context.progress), variants, staging)
-    if orders and not any(order.financial_status for order in orders.values()):
-        raise CounterhandError(
-            f"No order in {files['orders'].name} has a Financial Status, so it looks like an export of "
-            "abandoned checkouts. Export from Orders."
+) -> Iterator[OrderReader]:
+    """Yield a reader for each file of orders. The products go with the first, and the history shares them."""
+    payments = Transactions(transactions, context.notes) if transactions else None
+    hints = [
+        hint for hint, files in ((_PRODUCTS_HINT, products), (_PAYMENTS_HINT, transactions)) if not files
+    ]
+
+    def stage(file: SourceFile, staging: Staging) -> SourceInfo:
+        export = open_export(file, ORDERS, _NAMES, context.notes)
+        export.require("id", "financial_status", "fulfillment", "created_at", "closed_at", "total")
+        variants = (
+            stage_products(products, staging, context.notes) if products and file is orders[0] else None
         )
-    if variants:
-        _drop_costs_in_other_currencies(orders, staging, context)
-    if "transactions" in files:
-        stage_transactions(files["transactions"], orders, rows.repeated, staging, notes)
-    return SourceInfo(
-        name=files["orders"].name,
-        format=NAME,
-        # A product export is often made once and reused, so its age does not count.
-        data_as_of=min(file.modified_at for role, file in files.items() if role != "products"),
-        context=context,
-        zone_warning=f"Some times have no offset, and were read in {context.zone} (shop.timezone).",
-        column_names=_COLUMN_NAMES,
-        records_refunds="refunded" in export.at or "transactions" in files,
-        discounts_include_delivery=False,
-        has_separate_payments="transactions" in files,
-        hints=[hint for role, hint in _SIDE_FILE_HINTS.items() if role not in files],
-    )
+        rows = OrderRows(export)
+        staged = _stage_orders(export, rows.read(context.progress), variants, staging)
+        if staged and not any(order.financial_status for order in staged.values()):
+            raise CounterhandError(
+                f"No order in {file.name} has a Financial Status, so it looks like an export of "
+                "abandoned checkouts. Export from Orders."
+            )
+        if variants:
+            _drop_costs_in_other_currencies(staged, staging, context)
+        if payments:
+            payments.stage(staged, rows.repeated, staging, is_last=file is orders[-1])
+        return SourceInfo(
+            name=file.name,
+            format=NAME,
+            # A product export is often made once and reused, so its age does not count.
+            data_as_of=min(each.modified_at for each in (file, *transactions[-1:])),
+            context=context,
+            zone_warning=assumed_zone_warning(context),
+            column_names=_COLUMN_NAMES,
+            records_refunds="refunded" in export.at or bool(transactions),
+            discounts_include_delivery=False,
+            has_separate_payments=bool(transactions),
+            hints=hints,
+        )
+
+    return (partial(stage, file) for file in orders)
 
 
 def _drop_costs_in_other_currencies(
@@ -169,16 +164,16 @@ def _stage_orders(
             cells["promo_code"] = (
                 mask_name(cells["promo_code"], cells["buyer"]) if cells["promo_code"] else ""
             )
-            cells["phone"] = re.sub(r"\D", "", cells["phone"])
+            cells["phone"] = phone_digits(cells["phone"])
             financial = _normalised(cells["financial_status"])
             staged: dict[str, Cell] = {field: cells[field] for field in columns}
             staged |= {
                 "status": status,
-                "payment_state": financial and _PAYMENT_STATES.get(financial, "unpaid"),
+                "payment_state": financial and PAYMENT_STATES.get(financial, "unpaid"),
                 "payment_word": financial and _shown(cells["financial_status"]),
             }
             staged |= _for_sales(export, cells)
-            staging.add("orders", list(staged), [list(staged.values())])
+            staging.add_row("orders", staged)
             orders[key] = ExportedOrder(
                 cells["shopify_id"], cells["currency"].upper(), cells["financial_status"]
             )
@@ -202,9 +197,12 @@ def _for_sales(export: ExportTable, cells: Mapping[str, str]) -> dict[str, Cell]
 def _stage_line(
     export: ExportTable, row: Row, cells: dict[str, str], variants: CostLookup | None, staging: Staging
 ) -> None:
-    sku, is_tip = export.identifier(row, cells["sku"]), _is_tip(cells)
-    variant = variants.find(sku, cells["name"]) if variants and not is_tip else None
-    if variants and not variant and not is_tip:
+    sku = export.identifier(row, cells["sku"])
+    tip = is_tip(
+        cells["name"], cells["sku"], is_shipped=bool(FLAGS.get(lookup_key(cells["requires shipping"])))
+    )
+    variant = variants.find(sku, cells["name"]) if variants and not tip else None
+    if variants and not variant and not tip:
         export.fault("Items that match no one variant of the product export, kept with no cost", row)
     line: dict[str, Cell] = {
         "order_id": cells["id"],
@@ -213,25 +211,18 @@ def _stage_line(
         "unit_price": cells["price"],
         "sku": sku,
         "name": cells["name"] or sku or "Item",
-        "is_tip": is_tip,
+        "is_tip": tip,
         "discount": cells["line_discount"] if is_amount(cells["line_discount"]) else None,
-        # A line is named "Product - Variant".
-        "group_name": cells["name"].rpartition(" - ")[0],
+        "group_name": product_name(cells["name"]),
         **({"unit_cost": variant.cost} if variant and variant.cost else {}),
     }
-    staging.add("order_items", list(line), [list(line.values())])
-
-
-def _is_tip(cells: Mapping[str, str]) -> bool:
-    """Shopify adds a tip as a line named in the checkout's language, with no SKU and nothing to ship."""
-    is_shipped = FLAGS.get(lookup_key(cells["requires shipping"]))
-    return not cells["sku"] and not is_shipped and lookup_key(cells["name"]) in _TIP_NAMES
+    staging.add_row("order_items", line)
 
 
 def _checked_status(export: ExportTable, row: Row, cells: dict[str, str]) -> str:
     """Return the order's status, and redact unreadable values in the columns near personal data."""
     financial, fulfillment = _normalised(cells["financial_status"]), _normalised(cells["fulfillment"])
-    if financial and financial not in _PAYMENT_STATES:
+    if financial and financial not in PAYMENT_STATES:
         export.fault(
             "Orders with an unknown Financial Status, taken as not paid",
             row,
@@ -256,7 +247,7 @@ def _checked_status(export: ExportTable, row: Row, cells: dict[str, str]) -> str
 def _shown(status: str) -> str:
     """Return a status as it may be quoted. Anything but a keyword may have shifted from a private column."""
     word = _normalised(status)
-    return word if word in _PAYMENT_STATES or re.fullmatch("[A-Za-z_]{1,30}", status) else _WITHHELD
+    return word if word in PAYMENT_STATES or re.fullmatch("[A-Za-z_]{1,30}", status) else _WITHHELD
 
 
 def _normalised(cell: str) -> str:

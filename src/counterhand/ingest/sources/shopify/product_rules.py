@@ -31,5 +31,12 @@ def _options(names: tuple[str, ...], values: tuple[str, ...]) -> tuple[Option, .
     )
 
 
+def names_in_orders(handle: str, title: str, sku: str, values: Iterable[str]) -> tuple[str, str]:
+    """Return a variant's reference, and the name that a line of an order has for it."""
+    chosen = [value for value in values if value.lower() not in ("", DEFAULT_TITLE)]
+    reference = sku or ":".join(filter(None, (handle, "/".join(chosen))))
+    return reference, " - ".join(filter(None, (title, " / ".join(chosen))))
+
+
 def product_url(shop_url: str, handle: str) -> str:
     return f"{shop_url}/products/{quote(handle, safe='')}" if shop_url else ""

@@ -2,19 +2,21 @@
 
 import math
 import re
-from collections import Counter
-from collections.abc import Collection, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
 from counterhand.core.text import quoted_cell
 from counterhand.ingest.formats.cells import as_id
+from counterhand.ingest.formats.delimited import Row
 from counterhand.ingest.formats.files import SourceFile
 from counterhand.ingest.formats.notes import Notes
-from counterhand.ingest.orders.model import CHANGE
+from counterhand.ingest.orders.export_table import ExportTable
 from counterhand.ingest.orders.staging import Staging
 from counterhand.ingest.sources.shopify.export_table import TRANSACTIONS, open_export
+from counterhand.ingest.sources.shopify.order_rules import PAYMENT_STATUSES
 from counterhand.snapshots.orders.model import order_id
 
 _NAMES = {
@@ -28,16 +30,6 @@ _NAMES = {
     "amount": ("Amount",),
     "currency": ("Currency",),
 }
-_PAYMENT_STATUSES = {
-    **{(kind, "success"): "succeeded" for kind in ("sale", "capture")},
-    **{
-        (kind, status): "failed"
-        for kind in ("sale", "capture", "authorization")
-        for status in ("failure", "error")
-    },
-    ("refund", "success"): "refunded",
-    ("change", "success"): CHANGE,
-}
 # An authorization only reserves money until it is captured or voided.
 _MOVES_NO_MONEY = (("authorization", "success"), ("emv_authorization", "success"), ("void", "success"))
 
@@ -50,33 +42,62 @@ class ExportedOrder(NamedTuple):
     financial_status: str
 
 
-def stage_transactions(
-    file: SourceFile,
-    orders: Mapping[str, ExportedOrder],
-    repeated: Collection[str],
-    staging: Staging,
-    notes: Notes,
+class _Transaction(NamedTuple):
+    export: ExportTable
+    row: Row
+    cells: dict[str, str]
+    identity: tuple[str, ...]
+
+
+class Transactions:
+    """The rows of one or more exports, which are handed out to the files of orders that they belong to."""
+
+    def __init__(self, files: Iterable[SourceFile], notes: Notes) -> None:
+        self._by_order: dict[str, list[_Transaction]] = defaultdict(list)
+        self._staged: set[str] = set()
+        for file in files:
+            export = open_export(file, TRANSACTIONS, _NAMES, notes)
+            export.require("order", "kind", "status", "amount")
+            for row, cells in export.rows():
+                transaction = _Transaction(export, row, cells, _identity(cells))
+                self._by_order[order_id(as_id(cells["order"]))].append(transaction)
+        counts = Counter(each.identity for rows in self._by_order.values() for each in rows)
+        # One payment made twice within a second is possible. Several are exports that overlap, sorted.
+        self._is_pasted = sum(count > 1 for count in counts.values()) > 1
+
+    def stage(
+        self,
+        orders: Mapping[str, ExportedOrder],
+        repeated: Collection[str],
+        staging: Staging,
+        *,
+        is_last: bool,
+    ) -> None:
+        """`repeated` are the orders that their file held more than once. The last file reports orphans."""
+        for key, rows in self._by_order.items():
+            if key in orders or (is_last and key not in self._staged):
+                self._staged.add(key)
+                _stage_order(
+                    rows, orders.get(key), staging, may_repeat=not self._is_pasted and key not in repeated
+                )
+
+
+def _stage_order(
+    rows: Iterable[_Transaction], order: ExportedOrder | None, staging: Staging, *, may_repeat: bool
 ) -> None:
-    """`repeated` are the orders that the orders export held more than once."""
-    export = open_export(file, TRANSACTIONS, _NAMES, notes)
-    export.require(_NAMES, "order", "kind", "status", "amount")
-    rows = [(row, cells, _identity(cells)) for row, cells in export.rows()]
-    counts = Counter(identity for _, _, identity in rows)
-    # One payment made twice within a second is possible. Several are exports that overlap, sorted.
-    is_pasted = sum(count > 1 for count in counts.values()) > 1
-    seen_at: dict[tuple[str, ...], int] = {}
-    for row, cells, identity in rows:
+    """`may_repeat` says whether a row that is the same as the one above it is a second payment."""
+    seen_at: dict[tuple[str, ...], tuple[ExportTable, int]] = {}
+    for export, row, cells, identity in rows:
         outcome = cells["kind"].lower(), cells["status"].lower()
-        status, currency = _PAYMENT_STATUSES.get(outcome), cells["currency"].upper()
-        order = orders.get(key := order_id(as_id(cells["order"])))
+        status, currency = PAYMENT_STATUSES.get(outcome), cells["currency"].upper()
         same_row_at = seen_at.get(identity)
-        if same_row_at and (same_row_at != row.number - 1 or is_pasted or key in repeated):
+        if same_row_at and (same_row_at != (export, row.number - 1) or not may_repeat):
             export.fault("Transactions that came earlier in the file, left out", row)
         elif order and currency and order.currency not in ("", currency):
             kind = "Transactions in another currency than their order, left out"
             export.fault(kind, row, f"{quoted_cell(currency)} for an order in {quoted_cell(order.currency)}")
         elif status:
-            seen_at[identity] = row.number
+            seen_at[identity] = export, row.number
             if same_row_at:
                 export.fault("Transactions the same as the row above, to the second, and counted again", row)
             if order and _differ(order.shopify_id, cells["shopify_id"]):

@@ -15,6 +15,7 @@ from counterhand.ingest.formats.markup import plain_line
 from counterhand.ingest.formats.tables import Table
 from counterhand.ingest.sources.woocommerce import product_columns
 from counterhand.ingest.sources.woocommerce.product_columns import keyword
+from counterhand.ingest.sources.woocommerce.shortcodes import without_shortcodes
 from counterhand.snapshots.catalog.model import Cart, Option, Platform, StockStatus
 
 NAME = "WooCommerce product export"
@@ -39,8 +40,6 @@ _SHIFT_CHECK_COLUMNS = (
     "position",
 )
 _UNPUBLISHED = ("purchase_note", "low_stock", "shipping_class", "tax_class")
-# WordPress shortcodes: `[a_name]`, `[name key=value]`, and a `[name]` that is closed. The rest is text.
-_SHORTCODE = re.compile(r"\[(?:/[a-z][\w-]*|[a-z]+_\w*|[a-z][\w-]*\s[^\[\]=]*=[^\[\]]*)\]")
 _MAX_WITH_SAME_SKU = 50
 
 
@@ -287,6 +286,4 @@ def _values(text: str) -> list[str]:
 def _html(text: str) -> str:
     """Remove shortcodes, and unescape: a line break is exported as `\\n`, and a literal one as `\\\\n`."""
     text = re.sub(r"\\(\\?)n", lambda match: "\\n" if match[1] else "\n", _without_formula_guard(text))
-    closed = set(re.findall(r"\[/([\w-]+)\]", text))
-    text = re.sub(r"\[([\w-]+)\]", lambda opening: "" if opening[1] in closed else opening[0], text)
-    return _SHORTCODE.sub("", text)
+    return without_shortcodes(text)

@@ -7,8 +7,8 @@ from itertools import count
 import httpx2
 
 from counterhand.core.errors import CounterhandError
-from counterhand.ingest.fetch.client import WebClient, WebResponse
-from counterhand.ingest.fetch.json_pages import RepeatedPageError, page_records, record_ids
+from counterhand.ingest.fetch.client import WebClient
+from counterhand.ingest.fetch.json_pages import RepeatedPageError, header_number, page_records, record_ids
 from counterhand.ingest.formats.json_records import JsonObject
 from counterhand.ingest.sources.woocommerce import products_json
 from counterhand.ingest.sources.woocommerce.products_json import StoreRecords
@@ -49,7 +49,7 @@ def _fetch_list(url: httpx2.URL, web: WebClient) -> Iterator[JsonObject]:
         ids = record_ids(records)
         if ids and ids <= seen:
             raise RepeatedPageError(url)
-        if (stated := _header_number(page, "x-wp-total")) is not None:
+        if (stated := header_number(page, "x-wp-total")) is not None:
             if stated < total:
                 raise CounterhandError(
                     f"{url.host} lost a product while it was read, so another may be missed."
@@ -57,11 +57,6 @@ def _fetch_list(url: httpx2.URL, web: WebClient) -> Iterator[JsonObject]:
             total = stated
         seen |= ids
         yield from records
-        pages = _header_number(page, "x-wp-totalpages")
+        pages = header_number(page, "x-wp-totalpages")
         if not ids or (len(ids) < _PAGE_SIZE if pages is None else number >= pages):
             return
-
-
-def _header_number(page: WebResponse, header: str) -> int | None:
-    written = page.headers.get(header, "")
-    return int(written) if re.fullmatch("[0-9]{1,9}", written) else None

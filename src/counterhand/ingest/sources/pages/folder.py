@@ -1,4 +1,4 @@
-"""Store pages from Markdown files, without drafts, front matter or comments."""
+"""Store pages from a folder, without drafts, front matter or comments."""
 
 import re
 from contextlib import suppress
@@ -11,12 +11,15 @@ from counterhand.core.errors import CounterhandError
 from counterhand.core.text import clean_document, clean_line, comma_list, shorten, slug
 from counterhand.ingest.formats.files import SourceFile, open_source
 from counterhand.ingest.formats.notes import Notes
+from counterhand.ingest.sources.pages.html_pages import as_markdown
 from counterhand.snapshots.pages import StorePage
 
 MAX_PAGES = 200
 MAX_PAGE_BYTES = 1_000_000
 
-_SUFFIXES = (".md", ".markdown")
+_HTML_SUFFIXES = (".html", ".htm")
+_MARKDOWN_SUFFIXES = (".md", ".markdown")
+_SUFFIXES = (*_MARKDOWN_SUFFIXES, *_HTML_SUFFIXES, ".txt")
 _FRONT_MATTER_STYLES = (YAMLHandler(), BaseHandler(re.compile(r"^\+{3,}\s*$", re.MULTILINE)))
 # Matched and not parsed: front matter is often invalid YAML, and `draft:true` must still hide its page.
 _KEY = re.compile(r"^[\"']?[\w-]+[\"']? *[:=]", re.MULTILINE)
@@ -32,7 +35,7 @@ _HEADING = re.compile(r"^#{1,6} +(\S.*)$", re.MULTILINE)
 
 
 def open_page_files(folder: Path, encoding: str | None, notes: Notes) -> list[SourceFile]:
-    return [open_source(path, encoding, MAX_PAGE_BYTES) for path in _markdown_files(folder, notes)]
+    return [open_source(path, encoding, MAX_PAGE_BYTES) for path in _page_files(folder, notes)]
 
 
 def read_pages(folder: Path, files: list[SourceFile], notes: Notes) -> list[StorePage]:
@@ -48,18 +51,24 @@ def read_pages(folder: Path, files: list[SourceFile], notes: Notes) -> list[Stor
     return [pages[name] for name in sorted(pages)]
 
 
-def _markdown_files(folder: Path, notes: Notes) -> list[Path]:
+def _page_files(folder: Path, notes: Notes) -> list[Path]:
     if not folder.is_dir():
-        raise CounterhandError(f"{folder} is not a folder. Pass the folder that holds the Markdown files.")
+        raise CounterhandError(f"{folder} is not a folder. Pass the folder that holds the pages.")
     entries = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
     paths = [path for path in entries if path.suffix.lower() in _SUFFIXES and path.is_file()]
+    # An editor may save a page's HTML beside its Markdown, which alone says if it is a draft.
+    markdown = {slug(path.stem) for path in paths if path.suffix.lower() in _MARKDOWN_SUFFIXES}
+    paths = [p for p in paths if p.suffix.lower() in _MARKDOWN_SUFFIXES or slug(p.stem) not in markdown]
     if not paths:
-        raise CounterhandError(f"{folder} has no Markdown files, whose names end in .md.")
+        raise CounterhandError(
+            f"{folder} has no Markdown files, nor HTML or text: none ends in .md, .html or .txt."
+        )
     if len(paths) > MAX_PAGES:
         raise CounterhandError(f"{folder} has more than the limit of {MAX_PAGES} pages.")
     if others := sorted(set(entries) - set(paths)):
         notes.about_file(
-            f"Not Markdown files, so not published: {comma_list(clean_line(p.name) for p in others)}."
+            "Not pages, or copies of Markdown ones, so not published: "
+            f"{comma_list(clean_line(p.name) for p in others)}."
         )
     return paths
 
@@ -72,6 +81,8 @@ def _page(file: SourceFile) -> StorePage | None:
         if _DRAFT.search(front_matter):
             return None
         text = body
+    if file.name.lower().endswith(_HTML_SUFFIXES):
+        text = re.sub(r"\n{3,}", "\n\n", clean_document(as_markdown(file.name, text)))
     text = _HIDDEN_TEXT.sub("", text).strip()
     name = slug(Path(file.name).stem)
     if not name or not text:

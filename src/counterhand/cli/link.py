@@ -1,0 +1,108 @@
+"""`counterhand link`."""
+
+import json
+import sys
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from counterhand.cli.options import AsJson, Home, shop_home
+from counterhand.core.errors import CounterhandError
+from counterhand.core.text import comma_list
+
+
+class PlatformName(StrEnum):
+    SHOPIFY = "shopify"
+    WOOCOMMERCE = "woocommerce"
+
+
+_STEPS = {
+    PlatformName.SHOPIFY: """\
+Make an app that can only read your shop:
+  1. In Shopify's admin, open Settings > Apps > Develop apps, and from there the Dev Dashboard.
+  2. Choose Create app, and name it Counterhand.
+  3. Under Access, enter the scopes read_products,read_inventory,read_orders. Then choose Release.
+  4. If the app's settings offer protected customer data, turn that on, with the email field.
+  5. On the app's Home, choose Install app, and pick your shop.
+  6. Its Client ID and Secret are under Settings.""",
+    PlatformName.WOOCOMMERCE: """\
+Make a key that can only read your shop:
+  1. In WordPress, open WooCommerce > Settings > Advanced > REST API, and choose Add key.
+  2. Name it Counterhand, pick a shop manager or an administrator, and set Permissions to Read.
+  3. Choose Generate API key. The key and the secret are shown only once.""",
+}
+
+
+def link(
+    context: typer.Context,
+    platform: Annotated[PlatformName, typer.Argument(case_sensitive=False, help="Where your shop runs.")],
+    address: Annotated[
+        str | None,
+        typer.Argument(help="Such as my-shop.myshopify.com, or https://shop.example for WooCommerce."),
+    ] = None,
+    new_credentials: Annotated[
+        bool, typer.Option("--new-credentials", help="Ask for them, though some are stored.")
+    ] = False,
+    as_json: AsJson = False,
+    home: Home = None,
+) -> None:
+    """Try a live shop's read-only credentials, say what is missing, and write the settings for sync."""
+    from counterhand.cli.display import print_wrapped
+    from counterhand.ingest.pipeline.live.credentials import secret_fields, with_address, with_credentials
+    from counterhand.ingest.pipeline.live.linking import link_shop
+    from counterhand.settings.loading import FILE_NAME, load_settings
+
+    home = shop_home(context, home)
+    section = load_settings(home).live_shop(platform.value)
+    address = address or section.address or _asked("The shop's address")
+    is_same_shop = with_address(section, platform.value, address).address == section.address
+    is_given = any(secret_fields(section).values())
+    # Stored secrets are another shop's, if the address has changed, and must not be sent to this one.
+    is_stored = is_same_shop and any(secret_fields(with_credentials(home, platform.value, section)).values())
+    if is_given and new_credentials:
+        raise CounterhandError(
+            f"Credentials are set in the environment or in {FILE_NAME}. Change them there."
+        )
+    secrets = {} if (is_given or is_stored) and not new_credentials else _asked_secrets(platform)
+    report = link_shop(home, platform.value, address, secrets)
+    if as_json:
+        print(
+            json.dumps(
+                {"name": report.shop_name, "readable": report.readable, "warnings": report.warnings}, indent=2
+            )
+        )
+        return
+    lines = [f"Linked {report.shop_name}. Its {' and '.join(report.readable)} can be read."]
+    if report.changed_settings:
+        lines.append(f"Set {comma_list(report.changed_settings, 20)} in {home / FILE_NAME}")
+    if report.credentials_file:
+        lines.append(f"The secrets are in {report.credentials_file}, which only you can read.")
+    elif is_given:
+        lines.append("The secrets were not copied, so sync needs the same variables or settings.")
+    print_wrapped(
+        [*lines, *(f"Warning: {each}" for each in report.warnings), "Next: counterhand sync --every 5m"]
+    )
+
+
+def _asked_secrets(platform: PlatformName) -> dict[str, str]:
+    print(_STEPS[platform], file=sys.stderr)
+    if platform is PlatformName.WOOCOMMERCE:
+        return {
+            "key": _asked("Consumer key", is_secret=True),
+            "secret": _asked("Consumer secret", is_secret=True),
+        }
+    first = _asked("Client ID, or an older app's access token", is_secret=True)
+    if first.startswith(("shpat_", "shpca_", "shppa_")):
+        return {"token": first}
+    return {"client_id": first, "client_secret": _asked("Secret", is_secret=True)}
+
+
+def _asked(question: str, *, is_secret: bool = False) -> str:
+    """Secrets are never flags, which other users can see and shells remember. They may be piped in."""
+    if sys.stdin.isatty():
+        hidden = " (not shown as you paste it)" if is_secret else ""
+        return str(typer.prompt(f"{question}{hidden}", hide_input=is_secret, err=True)).strip()
+    if not (answer := sys.stdin.readline().strip()):
+        raise CounterhandError(f"{question}: no answer came. Run this in a terminal, or set the variables.")
+    return answer

@@ -1,0 +1,36 @@
+"""What the APIs of all live shops give."""
+
+from typing import NamedTuple
+
+from pydantic import BaseModel
+
+from counterhand.ingest.formats.json_records import JsonObject
+
+
+class ShopFacts(BaseModel):
+    name: str = ""
+    url: str = ""
+    country: str = ""
+    currency: str = ""
+    timezone: str = ""
+    # Why the credentials cannot read these, and what to do. Blank if they can.
+    products_problem: str = ""
+    orders_problem: str = ""
+    # Set if the shop shows only the orders of so many days.
+    visible_days: int | None = None
+    # Each category's path by its ID, where products give only the last name of it.
+    categories: dict[str, str] = {}
+
+
+class Page(NamedTuple):
+    records: list[JsonObject]
+    # Where to go on from, if the reading is cut off after this page.
+    position: str
+
+
+class RemoteOrder(NamedTuple):
+    id: str
+    # What the shop and its customers call it.
+    number: str
+    # It changes when the order does.
+    version: str

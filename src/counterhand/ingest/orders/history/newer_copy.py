@@ -1,0 +1,63 @@
+"""Which of two copies of an order is the newer, and whether they are one order at all."""
+
+from datetime import timedelta
+
+from counterhand.ingest.orders.history.records import Part
+from counterhand.ingest.orders.model import REVERSED_STATUSES, ZERO, Order
+
+# A file with no times, or in another zone, moves an order by less than this.
+_SAME_TIME = timedelta(hours=36)
+
+
+def is_another_order(one: Order, other: Order) -> bool:
+    """Two shops, or two months of one sheet, can give different orders the same number."""
+    if not one.created_at or not other.created_at or abs(one.created_at - other.created_at) < _SAME_TIME:
+        return False
+    has_same_total = one.stated_total is not None and one.stated_total == other.stated_total
+    return not has_same_total and not (_goods(one) and _goods(one) == _goods(other))
+
+
+def replaces(added: Order, added_part: Part, stored: Order, stored_part: Part) -> bool:
+    """Copying a file gives it a new time, so what the two copies show counts before their files' times."""
+    if added_part.shop and stored_part.shop:
+        return True
+    if added_part.shop:
+        return not _outdates_live_copy(stored, stored_part, added, added_part)
+    if stored_part.shop:
+        return _outdates_live_copy(added, added_part, stored, stored_part)
+    if is_behind(added, stored) or is_behind(stored, added):
+        return is_behind(stored, added)
+    return added_part.as_of(added) >= stored_part.as_of(stored)
+
+
+def is_behind(order: Order, other: Order) -> bool:
+    """Whether the other has been paid, shipped, refunded or cancelled further, and no step says otherwise."""
+    steps = list(zip(_progress(order), _progress(other), strict=True))
+    if all(own == others for own, others in steps):
+        # A file that was cut in two may end in the middle of an order.
+        has_same_total = order.stated_total is not None and order.stated_total == other.stated_total
+        goods, other_goods = _goods(order), _goods(other)
+        return has_same_total and len(goods) < len(other_goods) and goods == other_goods[: len(goods)]
+    return all(own <= others for own, others in steps)
+
+
+def _outdates_live_copy(exported: Order, file: Part, live: Order, shop: Part) -> bool:
+    """The shop's own copy has payments and parcels, so it yields only to later news."""
+    return file.as_of(exported) > shop.as_of(live) and is_behind(live, exported)
+
+
+def _progress(order: Order) -> tuple[float, ...]:
+    is_reversed = order.status in REVERSED_STATUSES
+    refunds = sum(payment.amount or ZERO for payment in order.payments_that("refunded"))
+    return (
+        is_reversed or (order.status not in ("new", "unknown") and order.payment_state != "unpaid"),
+        is_reversed or order.status in ("shipped", "delivered"),
+        is_reversed or order.status == "delivered",
+        is_reversed,
+        order.status == "cancelled",
+        float(max(refunds, order.stated_refund or ZERO)),
+    )
+
+
+def _goods(order: Order) -> list[tuple[object, ...]]:
+    return [(item.product.name, item.quantity) for item in order.items]

@@ -1,0 +1,70 @@
+"""Turning what a reader staged into masked orders, which alone may be stored."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+import phonenumbers
+
+from counterhand.ingest.orders.assembler import OrderAssembler
+from counterhand.ingest.orders.history.records import Part, ProductList
+from counterhand.ingest.orders.masking import mask_event, mask_order
+from counterhand.ingest.orders.model import COMMENT, Event, Order
+from counterhand.ingest.orders.staging import SourceInfo, Staging
+from counterhand.settings.loading import Settings
+
+
+class MaskedOrders:
+    def __init__(self, staging: Staging, source_info: SourceInfo, settings: Settings) -> None:
+        self._info, self._shop, self._keep_comments = (
+            source_info,
+            settings.shop,
+            settings.orders.keep_comments,
+        )
+        self._assembler = OrderAssembler(staging, source_info)
+        self._country = self._shop.country if self._shop.country in phonenumbers.SUPPORTED_REGIONS else ""
+        self._currencies: dict[str, int] = {}
+        self._newest: datetime | None = None
+
+    @property
+    def part(self) -> Part:
+        info = self._info
+        return Part(info.format, self._assembler.coverage, info.label, info.gaps, info.uses_listed_costs)
+
+    def orders(self) -> Iterator[Order]:
+        assembler = self._assembler
+        for done, order in enumerate(assembler.orders(), 1):
+            self._info.context.progress("Checking", done, assembler.count)
+            self._currencies[order.currency] = self._currencies.get(order.currency, 0) + 1
+            self._newest = order.created_at
+            yield mask_order(order, self._country, assembler.is_order, keep_comments=self._keep_comments)
+
+    def shop_events(self) -> Iterator[Event]:
+        for event in self._assembler.shop_events():
+            if self._keep_comments or event.type != COMMENT:
+                yield mask_event(event, self._country, (), self._assembler.is_order)
+
+    def product_list(self) -> ProductList | None:
+        """Call this once the orders are read. Products name no currency, so it is the shop's or theirs."""
+        coverage, own = self._assembler.coverage, self._info.context.currency
+        if not (products := list(self._assembler.parser.products.values())) or not self._currencies:
+            return None
+        currency = own if own in self._currencies else max(self._currencies, key=self._currencies.__getitem__)
+        return ProductList(products, currency, coverage.as_of, coverage.columns["products"])
+
+    def note_assumptions(self) -> None:
+        """Call this once the orders are read."""
+        info, notes = self._info, self._info.context.notes
+        if info.zone_warning and self._assembler.parser.cells.dates.has_assumed_zone:
+            notes.about_file(info.zone_warning)
+        if self._currencies and info.context.currency not in ("", *self._currencies):
+            notes.about_file(f"{info.name} states its own currency, so {info.context.currency} is not used.")
+        if self._shop.country and not self._country:
+            notes.about_file(
+                f"shop.country {self._shop.country} is no country's code, so short local phones may "
+                "stay unmasked."
+            )
+        if self._newest and self._newest - info.data_as_of > timedelta(days=1):
+            notes.about_file(
+                f"The source was last changed on {info.data_as_of:%Y-%m-%d}, yet has an order of "
+                f"{self._newest:%Y-%m-%d}. Parcels are judged as of the earlier day. Is one of its files old?"
+            )

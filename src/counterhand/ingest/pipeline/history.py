@@ -1,0 +1,49 @@
+"""Where the history of orders is kept: in `history/`, under the name of the snapshot built from it."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from counterhand.ingest.formats.notes import Notes
+from counterhand.ingest.orders.customers import CustomerKey
+from counterhand.ingest.orders.history.store import OrderHistory
+from counterhand.ingest.publish import SnapshotDraft, kept_manifest
+from counterhand.snapshots.manifest import served_manifest
+from counterhand.snapshots.orders.storage import ORDERS
+
+_SUFFIX = ".sqlite"
+
+
+def history_folder(home: Path) -> Path:
+    return home / "history"
+
+
+def customer_key(home: Path) -> CustomerKey:
+    return CustomerKey(history_folder(home) / "customer.key")
+
+
+def served_history(home: Path) -> Path | None:
+    """None if no orders are served, or if they were imported by a release that kept no history."""
+    served = served_manifest(home, ORDERS)
+    path = history_folder(home) / f"{served.folder}{_SUFFIX}" if served else None
+    return path if path and path.exists() else None
+
+
+@contextmanager
+def new_history(
+    home: Path, draft: SnapshotDraft, earlier: Path | None, notes: Notes
+) -> Iterator[OrderHistory]:
+    """On exit, remove every history whose snapshot is neither served nor kept. The caller holds the lock."""
+    fingerprint, folder = customer_key(home).fingerprint, history_folder(home)
+    try:
+        with closing(
+            OrderHistory(folder / f"{draft.folder.name}{_SUFFIX}", earlier, fingerprint, notes)
+        ) as history:
+            yield history
+    finally:
+        wanted = {
+            each.folder for each in (served_manifest(home, ORDERS), kept_manifest(home, ORDERS)) if each
+        }
+        for path in folder.glob(f"*{_SUFFIX}"):
+            if path.stem not in wanted:
+                path.unlink()

@@ -1,0 +1,1 @@
+"""Live shops: keeping a private mirror of one current, and importing from that."""

@@ -1,0 +1,69 @@
+"""A live shop's secrets, from the environment or from `credentials.toml`, which no server reads."""
+
+import os
+import stat
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import tomlkit
+from pydantic import SecretStr, ValidationError
+
+from counterhand.core.errors import CounterhandError
+from counterhand.core.private_files import write_private
+from counterhand.settings.live_shops import Platform, ShopifySettings, WooCommerceSettings
+from counterhand.settings.loading import first_problem
+
+CREDENTIALS_FILE = "credentials.toml"
+
+S = TypeVar("S", bound=ShopifySettings | WooCommerceSettings)
+
+
+def secret_fields(section: ShopifySettings | WooCommerceSettings) -> dict[str, str]:
+    return {name: value.get_secret_value() for name, value in section if isinstance(value, SecretStr)}
+
+
+def changed(section: S, platform: Platform, values: Mapping[str, object]) -> S:
+    try:
+        return type(section)(**{**dict(section), **values})
+    except ValidationError as error:
+        raise CounterhandError(first_problem(error, platform)) from None
+
+
+def with_address(section: S, platform: Platform, address: str) -> S:
+    return changed(section, platform, {section.ADDRESS_KEY: address})
+
+
+def with_credentials(home: Path, platform: Platform, section: S) -> S:
+    """Fill in the secrets that neither the environment nor the settings give."""
+    given = secret_fields(section)
+    stored = _read(home / CREDENTIALS_FILE).get(platform)
+    stored = stored if isinstance(stored, dict) else {}
+    # A stored token would win over a client secret in the environment.
+    wanted = [
+        name for name, value in given.items() if not value and not (name == "token" and any(given.values()))
+    ]
+    return changed(section, platform, {name: stored[name] for name in wanted if name in stored})
+
+
+def save_credentials(home: Path, platform: Platform, secrets: Mapping[str, str]) -> Path:
+    path = home / CREDENTIALS_FILE
+    if path.exists():
+        path.chmod(0o600)
+    write_private(path, tomlkit.dumps(_read(path) | {platform: dict(secrets)}).encode())
+    return path
+
+
+def _read(path: Path) -> dict[str, Any]:
+    if not path.exists():
+        return {}
+    if os.name == "posix" and path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
+        raise CounterhandError(f"Others can read {path}, so it is not used. Run: chmod 600 {path}")
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except ValueError:
+        # The parser's message can quote the file.
+        raise CounterhandError(
+            f"{path} cannot be read. Remove it, and run `counterhand link` again."
+        ) from None

@@ -1,0 +1,106 @@
+"""`link`: try a live shop's credentials, and if they work, store them and write the settings."""
+
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from counterhand.core.errors import CounterhandError
+from counterhand.ingest.fetch.client import WebClient
+from counterhand.ingest.fetch.shop_api import ShopFacts
+from counterhand.ingest.pipeline.live.credentials import (
+    changed,
+    save_credentials,
+    secret_fields,
+    with_address,
+    with_credentials,
+)
+from counterhand.ingest.pipeline.live.shop import expecting_records, only_recent_orders
+from counterhand.ingest.pipeline.live.shops import LiveShops, shop_api
+from counterhand.settings.live_shops import Platform
+from counterhand.settings.loading import Settings, load_settings
+from counterhand.settings.shop import ShopSettings
+from counterhand.settings.writing import set_settings
+
+
+@dataclass(frozen=True)
+class LinkReport:
+    shop_name: str
+    # Of "products" and "orders", those that can be read.
+    readable: list[str]
+    # What cannot be read, or only in part, each with its cure.
+    warnings: list[str]
+    # The settings that were changed, such as "shop.currency".
+    changed_settings: list[str]
+    # None if the secrets were not stored, having come from the environment or the file.
+    credentials_file: Path | None
+
+
+def link_shop(
+    home: Path,
+    platform: Platform,
+    address: str,
+    secrets: Mapping[str, str],
+    sleep: Callable[[float], None] = time.sleep,
+) -> LinkReport:
+    """With no `secrets`, the known ones are tried. Nothing is written unless something can be read."""
+    settings = load_settings(home)
+    section = with_address(settings.live_shop(platform), platform, address)
+    if secrets:
+        section = changed(section, platform, dict.fromkeys(secret_fields(section), "") | dict(secrets))
+    else:
+        section = with_credentials(home, platform, section)
+    with WebClient(settings.sync, sleep=sleep) as web, expecting_records(section.address):
+        api = shop_api(section, web)
+        facts = api.facts()
+        problems = {
+            "products": facts.products_problem or _problem(lambda: next(api.product_pages(""))),
+            "orders": facts.orders_problem or _problem(lambda: next(api.order_pages(None, "", facts))),
+        }
+    if not (readable := [name for name, problem in problems.items() if not problem]):
+        raise CounterhandError(" ".join(dict.fromkeys(problems.values())))
+    warnings = [*filter(None, problems.values()), *api.warnings()]
+    if facts.visible_days and "orders" in readable:
+        warnings.append(only_recent_orders(facts.visible_days))
+    if not facts.timezone and settings.shop.timezone == "UTC":
+        warnings.append(
+            "The shop names no time zone, so its days are UTC's. Run: counterhand init --timezone ZONE"
+        )
+    values = {platform: {section.ADDRESS_KEY: section.address}, "shop": _unset(settings.shop, facts)}
+    changes = set_settings(home, values | {"sources": _sources(settings, platform, readable)})
+    stored = {name: value for name, value in secret_fields(section).items() if value}
+    credentials_file = save_credentials(home, platform, stored) if secrets else None
+    with LiveShops(home, load_settings(home)) as shops:
+        shops.read_anew(platform)
+    return LinkReport(facts.name or section.address, readable, warnings, changes, credentials_file)
+
+
+def _problem(first_page: Callable[[], object]) -> str:
+    try:
+        first_page()
+    except CounterhandError as error:
+        return str(error)
+    return ""
+
+
+def _unset(shop: ShopSettings, facts: ShopFacts) -> dict[str, str]:
+    """Return the shop's own valid values for the settings that the owner has not set."""
+    values: dict[str, str] = {}
+    for key, value in facts.model_dump(include=set(ShopSettings.model_fields)).items():
+        if value and getattr(shop, key) == ShopSettings.model_fields[key].default:
+            with suppress(ValidationError):
+                values[key] = getattr(ShopSettings.model_validate({key: value}), key)
+    return values
+
+
+def _sources(settings: Settings, platform: Platform, readable: list[str]) -> dict[str, str]:
+    """Name the shop as the source, and blank the settings that went with the source that it replaces."""
+    replaced = {
+        "products": ("inventory", "products_mapping", "product_columns"),
+        "orders": ("orders_mapping", "transactions", "order_products", "order_columns"),
+    }
+    blanks = {key: "" for name in readable for key in replaced[name] if getattr(settings.sources, key)}
+    return blanks | dict.fromkeys(readable, str(platform))

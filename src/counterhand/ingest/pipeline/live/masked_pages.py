@@ -1,0 +1,54 @@
+"""Masking a page of a live shop's orders in memory, so that nothing of it reaches the disk unmasked."""
+
+from collections.abc import Sequence
+from contextlib import closing
+
+from counterhand.core.errors import BadValueError
+from counterhand.core.periods import utc_now
+from counterhand.core.text import quoted
+from counterhand.ingest.fetch.shop_api import RemoteOrder
+from counterhand.ingest.formats.cells import as_id
+from counterhand.ingest.formats.context import ImportContext
+from counterhand.ingest.formats.json_records import JsonObject
+from counterhand.ingest.formats.notes import Notes
+from counterhand.ingest.formats.spreadsheet_damage import is_destroyed_id
+from counterhand.ingest.orders.customers import CustomerKey
+from counterhand.ingest.orders.masked_orders import MaskedOrders
+from counterhand.ingest.orders.model import Order
+from counterhand.ingest.orders.staging import SourceInfo, Staging
+from counterhand.ingest.pipeline.live.api import ShopApi
+from counterhand.settings.loading import Settings
+from counterhand.snapshots.orders.model import order_id
+
+
+def masked_page(
+    api: ShopApi, records: Sequence[JsonObject], customers: CustomerKey, settings: Settings, notes: Notes
+) -> list[tuple[RemoteOrder, Order | None]]:
+    """None stands for a record that is no order, such as a draft. One that cannot be read is left out."""
+    staged: dict[str, RemoteOrder] = {}
+    with closing(Staging(customers, in_memory=True)) as staging:
+        for record in records:
+            remote = api.identify(record)
+            key = number = _number_of(remote)
+            if key in staged or is_destroyed_id(key):
+                key = f"{number} ({remote.id})"
+            try:
+                api.stage(record, key, staging)
+                staged[key] = remote
+            except BadValueError as error:
+                notes.count(
+                    "Orders that cannot be read, left as they were", f"order {quoted(number)} ({error})"
+                )
+        context = ImportContext(decimal_mark="point", notes=notes)
+        names = {"orders.payment_word": "Financial Status"}
+        info = SourceInfo(
+            api.name, api.name, utc_now(), context, "", records_refunds=True, column_names=names
+        )
+        orders = {order.id: order for order in MaskedOrders(staging, info, settings).orders()}
+    for key, order in orders.items():
+        order.id = _number_of(staged[key])
+    return [(remote, orders.get(key)) for key, remote in staged.items()]
+
+
+def _number_of(remote: RemoteOrder) -> str:
+    return order_id(as_id(remote.number))[:60].strip() or remote.id

@@ -1,0 +1,175 @@
+"""A private copy of a live shop: its products as it gave them, its orders masked, and how far each was read.
+
+It is a cache. If it is lost, the shop is read again, and the history keeps orders that it no longer shows.
+"""
+
+import json
+import secrets
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from counterhand.ingest.fetch.shop_api import RemoteOrder, ShopFacts
+from counterhand.ingest.formats.json_records import JsonObject
+from counterhand.ingest.orders.history.records import StoredOrder
+from counterhand.ingest.orders.model import Order
+from counterhand.snapshots.orders.storage import to_unix_time
+
+_FORMAT_VERSION = 1
+_TABLES = """
+CREATE TABLE state (record TEXT NOT NULL);
+-- `reading` is the number of the last reading that saw the record.
+CREATE TABLE products (id TEXT PRIMARY KEY, record TEXT NOT NULL, reading INTEGER NOT NULL);
+-- An order with no record is one to take out of the history: it was deleted, or is a draft.
+CREATE TABLE orders (
+    id TEXT PRIMARY KEY, version TEXT, key TEXT, created_at INTEGER, record BLOB,
+    is_under_way INTEGER NOT NULL, reading INTEGER NOT NULL
+);
+"""
+
+
+class Reading(BaseModel):
+    """One pass over a list, which a later process can take up."""
+
+    # `versions` lists every order, and then asks only for those that differ.
+    kind: Literal["all", "changes", "versions"]
+    started_at: datetime
+    advanced_at: datetime
+    # The shop's own clock at the start, once it has answered.
+    shop_time: datetime | None = None
+    position: str = ""
+
+
+class ListState(BaseModel):
+    # Changes are asked for from this time, by the shop's clock. None until the first reading is complete.
+    since: datetime | None = None
+    # When the last complete reading started, and the last one of the whole list.
+    read_at: datetime | None = None
+    checked_at: datetime | None = None
+    readings: int = 0
+    unfinished: Reading | None = None
+    # It is renewed whenever a record changes.
+    revision: str = Field(default_factory=secrets.token_hex)
+
+
+class MirrorState(BaseModel):
+    # The shop's address and the customer key's fingerprint. With another of either, the mirror is of no use.
+    identity: str
+    facts: ShopFacts | None = None
+    facts_at: datetime | None = None
+    products: ListState = Field(default_factory=ListState)
+    orders: ListState = Field(default_factory=ListState)
+    # The Unix time until which the shop asked to be left alone.
+    not_before: float = 0
+
+
+class Mirror:
+    """Changes last only once `save` is called, together with the state that describes them."""
+
+    def __init__(self, path: Path, identity: str) -> None:
+        self._path = path
+        try:
+            self._connect()
+            (version,) = self._database.execute("PRAGMA user_version").fetchone()
+            (record,) = self._database.execute("SELECT record FROM state").fetchone()
+            self.state = MirrorState.model_validate_json(record)
+            if (version, self.state.identity) == (_FORMAT_VERSION, identity):
+                return
+        except (sqlite3.DatabaseError, ValueError, TypeError):
+            pass
+        self.discard()
+        self._connect()
+        self._database.executescript(f"PRAGMA user_version = {_FORMAT_VERSION}; {_TABLES}")
+        self.state = MirrorState(identity=identity)
+        self.save()
+
+    def _connect(self) -> None:
+        self._path.touch(mode=0o600)
+        self._database = sqlite3.connect(self._path)
+        self._database.execute("PRAGMA secure_delete = ON")
+
+    def close(self) -> None:
+        self._database.close()
+
+    def discard(self) -> None:
+        self.close()
+        self._path.unlink(missing_ok=True)
+
+    def save(self) -> None:
+        self._database.execute("DELETE FROM state")
+        self._database.execute("INSERT INTO state VALUES (?)", [self.state.model_dump_json()])
+        self._database.commit()
+
+    def count(self, table: Literal["products", "orders"]) -> int:
+        return int(self._database.execute(f"SELECT count(record) FROM {table}").fetchone()[0])
+
+    def put_products(self, records: Mapping[str, JsonObject | None]) -> None:
+        state = self.state.products
+        for number, record in records.items():
+            text = record and json.dumps(record, default=str, sort_keys=True)
+            self._note_change(state, "products", number, text)
+            if text:
+                self._database.execute(
+                    "REPLACE INTO products VALUES (?, ?, ?)", [number, text, state.readings]
+                )
+            else:
+                self._database.execute("DELETE FROM products WHERE id = ?", [number])
+
+    def drop_unseen_products(self) -> None:
+        query = "SELECT id FROM products WHERE reading < ?"
+        unseen = self._database.execute(query, [self.state.products.readings]).fetchall()
+        self.put_products({number: None for (number,) in unseen})
+
+    def products(self) -> Iterator[JsonObject]:
+        for (record,) in self._database.execute("SELECT record FROM products ORDER BY length(id), id"):
+            yield json.loads(record)
+
+    def put_order(self, remote: RemoteOrder, order: Order | None) -> None:
+        key, created_at, _, record = StoredOrder.of(order) if order else (None, None, None, None)
+        self._note_change(self.state.orders, "orders", remote.id, record)
+        is_under_way = bool(order and any(s.updated_at and s.status != "delivered" for s in order.shipments))
+        self._database.execute(
+            "REPLACE INTO orders VALUES (?, ?, ?, ?, ?, ?, ?)",
+            [remote.id, remote.version, key, created_at, record, is_under_way, self.state.orders.readings],
+        )
+
+    def outdated(self, listed: Iterable[RemoteOrder]) -> list[str]:
+        """Mark these as seen. Return those that have changed, or whose parcel may have moved unannounced."""
+        query = "UPDATE orders SET reading = ? WHERE id = ?"
+        outdated = []
+        for remote in listed:
+            self._database.execute(query, [self.state.orders.readings, remote.id])
+            if not self._database.execute(
+                "SELECT 1 FROM orders WHERE id = ? AND version = ? AND NOT is_under_way",
+                [remote.id, remote.version],
+            ).fetchone():
+                outdated.append(remote.id)
+        return outdated
+
+    def drop_unseen_orders(self, visible_from: datetime | None) -> None:
+        """An order from before `visible_from` has only gone out of sight."""
+        query = (
+            "SELECT id FROM orders WHERE reading < ?1 AND record IS NOT NULL AND (?2 IS NULL OR created_at "
+            "> ?2)"
+        )
+        unseen = self._database.execute(query, [self.state.orders.readings, to_unix_time(visible_from)])
+        for (number,) in unseen.fetchall():
+            self.put_order(RemoteOrder(number, "", ""), None)
+
+    def orders(self, shop: str) -> Iterator[tuple[str, StoredOrder | None]]:
+        """Yield each order after its ID in the history. Those that are gone come first, and are None."""
+        query = "SELECT id, key, created_at, record FROM orders ORDER BY record IS NOT NULL, length(id), id"
+        for number, key, created_at, record in self._database.execute(query):
+            remote_id = f"{shop}/{number}"
+            yield remote_id, StoredOrder(key, created_at, remote_id, record) if record else None
+
+    def _note_change(self, state: ListState, table: str, number: str, record: object) -> None:
+        (before,) = self._database.execute(
+            f"SELECT record FROM {table} WHERE id = ?", [number]
+        ).fetchone() or [None]
+        if before != record:
+            state.revision = secrets.token_hex()

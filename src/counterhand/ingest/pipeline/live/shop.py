@@ -1,0 +1,202 @@
+"""One live shop as a source: its mirror is brought up to date, and then imported like a file."""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from datetime import datetime, timedelta
+from functools import partial
+
+from counterhand.core.errors import BadValueError, CounterhandError, NoOrdersYetError
+from counterhand.core.periods import utc_now
+from counterhand.core.text import clean_line, comma_list, with_article
+from counterhand.ingest.catalog.listing import Listing
+from counterhand.ingest.fetch.client import RetryLaterError
+from counterhand.ingest.fetch.shop_api import ShopFacts
+from counterhand.ingest.formats.context import ImportContext
+from counterhand.ingest.formats.notes import Notes
+from counterhand.ingest.orders.customers import CustomerKey
+from counterhand.ingest.orders.history.records import Part, ProductList
+from counterhand.ingest.orders.history.store import OrderHistory
+from counterhand.ingest.orders.masking import mask_label
+from counterhand.ingest.orders.model import Coverage, OrderedProduct
+from counterhand.ingest.pipeline.live.api import ShopApi
+from counterhand.ingest.pipeline.live.masked_pages import masked_page
+from counterhand.ingest.pipeline.live.mirror import Mirror
+from counterhand.ingest.pipeline.live.reading import MirrorReader, is_due
+from counterhand.ingest.pipeline.source import Download, LiveOrders
+from counterhand.settings.loading import Settings
+
+
+def only_recent_orders(days: int) -> str:
+    return (
+        f"The shop shows the app only the last {days} days of orders. Those stay once they are read. "
+        "For older "
+        "ones, give the app the scope read_all_orders, or export them under Orders > Export and run: "
+        "counterhand import orders orders_export.csv --add"
+    )
+
+
+@contextmanager
+def expecting_records(address: str) -> Iterator[None]:
+    """Explain an answer of the wrong shape without quoting it, since it may name a customer."""
+    try:
+        yield
+    except (KeyError, TypeError, AttributeError, ValueError, ArithmeticError) as error:
+        raise CounterhandError(
+            f"{address} gave an answer that is not as its platform's API gives them ({type(error).__name__})."
+        ) from None
+
+
+class LiveShop:
+    def __init__(
+        self,
+        address: str,
+        api: ShopApi,
+        mirror: Mirror,
+        reader: MirrorReader,
+        customers: CustomerKey,
+        settings: Settings,
+    ) -> None:
+        self._address, self._api, self._mirror, self._reader = address, api, mirror, reader
+        self._customers, self._settings = customers, settings
+        self._has_products = False
+        self._failure: CounterhandError | None = None
+
+    def products(self) -> Download:
+        with self._reading():
+            facts = self._facts()
+            if facts.products_problem:
+                raise CounterhandError(facts.products_problem)
+            self._read_products()
+        state = self._mirror.state.products
+        digest = f"{state.revision} {facts.model_dump_json()}"
+        return Download(
+            self._address, state.read_at or utc_now(), digest, partial(self._listings, facts), facts.currency
+        )
+
+    def orders(self) -> LiveOrders:
+        notes, state = Notes(), self._mirror.state
+        with self._reading():
+            facts, last_read_at = self._facts(), state.orders.read_at
+            if facts.orders_problem:
+                raise CounterhandError(facts.orders_problem)
+            if not facts.products_problem:
+                self._read_products()
+            masked = partial(
+                masked_page, self._api, customers=self._customers, settings=self._settings, notes=notes
+            )
+            self._reader.read_orders(facts, masked)
+        if (
+            facts.visible_days
+            and last_read_at
+            and utc_now() - last_read_at > timedelta(days=facts.visible_days)
+        ):
+            notes.about_file(
+                f"The shop was not read since {last_read_at:%Y-%m-%d}. Add that time from an export."
+            )
+        read_at = state.orders.read_at or utc_now()
+        # The daily check counts as a change, because parcels become stuck with nothing changing.
+        digest = f"{state.orders.revision} {state.products.revision} {state.orders.checked_at}"
+        return LiveOrders(read_at, digest, partial(self._add_orders, facts, read_at, notes))
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        state = self._mirror.state
+        if self._failure:
+            raise self._failure
+        if state.not_before > time.time():
+            raise RetryLaterError(self._address, state.not_before)
+        try:
+            with expecting_records(self._address):
+                yield
+        except RetryLaterError as error:
+            state.not_before = error.until
+            self._mirror.save()
+            raise
+        except sqlite3.OperationalError as error:
+            raise CounterhandError(f"The copy of the shop cannot be written: {error}.") from None
+        except sqlite3.DatabaseError:
+            self._mirror.discard()
+            self._failure = CounterhandError("The copy of the shop was damaged. The next sync reads it anew.")
+            raise self._failure from None
+        except CounterhandError as error:
+            if any(each.unfinished and each.unfinished.position for each in (state.products, state.orders)):
+                raise CounterhandError(
+                    f"{error} What was read is kept, and the next sync goes on from there."
+                ) from None
+            raise
+
+    def _facts(self) -> ShopFacts:
+        state = self._mirror.state
+        facts = state.facts
+        if not facts or is_due(state.facts_at) or facts.products_problem or facts.orders_problem:
+            state.facts, state.facts_at = (facts := self._api.facts()), utc_now()
+            self._mirror.save()
+        return facts
+
+    def _read_products(self) -> None:
+        """Orders need the products too, for costs and stock. They are read once for both."""
+        if not self._has_products:
+            self._reader.read_products()
+            self._has_products = True
+
+    def _listings(self, facts: ShopFacts, context: ImportContext) -> tuple[str, list[Listing]]:
+        context.notes.unit = "product"
+        context = replace(context, shop_url=context.shop_url or facts.url)
+        return self._api.name, self._api.listings(list(self._mirror.products()), facts, context)
+
+    def _add_orders(
+        self, facts: ShopFacts, read_at: datetime, notes: Notes, history: OrderHistory, context: ImportContext
+    ) -> str:
+        api, address, others = self._api, self._address, list(history.parts.values())
+        coverage = Coverage(read_at, api.columns)
+        part = history.add_part(
+            Part(
+                api.name,
+                coverage,
+                uses_listed_costs=api.uses_listed_costs,
+                shop=address,
+                visible_days=facts.visible_days,
+            )
+        )
+        for remote_id, order in self._mirror.orders(address):
+            if order:
+                history.add_order(order, part)
+            else:
+                history.remove_order(remote_id)
+        if not history.count():
+            raise NoOrdersYetError(address)
+        if not facts.products_problem:
+            columns = frozenset(("stock", "cost"))
+            history.offer_products(
+                ProductList(self._ordered_products(), facts.currency, read_at, columns, address), part
+            )
+        warnings = [*notes.render(), *api.warnings(), facts.products_problem]
+        if facts.visible_days and all(other.shop for other in others):
+            warnings.append(only_recent_orders(facts.visible_days))
+        if others and all(other.shop != address for other in others):
+            formats = comma_list(dict.fromkeys(with_article(other.format) for other in others))
+            warnings.append(
+                f"The earlier orders, from {formats}, are kept beside the shop's. If they are not this "
+                "shop's, "
+                "import its orders without --add."
+            )
+        for warning in filter(None, warnings):
+            context.notes.about_file(warning)
+        return api.name
+
+    def _ordered_products(self) -> list[OrderedProduct]:
+        products: list[OrderedProduct] = []
+        for record in self._mirror.products():
+            # The import of products reports one that cannot be read.
+            with suppress(BadValueError, ArithmeticError):
+                products += list(self._api.ordered_products(record))
+        return list(map(_masked, products))
+
+
+def _masked(product: OrderedProduct) -> OrderedProduct:
+    labels = product.sku, product.name, product.category, product.group_name
+    sku, name, category, group_name = (mask_label(clean_line(label)) for label in labels)
+    return replace(product, sku=sku, name=name, category=category, group_name=group_name)

@@ -1,0 +1,110 @@
+"""The linked shops of a home, opened when a source first names one."""
+
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from counterhand.core.errors import CounterhandError
+from counterhand.core.progress import Progress, no_progress
+from counterhand.ingest.fetch.client import WebClient
+from counterhand.ingest.pipeline.history import customer_key
+from counterhand.ingest.pipeline.live.api import ShopApi
+from counterhand.ingest.pipeline.live.credentials import with_credentials
+from counterhand.ingest.pipeline.live.mirror import Mirror
+from counterhand.ingest.pipeline.live.reading import MirrorReader
+from counterhand.ingest.pipeline.live.shop import LiveShop
+from counterhand.ingest.pipeline.source import Source
+from counterhand.ingest.sources.shopify.admin_api import ShopifyApi
+from counterhand.ingest.sources.woocommerce.rest_api import WooCommerceApi
+from counterhand.settings.live_shops import Platform, ShopifySettings, WooCommerceSettings, platform_named
+from counterhand.settings.loading import Settings
+
+_WAIT_FOR_OTHER_READER_SECONDS = 600
+
+
+def shop_api(section: ShopifySettings | WooCommerceSettings, web: WebClient) -> ShopApi:
+    return ShopifyApi(section, web) if isinstance(section, ShopifySettings) else WooCommerceApi(section, web)
+
+
+class LiveShops(ExitStack):
+    """A source that names no live shop passes through unchanged. One that does is valid until exit."""
+
+    def __init__(
+        self,
+        home: Path,
+        settings: Settings,
+        progress: Progress = no_progress,
+        *,
+        check_all: bool = False,
+        sleep: Callable[[float], None] = time.sleep,
+    ) -> None:
+        """`check_all` brings the daily check forward."""
+        super().__init__()
+        self._home, self._settings, self._progress = home, settings, progress
+        self._check_all, self._sleep = check_all, sleep
+        self._shops: dict[Platform, LiveShop] = {}
+
+    def products(self, source: Source) -> Source:
+        shop = self._named(source)
+        return replace(source, download=shop.products()) if shop else source
+
+    def orders(self, source: Source) -> Source:
+        shop = self._named(source)
+        # A live shop may show only its recent orders, so `sync` never replaces the earlier ones.
+        return (
+            replace(source, live_orders=shop.orders(), adds=source.adds or source.is_live) if shop else source
+        )
+
+    def read_anew(self, platform: Platform) -> None:
+        """Make the next reading ask for every record, as after the credentials were given more rights."""
+        state = (mirror := self._open_mirror(platform)).state
+        state.facts, state.not_before = None, 0
+        for each in (state.products, state.orders):
+            each.since = each.unfinished = None
+        mirror.save()
+
+    def _named(self, source: Source) -> LiveShop | None:
+        platform = platform_named(source.location)
+        # Before a shop is linked, a file or folder of that name is what is meant.
+        if not platform or (
+            not self._settings.live_shop(platform).address and Path(source.location).exists()
+        ):
+            return None
+        if any(
+            (
+                source.more,
+                source.mapping,
+                source.columns,
+                source.inventory,
+                source.transactions,
+                source.products,
+            )
+        ):
+            raise CounterhandError(f"{platform} is read alone, with no other file, mapping or columns.")
+        if platform not in self._shops:
+            self._shops[platform] = self._open(platform)
+        return self._shops[platform]
+
+    def _open(self, platform: Platform) -> LiveShop:
+        section = with_credentials(self._home, platform, self._settings.live_shop(platform))
+        if not section.address:
+            raise CounterhandError(f"No shop is linked. Run: counterhand link {platform}")
+        web = self.enter_context(WebClient(self._settings.sync, sleep=self._sleep))
+        api, mirror = shop_api(section, web), self._open_mirror(platform)
+        reader = MirrorReader(api, web, mirror, self._progress, check_all=self._check_all)
+        return LiveShop(section.address, api, mirror, reader, customer_key(self._home), self._settings)
+
+    def _open_mirror(self, platform: Platform) -> Mirror:
+        identity = f"{self._settings.live_shop(platform).address} {customer_key(self._home).fingerprint}"
+        (folder := self._home / "sync").mkdir(mode=0o700, exist_ok=True)
+        try:
+            self.enter_context(
+                FileLock(folder / f"{platform}.lock", _WAIT_FOR_OTHER_READER_SECONDS, mode=0o600)
+            )
+        except Timeout:
+            raise CounterhandError(f"Another command is still reading the shop in {self._home}.") from None
+        return self.enter_context(closing(Mirror(folder / f"{platform}.sqlite", identity)))

@@ -1,0 +1,1 @@
+"""Etsy's listings, sold orders and sold items."""

@@ -1,1 +1,0 @@
-"""Store pages, from a folder of Markdown files."""

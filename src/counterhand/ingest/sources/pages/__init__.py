@@ -1,0 +1,1 @@
+"""Store pages, from a folder of Markdown, HTML or text files."""

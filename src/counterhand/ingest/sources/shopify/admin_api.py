@@ -1,0 +1,164 @@
+"""A live Shopify shop: what to ask it for, and in which order."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+
+from counterhand.core.errors import BadValueError, CounterhandError
+from counterhand.core.text import comma_list
+from counterhand.ingest.catalog.listing import UNREADABLE, Listing
+from counterhand.ingest.fetch.client import WebClient
+from counterhand.ingest.fetch.shop_api import Page, RemoteOrder, ShopFacts
+from counterhand.ingest.formats.context import ImportContext
+from counterhand.ingest.formats.json_records import JsonObject, objects_in
+from counterhand.ingest.orders.model import OrderedProduct
+from counterhand.ingest.sources.shopify import admin_queries as queries
+from counterhand.ingest.sources.shopify import graphql_orders
+from counterhand.ingest.sources.shopify.admin_client import AdminClient, next_cursor
+from counterhand.ingest.sources.shopify.graphql_products import GraphqlProduct, graphql_listing
+from counterhand.ingest.sources.shopify.product_rules import names_in_orders
+from counterhand.settings.live_shops import ShopifySettings
+
+VISIBLE_DAYS = 60
+_PRODUCT_ID = "gid://shopify/Product/"
+_WITHHELD = {
+    "email": "Shopify withholds customers' email addresses from the app, so returning customers are not "
+    "told apart. Turn on the email field of protected customer data, and run `counterhand link shopify`.",
+    "shippingAddress": "Shopify withholds addresses from the app, so orders have no country.",
+    "unitCost": "Shopify withholds the products' costs from the app, so profit is unknown.",
+}
+
+
+class ShopifyApi:
+    name = "live Shopify shop"
+    uses_listed_costs = True
+    columns = graphql_orders.COLUMNS
+    stage = staticmethod(graphql_orders.stage)
+
+    def __init__(self, settings: ShopifySettings, web: WebClient) -> None:
+        if not settings.token and not (settings.client_id and settings.client_secret):
+            raise CounterhandError("There are no credentials for Shopify. Run: counterhand link shopify")
+        self._client = AdminClient(settings, web)
+
+    def facts(self) -> ShopFacts:
+        data = self._client.ask(queries.SHOP, {})
+        granted = {scope["handle"] for scope in data["currentappinstallation"]["accessscopes"]}
+        # A scope to write includes the one to read.
+        granted |= {scope.replace("write_", "read_") for scope in granted}
+
+        def problem(noun: str, *scopes: str) -> str:
+            missing = comma_list(scope for scope in scopes if scope not in granted)
+            return missing and (
+                f"To read {noun}, the Shopify app needs the scope {missing}. Add it in the Dev Dashboard, "
+                "release the new version, and approve it in the shop."
+            )
+
+        shop = data["shop"]
+        return ShopFacts(
+            name=shop["name"],
+            url=shop["primarydomain"]["url"].rstrip("/"),
+            country=shop["shopaddress"]["countrycodev2"] or "",
+            currency=shop["currencycode"],
+            timezone=shop["ianatimezone"],
+            products_problem=problem("products", "read_products", "read_inventory"),
+            orders_problem=problem("orders", "read_orders"),
+            visible_days=None if "read_all_orders" in granted else VISIBLE_DAYS,
+        )
+
+    def warnings(self) -> list[str]:
+        return [warning for field, warning in _WITHHELD.items() if field in self._client.withheld]
+
+    def product_pages(self, position: str) -> Iterator[Page]:
+        for page in self._client.pages(queries.PRODUCTS, ["products"], 25, position):
+            yield page._replace(records=self._whole_products(page.records))
+
+    def changed_products(self, since: datetime) -> dict[str, JsonObject | None] | None:
+        deleted = f"action:destroy AND subject_type:PRODUCT AND created_at:>{_time(since)}"
+        variables = {"updated": f"updated_at:>{_time(since)}", "deleted": deleted}
+        changes = self._client.ask_within_cost(queries.PRODUCT_CHANGES, 250, variables)
+        if any(map(next_cursor, _objects_within(changes))):
+            return None
+        named = {str(each.get("id") or each.get("subjectid")) for each in _objects_within(changes)}
+        ids = sorted(each for each in named if each.startswith(_PRODUCT_ID))
+        products = self._whole_products(list(self._client.nodes(queries.PRODUCTS_BY_ID, ids, 8)))
+        return dict.fromkeys(ids) | {product["id"]: product for product in products}
+
+    def _whole_products(self, products: list[JsonObject]) -> list[JsonObject]:
+        for product in products:
+            for variant in self._client.complete(product, "variants", queries.MORE_VARIANTS):
+                self._client.complete(variant["inventoryitem"], "inventorylevels", queries.MORE_LEVELS)
+        # Asking each variant whether it is published would need the scope read_publications.
+        online = [product for product in products if product.get("onlinestoreurl")]
+        for start in range(0, len(online), 25):
+            ids = ",".join(each["id"].removeprefix(_PRODUCT_ID) for each in online[start : start + 25])
+            query = f"published_status:unpublished AND product_ids:{ids}"
+            pages = self._client.pages(queries.VARIANT_IDS, ["productvariants"], 250, query=query)
+            hidden = {variant["id"] for page in pages for variant in page.records}
+            for product in online[start : start + 25]:
+                product["unpublishedvariants"] = [v["id"] for v in product["variants"] if v["id"] in hidden]
+        return products
+
+    def listings(
+        self, records: Sequence[JsonObject], facts: ShopFacts, context: ImportContext
+    ) -> list[Listing]:
+        listings = []
+        for record in records:
+            place = int(record["id"].removeprefix(_PRODUCT_ID))
+            try:
+                listings.append(graphql_listing(GraphqlProduct.parse(record), place, context))
+            except BadValueError as error:
+                context.leave_out(place, error)
+                listings.append(Listing(place, "", hidden_because=UNREADABLE))
+        return listings
+
+    def ordered_products(self, record: JsonObject) -> Iterator[OrderedProduct]:
+        product = GraphqlProduct.parse(record)
+        for variant in product.variants:
+            values = (option.value for option in variant.selected_options)
+            item, cost = variant.inventory_item, variant.inventory_item.unit_cost
+            yield OrderedProduct(
+                *names_in_orders(product.handle, product.title, variant.sku, values),
+                category=product.product_type or product.category_name.rpartition(" > ")[2],
+                price=Decimal(variant.price.amount) if variant.price else None,
+                stock=variant.quantity(online=False) if item.tracked else None,
+                is_active=product.status == "ACTIVE",
+                cost=Decimal(cost.amount) if cost else None,
+                group_name=product.title,
+                listed_id=variant.id,
+            )
+
+    def order_pages(self, since: datetime | None, position: str, facts: ShopFacts) -> Iterator[Page]:
+        query, products = since and f"updated_at:>{_time(since)}", not facts.products_problem
+        for page in self._client.pages(
+            queries.ORDERS, ["orders"], 50, position, query=query, withProducts=products
+        ):
+            yield page._replace(records=[self._whole_order(order, products) for order in page.records])
+
+    def version_pages(self, position: str) -> Iterator[Page]:
+        return self._client.pages(queries.ORDER_VERSIONS, ["orders"], 250, position)
+
+    def orders_with(self, ids: Sequence[str], facts: ShopFacts) -> list[JsonObject]:
+        products, ids = not facts.products_problem, [f"gid://shopify/Order/{number}" for number in ids]
+        orders = self._client.nodes(queries.ORDERS_BY_ID, ids, 10, withProducts=products)
+        return [self._whole_order(order, products) for order in orders]
+
+    def _whole_order(self, order: JsonObject, with_products: bool) -> JsonObject:
+        self._client.complete(order, "lineitems", queries.MORE_LINES, withProducts=with_products)
+        for refund in objects_in(order.get("refunds")):
+            self._client.complete(refund, "refundlineitems", queries.MORE_REFUND_LINES)
+            self._client.complete(refund, "refundshippinglines", queries.MORE_REFUND_SHIPPING)
+        return order
+
+    def identify(self, order: JsonObject) -> RemoteOrder:
+        return RemoteOrder(order["id"].rpartition("/")[2], order.get("name", ""), order["updatedat"])
+
+
+def _time(moment: datetime) -> str:
+    return f"'{moment:%Y-%m-%dT%H:%M:%SZ}'"
+
+
+def _objects_within(value: Any) -> Iterator[JsonObject]:
+    for each in objects_in(value):
+        yield each
+        yield from _objects_within(list(each.values()))

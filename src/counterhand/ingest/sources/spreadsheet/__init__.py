@@ -1,0 +1,1 @@
+"""Any table of products or orders, whose columns the owner names."""

@@ -1,0 +1,93 @@
+"""A sheet of sales with a row for each line, whose columns the owner named."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Mapping
+
+from counterhand.core.errors import CounterhandError
+from counterhand.ingest.formats.cells import Cell, as_id
+from counterhand.ingest.formats.context import ImportContext
+from counterhand.ingest.formats.files import SourceFile
+from counterhand.ingest.orders.export_cells import ExportCells
+from counterhand.ingest.orders.export_table import ExportTable
+from counterhand.ingest.orders.staging import NO_STATUSES, SourceInfo, Staging, assumed_zone_warning
+from counterhand.ingest.sources.spreadsheet.columns import named_table
+from counterhand.ingest.sources.spreadsheet.totals_row import is_totals_row
+
+NAME = "sheet of orders"
+
+_OF_ITEM = ("quantity", "unit_price", "amount", "unit_cost", "category")
+
+
+def stage(
+    file: SourceFile, columns: Mapping[str, str], context: ImportContext, staging: Staging
+) -> SourceInfo:
+    table = named_table(file, "orders", columns)
+    export = ExportTable(table, {field: [name] for field, name in columns.items() if name}, context.notes)
+    if "created_at" not in export.at or not export.at.keys() & {"unit_price", "amount"}:
+        raise CounterhandError(
+            f"Name the columns of {file.name} that hold the day and the price: --column "
+            "created_at=HEADER and "
+            "--column unit_price=HEADER, or amount=HEADER for a line's total."
+        )
+    if "quantity" not in export.at:
+        context.notes.about_file("No column is named for quantity, so each row counts as one item.")
+    parser = ExportCells(export, ("unit_price", "amount"), ("created_at",), context)
+    days: dict[str, str] = {}
+    repeats: Counter[str] = Counter()
+    for row, cells in export.rows(context.progress, unpublished=("customer", "country")):
+        if is_totals_row(row):
+            export.fault("Rows of totals, left out", row)
+            continue
+        time = parser.time(row, cells["created_at"])
+        key = as_id(cells["order_id"]) if "order_id" in export.at else _made_id(time, cells, repeats)
+        if not key:
+            export.fault("Rows with no order ID, left out", row)
+            continue
+        if key not in days:
+            days[key] = time[:10]
+            currency = cells["currency"] or parser.currency(row, cells["unit_price"] or cells["amount"])
+            staging.add_row("orders", _order(key, cells, currency))
+        elif time and time[:10] != days[key]:
+            export.fault("Rows of another day than their order's first, counted on that day", row)
+        item: dict[str, Cell] = {
+            "order_id": key,
+            "name": cells["name"] or cells["sku"] or "Item",
+            "quantity": 1,
+        }
+        item["sku"] = export.identifier(row, cells["sku"])
+        staging.add_row(
+            "order_items", item | {field: cells[field] for field in _OF_ITEM if field in export.at}
+        )
+    return SourceInfo(
+        name=file.name,
+        format=NAME,
+        data_as_of=file.modified_at,
+        context=context,
+        zone_warning=assumed_zone_warning(context) if str(context.zone) == "UTC" else "",
+        records_refunds=False,
+        uses_listed_costs="unit_cost" not in export.at,
+        column_names={
+            f"{'orders' if field == 'created_at' else 'order_items'}.{field}": name
+            for field, name in columns.items()
+        },
+        gaps=[NO_STATUSES],
+    )
+
+
+def _order(key: str, cells: dict[str, str], currency: str | None) -> dict[str, Cell]:
+    order: dict[str, Cell] = {
+        "id": key,
+        "status": "paid",
+        "created_at": cells["created_at"],
+        "currency": currency,
+    }
+    named = {"country": "country", "customer_key": "customer"}
+    return order | {column: cells[field] for column, field in named.items() if field in cells}
+
+
+def _made_id(time: str, cells: Mapping[str, str], repeats: Counter[str]) -> str:
+    """Each row is then an order. Its ID comes from its content, so that adding the row again adds nothing."""
+    digest = hashlib.sha256(ascii((time, cells["name"], cells["sku"])).encode()).hexdigest()[:12]
+    repeats[digest] += 1
+    return f"R{digest.upper()}-{repeats[digest]}"

@@ -1,0 +1,1 @@
+"""Square's item library and item sales."""

@@ -1,0 +1,1 @@
+"""Wix Stores' products."""

@@ -1,0 +1,1 @@
+"""Yandex Market's YML feeds, which Prom and Rozetka also take."""

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs what the tests start, where it is missing. From Debian: PostgreSQL, MariaDB, Redis and Chromium.
-# Into .tools/: Node.js 22 from conda-forge, and the MCP SDK's first major version. Then tests/package.json.
+# Into .tools/: Node.js 22 from conda-forge, the MCP SDK's first major version, and the schema that Shopify
+# publishes for its Admin API. Then tests/package.json.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 PATH="$PWD/.tools/node/bin:$PATH"
@@ -34,5 +35,14 @@ npm install --prefix tests --no-package-lock --no-audit --no-fund --ignore-scrip
 
 if [[ ! -d .tools/mcp1/mcp ]]; then
     python3 -m pip install --quiet --disable-pip-version-check --no-compile --no-warn-conflicts --target .tools/mcp1 'mcp<2'
+fi
+
+# The package is unpacked and not installed, since its dependencies are of no use here.
+api_version=$(sed -n 's/^API_VERSION = "\(.*\)"$/\1/p' src/counterhand/ingest/sources/shopify/admin_queries.py)
+if [[ ! -f .tools/shopify/admin_$api_version.json.gz ]]; then
+    mkdir -p .tools/shopify
+    package=.tools/shopify/$(npm pack @shopify/dev-mcp@1.16.0 --pack-destination .tools/shopify --silent)
+    tar -xzf "$package" -C .tools/shopify --strip-components 3 "package/dist/data/admin_$api_version.json.gz"
+    rm "$package"
 fi
 wait "$debian"

@@ -36,8 +36,12 @@ def run(*arguments, **options):
     )
 
 
+def home_bytes(folder):
+    return b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
+
+
 def snapshot_bytes(home):
-    return b"".join(path.read_bytes() for path in (home / "snapshots").rglob("*") if path.is_file())
+    return home_bytes(home / "snapshots")
 
 
 def audit_records(home):

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from counterhand.core.errors import CounterhandError
+from counterhand.ingest.pipeline.orders import import_orders
 from counterhand.ingest.pipeline.products import import_products
 from counterhand.ingest.pipeline.source import Source
 from counterhand.owner.report.audit_log import read_calls
@@ -17,7 +19,7 @@ from tests.stored.making import NOW, PRODUCTS, SHOPPER, server_of
 HERE = Path(__file__).parent
 
 
-@pytest.fixture(params=["v1", "v2", "v3"])
+@pytest.fixture(params=["v1", "v2", "v3", "v4"])
 def stored(request, tmp_path, monkeypatch):
     for name, value in SHOPPER.items():
         monkeypatch.setenv(name, value)
@@ -65,6 +67,37 @@ def test_its_alert_is_sent_after_a_restock(stored, mail, monkeypatch):
     import_products(home, Source(export), load_settings(home))
     deliver(home, load_settings(home), clock=lambda: NOW)
     assert mail.recipients == ["ann@example.com"]
+
+
+def add_an_order(stored):
+    (sheet := stored / "sheet.csv").write_text("No,Day,Item,Price\nS1,2020-01-31,Gift Wrap,3\n")
+    columns = {"order_id": "No", "created_at": "Day", "name": "Item", "unit_price": "Price"}
+    import_orders(stored / "home", Source(sheet, columns=columns, adds=True), load_settings(stored / "home"))
+
+
+@pytest.mark.parametrize("stored", ["v1", "v3"], indirect=True)
+def test_orders_with_no_history_are_not_added_to_and_stay(stored, connect):
+    orders = connect(server_of("orders", stored / "home"))
+    before = orders.call("summary_stats")
+    with pytest.raises(CounterhandError, match="Import their exports once more"):
+        add_an_order(stored)
+    assert orders.call("summary_stats") == before
+
+
+@pytest.mark.parametrize("stored", ["v4"], indirect=True)
+def test_its_history_is_added_to_and_gives_every_order_as_it_was(stored, connect):
+    orders = connect(server_of("orders", stored / "home"))
+
+    def every_order():
+        listed = orders.call("list_orders", since="2021-01-01", limit=50)["orders"]
+        whole = [orders.call("get_order", order_id=order["id"]) for order in listed]
+        sales = orders.call("sales_report", since="2021-01-01", group_by="customer_type")["groups"]
+        return sales, [order | {"snapshot_at": "", "data_as_of": "", "warnings": []} for order in whole]
+
+    before = every_order()
+    add_an_order(stored)
+    assert (every_order(), orders.call("get_order", order_id="S1")["total"]) == (before, "3.00")
+    assert len(before[1]) == 40
 
 
 @pytest.mark.parametrize("stored", ["v1"], indirect=True)

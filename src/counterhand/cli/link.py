@@ -22,7 +22,7 @@ _STEPS = {
 Make an app that can only read your shop:
   1. In Shopify's admin, open Settings > Apps > Develop apps, and from there the Dev Dashboard.
   2. Choose Create app, and name it Counterhand.
-  3. Under Access, enter the scopes read_products,read_inventory,read_orders. Then choose Release.
+  3. Under Access, enter the scopes read_products,read_inventory,read_locations,read_orders. Then Release.
   4. If the app's settings offer protected customer data, turn that on, with the email field.
   5. On the app's Home, choose Install app, and pick your shop.
   6. Its Client ID and Secret are under Settings.""",

@@ -1,12 +1,13 @@
 """Real shops' orders give, through the tools, the figures that a plain CSV reader gave."""
 
+import csv
 import json
 from collections import Counter
 from decimal import Decimal
 
 import pytest
 
-from tests.driving import snapshot_bytes
+from tests.driving import home_bytes, snapshot_bytes
 
 ONLINE_RETAIL = '''
 currency = "GBP"
@@ -57,10 +58,17 @@ def test_the_figures_are_right_to_the_cent(books, real_exports, name):
 
 
 @pytest.mark.parametrize("name", ["shopify-orders/pets.csv", "shopify-orders/tax-included.csv"])
-def test_no_canary_of_a_real_export_is_stored(books, real_exports, name):
-    assert b"canary" in (real_exports / name).read_bytes().lower()
-    books.publish(real_exports / name)
-    assert b"canary" not in snapshot_bytes(books.home).lower()
+def test_two_overlapping_parts_give_what_the_whole_gives_and_no_canary_is_stored(books, real_exports, name):
+    whole = books.publish(real_exports / name).metadata.revision
+    with (real_exports / name).open(encoding="utf-8", newline="") as file:
+        header, *rows = csv.reader(file)
+    assert "canary" in str(rows[0]).lower()
+    for adds, part in enumerate((rows[len(rows) // 2 :], rows[: len(rows) * 3 // 5])):
+        with (path := books.folder / "part.csv").open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([header, *part])
+        revision = books.publish(path, adds=bool(adds)).metadata.revision
+        assert (revision == whole) == bool(adds)
+    assert b"canary" not in home_bytes(books.home).lower()
 
 
 def test_tax_inside_real_prices_comes_off_the_profit(books, real_exports):

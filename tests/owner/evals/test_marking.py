@@ -210,7 +210,7 @@ def test_every_accepted_figure_comes_from_a_wanted_call_and_every_wanted_call_is
 
 def test_neither_the_source_nor_the_answers_are_in_the_home(shop):
     home, _ = shop
-    assert sorted(path.name for path in home.iterdir()) == ["counterhand.toml", "snapshots"]
+    assert sorted(path.name for path in home.iterdir()) == ["counterhand.toml", "history", "snapshots"]
     assert b"cause_category" not in snapshot_bytes(home)
 
 

@@ -47,7 +47,7 @@ def test_what_a_browser_would_not_show_is_not_published(shop):
         },
     )
     assert (report.names, report.drafts) == (["returns"], 1)
-    assert report.notes.render() == ["Not Markdown files, so not published: costs.xlsx."]
+    assert report.notes.render() == ["Not pages, or copies of Markdown ones, so not published: costs.xlsx."]
     assert shop.storefront.call("get_store_page", name="returns")["content"] == "# Returns\nThirty days."
     assert b"secret" not in snapshot_bytes(shop.home)
 
@@ -92,3 +92,25 @@ def test_with_no_such_page_a_search_says_so_and_still_finds_products(shop):
     assert (page["results"], page["note"]) == ([], "The shop has published no page on shipping here.")
     page = shop.search("delivery bike")
     assert (page["results"][0]["name"], page["note"]) == ("Cargo Bike", None)
+
+
+def test_html_and_text_pages_keep_their_structure_and_lose_what_a_browser_hides(shop, tmp_path):
+    (folder := tmp_path / "pages").mkdir()
+    (folder / "Size Guide.HTML").write_text(
+        "<!doctype html><title>SECRET</title><script>SECRET</script><body><nav>SECRET</nav><h1>Sizes "
+        "&amp; fit</h1>"
+        "<!-- SECRET --><p hidden>SECRET</p><p style='display:none'>SECRET</p>"
+        "<table><tr><td>Size<td>Chest<tr><td>M<td>96</table>"
+        "<p><a href='https://shop.example/fit'>More</a> <a href='javascript:SECRET'>Close</a></p>"
+    )
+    (folder / "returns.txt").write_text("Within 30 days.\n")
+    (folder / "sale.md").write_text("---\ndraft: true\n---\nSECRET")
+    (folder / "sale.html").write_text("<p>SECRET</p>")
+    assert import_pages(shop.home, Source(folder)).names == ["returns", "size-guide"]
+    page = shop.storefront.call("get_store_page", name="size-guide")
+    assert page["title"] == "Sizes & fit"
+    assert "| M | 96 |\n\n[More](https://shop.example/fit) Close" in str(page).replace("\\n", "\n")
+    assert b"SECRET" not in snapshot_bytes(shop.home)
+    (folder / "deep.html").write_text("<div>" * 3000 + "text")
+    with pytest.raises(CounterhandError, match="past the limit for HTML"):
+        import_pages(shop.home, Source(folder))

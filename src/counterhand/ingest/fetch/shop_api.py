@@ -16,6 +16,8 @@ class ShopFacts(BaseModel):
     # Why the credentials cannot read these, and what to do. Blank if they can.
     products_problem: str = ""
     orders_problem: str = ""
+    # Whether the stock of each location can be read.
+    sees_locations: bool = False
     # Set if the shop shows only the orders of so many days.
     visible_days: int | None = None
     # Each category's path by its ID, where products give only the last name of it.

@@ -43,11 +43,11 @@ def refuse_to_lose_orders(home: Path, new: Path, source: Source) -> None:
         )
 
 
-def keep_for_undo(home: Path, new: Path, revision: str) -> None:
+def keep_for_undo(home: Path, new: Path, revision: str, *, may_keep: bool) -> None:
     """Keep the snapshot that is being added to, unless the kept one holds orders that were dropped."""
     served = served_manifest(home, ORDERS)
     if served and served.revision != revision and not _lost(home, kept_manifest(home, ORDERS), new):
-        keep_snapshot(home, ORDERS, served)
+        keep_snapshot(home, ORDERS, served if may_keep else None)
 
 
 def undo_orders_import(home: Path) -> int:

@@ -70,8 +70,7 @@ def import_orders(
         earlier, path = served_history(home) if source.adds else None, draft.folder / DATABASE_FILE
         with new_history(home, draft, earlier, notes) as history:
             earlier_orders = history.count()
-            if earlier and not settings.orders.keep_comments:
-                history.drop_comments()
+            had_comments = not settings.orders.keep_comments and history.drop_comments()
             hints: list[str] = []
             if source.live_orders:
                 format_name = source.live_orders.add_to(history, context)
@@ -87,8 +86,8 @@ def import_orders(
                 keep_if_orders_are_lost(home, path, notes)
             elif not (earlier and source.live_orders):
                 refuse_to_lose_orders(home, path, source)
-            if source.adds and not source.is_live:
-                keep_for_undo(home, path, metadata.revision)
+            if source.adds and (had_comments or not source.is_live):
+                keep_for_undo(home, path, metadata.revision, may_keep=not had_comments)
             draft.publish(metadata.revision, metadata.data_as_of, metadata.snapshot_at)
     if uncovered := counts.uncovered.total():
         notes.about_file(

@@ -30,7 +30,8 @@ def unknown_table_error(file: SourceFile, candidates: list[Table], kind: Kind) -
     if "amount" in likely and "unit_price" in unknown:
         unknown.remove("unit_price")
     return UnknownTableError(
-        f"{problem} Its columns: {listed_headers(table)}. To read it, name its columns. "
+        f"{problem} Its columns: {listed_headers(table)}. A set of tables needs --mapping. To read one "
+        "sheet, name its columns. "
         f"{'Replace each HEADER, and check the others' if unknown else 'Check these guesses'}, above "
         "all the price",
         ["import", kind, file.name],

@@ -103,7 +103,7 @@ def test_the_copy_has_no_name_while_it_is_read_so_a_kill_cannot_leave_it(books):
         seen.append((stage, [path for path in files_in(books.home) if b"Canary" in path.read_bytes()]))
 
     import_orders(books.home, Source(books.database(), currency="USD"), Settings(), look)
-    assert {stage for stage, _ in seen} == {"Reading", "Checking"}
+    assert {stage for stage, _ in seen} == {"Reading", "Checking", "Writing"}
     assert [found for _, found in seen if found] == []
 
 

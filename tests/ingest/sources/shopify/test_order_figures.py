@@ -122,3 +122,4 @@ def test_a_transaction_pasted_in_another_spelling_is_no_double_charge(books, old
 def test_a_later_copy_that_is_cancelled_is_reported(books):
     publish(books, export(order(1), order(1, **CANCELLED)))
     assert "copies differ" in books.warnings
+    assert (books.get(1)["status"], books.get(1)["items_count"]) == ("cancelled", 1)

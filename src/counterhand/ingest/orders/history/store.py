@@ -151,7 +151,9 @@ class OrderHistory:
             row = (record, copies[hash(record)], event.type)
             self._database.execute("INSERT OR IGNORE INTO shop_events VALUES (?, ?, ?)", row)
 
-    def drop_comments(self) -> None:
+    def drop_comments(self) -> bool:
+        """Return whether there were any."""
+        changes = self._database.total_changes
         self._database.execute("DELETE FROM shop_events WHERE type = ?", [COMMENT])
         query = "SELECT rowid, record FROM orders WHERE instr(record, ?)"
         for row, record in self._database.execute(query, [f'"type":"{COMMENT}"'.encode()]):
@@ -160,6 +162,7 @@ class OrderHistory:
             self._database.execute(
                 "UPDATE orders SET record = ? WHERE rowid = ?", [StoredOrder.of(order).record, row]
             )
+        return self._database.total_changes > changes
 
     def drop_empty_parts(self) -> dict[int, int]:
         """Return how many orders each remaining part has."""

@@ -25,13 +25,13 @@ class ShopApi(Protocol):
 
     def facts(self) -> ShopFacts: ...
 
-    def warnings(self) -> list[str]:
+    def warnings(self, facts: ShopFacts) -> list[str]:
         """What the shop has withheld from the requests so far."""
 
-    def product_pages(self, position: str) -> Iterator[Page]:
+    def product_pages(self, position: str, facts: ShopFacts) -> Iterator[Page]:
         """Every product, whole. The records are stored as they are."""
 
-    def changed_products(self, since: datetime) -> dict[str, JsonObject | None] | None:
+    def changed_products(self, since: datetime, facts: ShopFacts) -> dict[str, JsonObject | None] | None:
         """Products by ID, with None for a deleted one. None in place of all means that too many changed."""
 
     def listings(

@@ -57,12 +57,12 @@ def link_shop(
         api = shop_api(section, web)
         facts = api.facts()
         problems = {
-            "products": facts.products_problem or _problem(lambda: next(api.product_pages(""))),
+            "products": facts.products_problem or _problem(lambda: next(api.product_pages("", facts))),
             "orders": facts.orders_problem or _problem(lambda: next(api.order_pages(None, "", facts))),
         }
     if not (readable := [name for name, problem in problems.items() if not problem]):
         raise CounterhandError(" ".join(dict.fromkeys(problems.values())))
-    warnings = [*filter(None, problems.values()), *api.warnings()]
+    warnings = [*filter(None, problems.values()), *api.warnings(facts)]
     if facts.visible_days and "orders" in readable:
         warnings.append(only_recent_orders(facts.visible_days))
     if not facts.timezone and settings.shop.timezone == "UTC":

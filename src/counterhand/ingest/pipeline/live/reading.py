@@ -32,11 +32,11 @@ class MirrorReader:
         self._api, self._web, self._mirror = api, web, mirror
         self._progress, self._check_all = progress, check_all
 
-    def read_products(self) -> None:
+    def read_products(self, facts: ShopFacts) -> None:
         api, mirror, state = self._api, self._mirror, self._mirror.state.products
 
         def read_all(reading: Reading) -> None:
-            for page in self._saving(api.product_pages(reading.position), reading, "products"):
+            for page in self._saving(api.product_pages(reading.position, facts), reading, "products"):
                 mirror.put_products({str(record["id"]): record for record in page.records})
             mirror.drop_unseen_products()
             self._finish(state, reading)
@@ -45,7 +45,7 @@ class MirrorReader:
             read_all(reading)
         if state.since and not self._is_check_due(state):
             reading = _new_reading("changes")
-            if (changed := api.changed_products(state.since)) is not None:
+            if (changed := api.changed_products(state.since, facts)) is not None:
                 mirror.put_products(changed)
                 self._finish(state, reading)
                 return

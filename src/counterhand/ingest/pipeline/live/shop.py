@@ -69,7 +69,7 @@ class LiveShop:
             facts = self._facts()
             if facts.products_problem:
                 raise CounterhandError(facts.products_problem)
-            self._read_products()
+            self._read_products(facts)
         state = self._mirror.state.products
         digest = f"{state.revision} {facts.model_dump_json()}"
         return Download(
@@ -83,7 +83,7 @@ class LiveShop:
             if facts.orders_problem:
                 raise CounterhandError(facts.orders_problem)
             if not facts.products_problem:
-                self._read_products()
+                self._read_products(facts)
             masked = partial(
                 masked_page, self._api, customers=self._customers, settings=self._settings, notes=notes
             )
@@ -136,10 +136,10 @@ class LiveShop:
             self._mirror.save()
         return facts
 
-    def _read_products(self) -> None:
+    def _read_products(self, facts: ShopFacts) -> None:
         """Orders need the products too, for costs and stock. They are read once for both."""
         if not self._has_products:
-            self._reader.read_products()
+            self._reader.read_products(facts)
             self._has_products = True
 
     def _listings(self, facts: ShopFacts, context: ImportContext) -> tuple[str, list[Listing]]:
@@ -173,7 +173,7 @@ class LiveShop:
             history.offer_products(
                 ProductList(self._ordered_products(), facts.currency, read_at, columns, address), part
             )
-        warnings = [*notes.render(), *api.warnings(), facts.products_problem]
+        warnings = [*notes.render(), *api.warnings(facts), facts.products_problem]
         if facts.visible_days and all(other.shop for other in others):
             warnings.append(only_recent_orders(facts.visible_days))
         if others and all(other.shop != address for other in others):

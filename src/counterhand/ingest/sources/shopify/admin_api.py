@@ -28,6 +28,11 @@ _WITHHELD = {
     "shippingAddress": "Shopify withholds addresses from the app, so orders have no country.",
     "unitCost": "Shopify withholds the products' costs from the app, so profit is unknown.",
 }
+_NO_LOCATIONS = (
+    "The app lacks the scope read_locations, so stock is Shopify's own total for online channels, and "
+    "a count "
+    "changed by hand may show a day late."
+)
 
 
 class ShopifyApi:
@@ -63,30 +68,40 @@ class ShopifyApi:
             timezone=shop["ianatimezone"],
             products_problem=problem("products", "read_products", "read_inventory"),
             orders_problem=problem("orders", "read_orders"),
+            sees_locations="read_locations" in granted,
             visible_days=None if "read_all_orders" in granted else VISIBLE_DAYS,
         )
 
-    def warnings(self) -> list[str]:
-        return [warning for field, warning in _WITHHELD.items() if field in self._client.withheld]
+    def warnings(self, facts: ShopFacts) -> list[str]:
+        withheld = [warning for field, warning in _WITHHELD.items() if field in self._client.withheld]
+        return withheld + [_NO_LOCATIONS] * (not facts.sees_locations and not facts.products_problem)
 
-    def product_pages(self, position: str) -> Iterator[Page]:
-        for page in self._client.pages(queries.PRODUCTS, ["products"], 25, position):
-            yield page._replace(records=self._whole_products(page.records))
+    def product_pages(self, position: str, facts: ShopFacts) -> Iterator[Page]:
+        locations = facts.sees_locations
+        for page in self._client.pages(queries.PRODUCTS, ["products"], 25, position, withLocations=locations):
+            yield page._replace(records=self._whole_products(page.records, locations))
 
-    def changed_products(self, since: datetime) -> dict[str, JsonObject | None] | None:
-        deleted = f"action:destroy AND subject_type:PRODUCT AND created_at:>{_time(since)}"
-        variables = {"updated": f"updated_at:>{_time(since)}", "deleted": deleted}
+    def changed_products(self, since: datetime, facts: ShopFacts) -> dict[str, JsonObject | None] | None:
+        locations = facts.sees_locations
+        variables = {
+            "updated": f"updated_at:>{_time(since)}",
+            "deleted": f"action:destroy AND subject_type:PRODUCT AND created_at:>{_time(since)}",
+            "withLocations": locations,
+        }
         changes = self._client.ask_within_cost(queries.PRODUCT_CHANGES, 250, variables)
         if any(map(next_cursor, _objects_within(changes))):
             return None
         named = {str(each.get("id") or each.get("subjectid")) for each in _objects_within(changes)}
         ids = sorted(each for each in named if each.startswith(_PRODUCT_ID))
-        products = self._whole_products(list(self._client.nodes(queries.PRODUCTS_BY_ID, ids, 8)))
-        return dict.fromkeys(ids) | {product["id"]: product for product in products}
+        products = list(self._client.nodes(queries.PRODUCTS_BY_ID, ids, 8, withLocations=locations))
+        return dict.fromkeys(ids) | {each["id"]: each for each in self._whole_products(products, locations)}
 
-    def _whole_products(self, products: list[JsonObject]) -> list[JsonObject]:
+    def _whole_products(self, products: list[JsonObject], with_locations: bool) -> list[JsonObject]:
         for product in products:
-            for variant in self._client.complete(product, "variants", queries.MORE_VARIANTS):
+            variants = self._client.complete(
+                product, "variants", queries.MORE_VARIANTS, withLocations=with_locations
+            )
+            for variant in variants if with_locations else ():
                 self._client.complete(variant["inventoryitem"], "inventorylevels", queries.MORE_LEVELS)
         # Asking each variant whether it is published would need the scope read_publications.
         online = [product for product in products if product.get("onlinestoreurl")]

@@ -17,6 +17,8 @@ from counterhand.ingest.sources.shopify.admin_queries import API_VERSION
 from counterhand.settings.live_shops import ShopifySettings
 
 _TRIES = 6
+# No query may cost more, so one whose cost is not yet known is taken to cost this.
+_MAX_COST = 1000
 _RETRY_CODES = {"THROTTLED", "INTERNAL_SERVER_ERROR"}
 # Shopify withholds these from some apps, and gives the rest of the record.
 _OPTIONAL_FIELDS = ("email", "phone", "shippingAddress", "billingAddress", "countryCodeV2", "unitCost")
@@ -50,7 +52,7 @@ class AdminClient:
         self._costs: dict[str, float] = {}
         self._sizes: dict[str, int] = {}
         # The points that were left, how many return each second, and when that was said.
-        self._bucket = 0.0, 1.0, 0.0
+        self._bucket = float(_MAX_COST), 1.0, 0.0
         # The optional fields that Shopify has refused.
         self.withheld: set[str] = set()
 
@@ -156,7 +158,7 @@ class AdminClient:
     def _wait_for_points(self, query: str) -> None:
         """Shopify holds back a query's whole possible cost, so wait until that much has returned."""
         available, rate, said_at = self._bucket
-        seconds = (self._costs.get(query, 0) - available) / rate - (time.monotonic() - said_at)
+        seconds = (self._costs.get(query, _MAX_COST) - available) / rate - (time.monotonic() - said_at)
         if seconds > 0:
             self._web.pause(seconds + 0.1)
 

@@ -9,11 +9,12 @@ _PICTURE = "preview { image { url } }"
 _LEVEL = 'location { isActive fulfillsOnlineOrders } quantities(names: ["available"]) { name quantity }'
 _VARIANT = f"""
     id sku barcode price compareAtPrice availableForSale inventoryPolicy
+    inventoryQuantity sellableOnlineQuantity
     selectedOptions {{ name value }}
     media(first: 1) {{ nodes {{ {_PICTURE} }} }}
     inventoryItem {{
         id tracked unitCost {{ amount }}
-        inventoryLevels(first: 5) {{ nodes {{ {_LEVEL} }} {_PAGE} }}
+        inventoryLevels(first: 5) @include(if: $withLocations) {{ nodes {{ {_LEVEL} }} {_PAGE} }}
     }}
 """
 _PRODUCT = f"""
@@ -50,6 +51,8 @@ _ORDER = f"""
         events(first: 1, sortKey: HAPPENED_AT, reverse: true) {{ nodes {{ status happenedAt }} }}
     }}
 """
+# Asking for what the app has no scope for fails the whole query.
+_WITH_LOCATIONS = ", $withLocations: Boolean!"
 _WITH_PRODUCTS = ", $withProducts: Boolean!"
 
 
@@ -81,19 +84,21 @@ SHOP = """query Shop {
     currentAppInstallation { accessScopes { handle } }
 }"""
 
-PRODUCTS = _list("Products", "products", _PRODUCT)
-PRODUCTS_BY_ID = _by_id("Product", _PRODUCT)
+PRODUCTS = _list("Products", "products", _PRODUCT, _WITH_LOCATIONS)
+PRODUCTS_BY_ID = _by_id("Product", _PRODUCT, _WITH_LOCATIONS)
 VARIANT_IDS = _list("VariantIds", "productVariants", "id")
-MORE_VARIANTS = _more("Product", "variants", _VARIANT)
+MORE_VARIANTS = _more("Product", "variants", _VARIANT, _WITH_LOCATIONS)
 MORE_LEVELS = _more("InventoryItem", "inventoryLevels", _LEVEL)
 
 # A product's own date need not change with a variant, a cost or a stock level, so each is asked about.
 _PRODUCT_OF_ITEM = "variants(first: 1) { nodes { product { id } } }"
-PRODUCT_CHANGES = f"""query ProductChanges($first: Int!, $updated: String!, $deleted: String!) {{
+PRODUCT_CHANGES = f"""query ProductChanges(
+    $first: Int!, $updated: String!, $deleted: String!{_WITH_LOCATIONS}
+) {{
     products(first: $first, query: $updated) {{ nodes {{ id }} {_PAGE} }}
     productVariants(first: $first, query: $updated) {{ nodes {{ product {{ id }} }} {_PAGE} }}
     inventoryItems(first: $first, query: $updated) {{ nodes {{ {_PRODUCT_OF_ITEM} }} {_PAGE} }}
-    locations(first: 50, includeLegacy: true) {{
+    locations(first: 50, includeLegacy: true) @include(if: $withLocations) {{
         nodes {{
             inventoryLevels(first: $first, query: $updated) {{
                 nodes {{ item {{ {_PRODUCT_OF_ITEM} }} }} {_PAGE}

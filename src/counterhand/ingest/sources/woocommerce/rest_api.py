@@ -56,14 +56,14 @@ class WooCommerceApi:
             categories={str(number): " > ".join(path(number)) for number in terms},
         )
 
-    def warnings(self) -> list[str]:
+    def warnings(self, facts: ShopFacts) -> list[str]:
         return []
 
-    def product_pages(self, position: str) -> Iterator[Page]:
+    def product_pages(self, position: str, facts: ShopFacts) -> Iterator[Page]:
         for page in self._client.pages("products", position, **_PRODUCTS):
             yield page._replace(records=self._whole_products(page.records))
 
-    def changed_products(self, since: datetime) -> dict[str, JsonObject | None] | None:
+    def changed_products(self, since: datetime, facts: ShopFacts) -> dict[str, JsonObject | None] | None:
         """A variation's change or deletion changes its product's date."""
         statuses = "publish,future,draft,pending,private,trash"
         changed = self._client.every("products", include_status=statuses, **_PRODUCTS, **_after(since))

@@ -8,11 +8,13 @@ from counterhand.ingest.catalog.listing import Listing
 from counterhand.ingest.catalog.stock_status import Stock
 from counterhand.ingest.catalog.table_checks import heed_unread_columns
 from counterhand.ingest.formats.alignment import Alignment
+from counterhand.ingest.formats.cells import as_id
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.delimited import Row
 from counterhand.ingest.formats.flags import TYPED_FLAGS
 from counterhand.ingest.formats.numbers import Amount
 from counterhand.ingest.formats.tables import Cells, Table, column_key
+from counterhand.ingest.formats.totals_row import is_totals_row
 from counterhand.snapshots.catalog.model import StockStatus
 
 # What a cell of quantities may say in place of a number, by `column_key`.
@@ -49,6 +51,9 @@ class ProductTable:
     def rows(self) -> Iterator[tuple[Row, Cells, bool]]:
         """Yield each row, its cells, and whether they line up. One that does not is reported."""
         for row in self._table.rows(self._context.progress):
+            if is_totals_row(row):
+                self._context.notes.about_row(row.number, "left out, because it holds totals")
+                continue
             if evidence := self._alignment.fault(row):
                 self._context.leave_out_shifted(row.number, evidence)
             yield row, Cells((field, row.cell(column)) for field, column in self.at.items()), not evidence
@@ -60,6 +65,9 @@ class ProductTable:
     def stock(self, row: Row, field: str = "quantity") -> Stock:
         text = row.cell(self.at.get(field))
         return _STOCK_WORDS.get(column_key(text)) or Stock(quantity=self._quantities.read(text, row.number))
+
+    def sku(self, row: Row) -> str:
+        return self._context.identifier(as_id(row.cell(self.at.get("sku"))), row.number)
 
     def flag(self, row: Row, field: str) -> bool | None:
         """None for a blank."""

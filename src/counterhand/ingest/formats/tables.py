@@ -71,9 +71,9 @@ class Table:
         return {field: column for field, column in found.items() if column is not None}
 
     def rows(self, progress: Progress = no_progress) -> Iterator[Row]:
-        """Yield the rows below the header, except blank rows and repeats of the header."""
+        """Yield the rows below the header, except blanks, repeats of the header and a code fence."""
         for row in self.every_row(progress):
-            if row.number > self.header.number and row.cells != self.header.cells:
+            if row.number > self.header.number and row.cells not in (self.header.cells, ["```"]):
                 yield row
 
     def values(self, *columns: int | None) -> Iterator[str]:

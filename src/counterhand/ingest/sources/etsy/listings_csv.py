@@ -7,7 +7,7 @@ from math import prod
 
 from counterhand.core.errors import BadValueError
 from counterhand.core.money import is_currency
-from counterhand.core.text import quoted_cell, slug
+from counterhand.core.text import lookup_key, quoted_cell, slug
 from counterhand.ingest.catalog.listing import UNREADABLE, ListedVariant, Listing
 from counterhand.ingest.catalog.product_table import ProductTable
 from counterhand.ingest.catalog.stock_status import Stock
@@ -80,7 +80,7 @@ def read(table: Table, context: ImportContext) -> list[Listing]:
 
 
 def _listing(sheet: ProductTable, row: Row, cells: Cells, context: ImportContext) -> Listing:
-    currency, price = cells["currency"].upper(), sheet.amount(row, "price")
+    currency, price = lookup_key(cells["currency"]).upper(), sheet.amount(row, "price")
     if currency and not is_currency(currency):
         raise BadValueError(f"{quoted_cell(cells['currency'])} is not a currency code")
     whole = ListedVariant(

@@ -18,7 +18,7 @@ _IMAGE_TYPES = ("", "ProductImage", "ImageSource", "MediaImage")
 
 
 def recognises(file: SourceFile) -> bool:
-    first, _, rest = file.text(1 << 20).partition("\n")
+    first, _, rest = file.text(1 << 22).replace("\r", "\n").partition("\n")
     return (
         first.startswith("{")
         and first.rstrip().endswith("}")

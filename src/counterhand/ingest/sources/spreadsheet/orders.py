@@ -8,14 +8,15 @@ from counterhand.core.errors import CounterhandError
 from counterhand.ingest.formats.cells import Cell, as_id
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.files import SourceFile
+from counterhand.ingest.formats.totals_row import is_totals_row
 from counterhand.ingest.orders.export_cells import ExportCells
 from counterhand.ingest.orders.export_table import ExportTable
 from counterhand.ingest.orders.staging import NO_STATUSES, SourceInfo, Staging, assumed_zone_warning
 from counterhand.ingest.sources.spreadsheet.columns import named_table
-from counterhand.ingest.sources.spreadsheet.totals_row import is_totals_row
 
 NAME = "sheet of orders"
 
+_OF_A_SALE = ("created_at", "quantity", "unit_price", "amount")
 _OF_ITEM = ("quantity", "unit_price", "amount", "unit_cost", "category")
 
 
@@ -38,6 +39,9 @@ def stage(
     for row, cells in export.rows(context.progress, unpublished=("customer", "country")):
         if is_totals_row(row):
             export.fault("Rows of totals, left out", row)
+            continue
+        if not any(map(str.isdigit, "".join(cells[field] for field in _OF_A_SALE))):
+            export.fault("Rows with no day, quantity or price, left out", row)
             continue
         time = parser.time(row, cells["created_at"])
         key = as_id(cells["order_id"]) if "order_id" in export.at else _made_id(time, cells, repeats)

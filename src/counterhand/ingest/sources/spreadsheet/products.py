@@ -15,7 +15,6 @@ from counterhand.ingest.formats.files import SourceFile
 from counterhand.ingest.formats.markup import plain_line
 from counterhand.ingest.formats.tables import Cells, Table, column_key
 from counterhand.ingest.sources.spreadsheet.columns import named_table
-from counterhand.ingest.sources.spreadsheet.totals_row import is_totals_row
 from counterhand.snapshots.catalog.model import Option
 
 NAME = "sheet of products"
@@ -34,9 +33,6 @@ def read(file: SourceFile, columns: Mapping[str, str], context: ImportContext) -
     sheet = ProductTable(table, at, context, prices=("price", "compare_at_price"))
     listings: dict[object, Listing] = {}
     for row, cells, lines_up in sheet.rows():
-        if is_totals_row(row) and not cells["sku"]:
-            notes.about_row(row.number, "left out, because it holds totals")
-            continue
         options = tuple(Option(name.title(), value) for name in ("size", "color") if (value := cells[name]))
         key = lookup_key(cells["name"]) if options else row.number
         listing = listings.setdefault(key, Listing(row.number, "", hidden_because=UNREADABLE))
@@ -60,7 +56,7 @@ def _variant(
     variant = ListedVariant(
         row.number,
         sheet.stock(row),
-        sku=context.identifier(cells["sku"], row.number),
+        sku=sheet.sku(row),
         options=options,
         price=sheet.amount(row, "price"),
         url=cells["url"],

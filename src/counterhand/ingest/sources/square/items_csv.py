@@ -121,7 +121,7 @@ def _variant(
     return ListedVariant(
         row.number,
         _stock(sheet, row, cells, selling) if selling or not locations else Stock(quantity=Decimal(0)),
-        sku=context.identifier(cells["sku"], row.number),
+        sku=sheet.sku(row),
         options=_options(cells),
         price=_price(sheet, row, cells, selling, context),
         sale_price=sale_price if sale_price and sale_price.value else None,

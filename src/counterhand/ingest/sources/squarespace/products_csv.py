@@ -64,7 +64,7 @@ def read(table: Table, context: ImportContext) -> list[Listing]:
             context.notes.about_row(row.number, message)
             continue
         try:
-            variant = _variant(sheet, row, cells, context)
+            variant = _variant(sheet, row, cells)
         except BadValueError as error:
             context.leave_out(row.number, error)
             continue
@@ -112,12 +112,12 @@ def _category(written: str) -> str:
     )
 
 
-def _variant(sheet: ProductTable, row: Row, cells: Cells, context: ImportContext) -> ListedVariant:
+def _variant(sheet: ProductTable, row: Row, cells: Cells) -> ListedVariant:
     values = ((number, plain_line(cells[f"option{number}"])) for number in _NUMBERS)
     return ListedVariant(
         row.number,
         sheet.stock(row),
-        sku=context.identifier(cells["sku"], row.number),
+        sku=sheet.sku(row),
         options=tuple(
             Option(plain_line(cells[f"option{number}_name"]) or f"Option {number}", value)
             for number, value in values

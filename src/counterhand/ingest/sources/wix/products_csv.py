@@ -114,7 +114,7 @@ class _WixProduct:
         )
 
     def _add_variants(self, listing: Listing, entries: list[_Entry]) -> None:
-        listing.sku = self._context.identifier(self._product.cells["sku"], listing.place)
+        listing.sku = self._sheet.sku(self._product.row)
         found: dict[tuple[Option, ...], ListedVariant] = {}
         hidden = 0
         for entry in (entry for entry in entries if entry.lines_up):
@@ -137,7 +137,7 @@ class _WixProduct:
         variant = ListedVariant(
             row.number,
             self._stock(row),
-            sku=self._context.identifier(cells["sku"], row.number),
+            sku=self._sheet.sku(row),
             options=tuple(filter(None, (self._option(entry, number) for number in _NUMBERS))),
             price=price,
             sale_price=price and self._discounted(price),

@@ -260,3 +260,11 @@ def test_a_killed_first_read_leaves_no_buyer_on_disk_and_resumes(shopify, books,
     first_page["name"] = "#read-again"
     shopify.published()
     assert (books.summary()["orders_count"], books.get(1001)["id"]) == (60, "1001")
+
+
+def test_orders_that_a_lost_scope_hides_are_not_taken_as_deleted(shopify, books):
+    shopify.open(made_orders(10, days=80))
+    shopify.published()
+    shopify.api.scopes.remove("read_all_orders")
+    shopify.published(force=True)
+    assert len(books.listed()) == 10

@@ -110,3 +110,13 @@ def test_an_order_from_the_database_is_replaced_though_a_plugin_renumbers_it(woo
     woocommerce.published()
     assert sorted(books.listed()) == ["77", "INV-7"]
     assert "from a shop database, are kept beside" in str(woocommerce.orders.warnings)
+
+
+def test_an_order_that_cannot_be_read_is_reported_until_it_can(woocommerce, books):
+    woocommerce.published()
+    woocommerce.api.touch(order := woocommerce.api.orders[0], total="lots")
+    woocommerce.published()
+    assert 'order "1001" (total is not' in str(woocommerce.orders.warnings)
+    woocommerce.api.touch(order, total="1.00")
+    woocommerce.published()
+    assert (woocommerce.orders.warnings, books.get(1001)["total"]) == ([], "1.00")

@@ -26,7 +26,7 @@ _EXTRA = {
     "payments": ("split",),
 }
 STAGED = {table: every_column(table) + _EXTRA.get(table, ()) for table in COLUMNS}
-NO_STATUSES = "The source has no order statuses, so every order counts as paid."
+NO_STATUSES = "No order statuses were read, so every order counts as paid."
 # `payments.split` holds one as JSON.
 REFUND_SPLIT = TypeAdapter(RefundSplit)
 

@@ -28,10 +28,10 @@ def read_product_files(
         for listing in found:
             listing.file_name = file.name
         # The later rows of a product that was cut in two have no name, and replace nothing.
-        newer = {_identity(listing) for listing in found if listing.name}
+        newer = {_identity(listing) for listing in found if listing.name or listing.hidden_because}
         listings = [listing for listing in listings if _identity(listing) not in newer] + found
     return format_name, listings
 
 
-def _identity(listing: Listing) -> tuple[str, str]:
-    return lookup_key(listing.handle), listing.source_id if listing.is_handle_generated else ""
+def _identity(listing: Listing) -> str:
+    return (listing.is_handle_generated and listing.source_id) or lookup_key(listing.handle)

@@ -56,4 +56,6 @@ def test_sold_items_alone_add_up_and_with_the_orders_get_their_totals(books):
     books.publish(items, more=[books.file("orders.csv", ORDERS)])
     assert books.get(71)["total"] == "33.70"
     assert books.by("product", "gross_sales", "discounts")["Scarf"] == ["20.00", "2.00"]
+    books.publish(books.file("orders.csv", ORDERS), adds=True)
+    assert books.get(71)["items_count"] == 2
     assert b"canary" not in home_bytes(books.home).lower()

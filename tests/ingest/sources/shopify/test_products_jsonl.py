@@ -29,6 +29,7 @@ def test_children_find_their_parents_whatever_the_query_asked_for(shop):
         lines(
             product(1, "Coat", handle="coat", status="ACTIVE"),
             product(2, "Secret hat", status="ACTIVE", onlineStoreUrl=None),
+            product(3, "Secret cap", status="ACTIVE", publishedOnCurrentPublication=False),
             variant(
                 11,
                 1,
@@ -59,7 +60,7 @@ def test_children_find_their_parents_whatever_the_query_asked_for(shop):
         ("L", "99.00", "in_stock"),
     ]
     assert (shop.details("coat")["image_url"], report.products) == ("https://cdn.example/coat.jpg", 1)
-    assert shop.warnings == "Line 10: left out, because the variant's product is not in the file."
+    assert shop.warnings == "Line 11: left out, because the variant's product is not in the file."
     assert not [word for word in (b"secret", b"41.17") if word in snapshot_bytes(shop.home).lower()]
 
 

@@ -100,3 +100,34 @@ def test_sales_with_no_ids_can_be_added_again_and_sync_takes_the_columns_from_th
     sheet.write_text("Date,Item,Price\n2026-06-01,Mug,14\n2026-06-02,Candle,8\n")
     run_round(books.home, load_settings(books.home))
     assert (books.totals()["orders"], books.totals()["net_sales"]) == (3, "36.00")
+
+
+def test_sheets_of_sales_lose_nothing_to_each_other(books):
+    header, columns = (
+        "No,Date,Item,Price,Status\n",
+        {"created_at": "Date", "name": "Item", "unit_price": "Price"},
+    )
+    stall = books.file(
+        "stall.csv", header + "1,2026-03-01,Mug,10,Completed\n2,2026-03-01,Pot,500,Cancelled\n"
+    )
+    books.publish(stall, more=[books.file("web.csv", header + "1,2026-03-01,Mug,12,\n")], columns=columns)
+    assert (books.totals()["net_sales"], "--column status" in books.warnings) == ("522.00", True)
+    columns |= {"order_id": "No", "status": "Status"}
+    books.publish(stall, columns=columns)
+    assert books.totals()["net_sales"] == "10.00"
+    april = books.file("april.csv", header + "1,2026-04-05,Mug,10,Paid\n")
+    assert "has that ID" in books.refusal(april, columns=columns, adds=True)
+
+
+def test_two_brands_stay_apart_and_a_newer_sheet_hides_what_an_older_shows(shop):
+    header, columns = (
+        "Item,Brand,Size,Show\n",
+        {"name": "Item", "brand": "Brand", "size": "Size", "visible": "Show"},
+    )
+    older = shop.file(header + "Tee,Osier,M,yes\nTee,Larch,M,yes\nTee,Larch,M,yes\n", "older.csv")
+    assert (shop.publish(older, columns=columns).variants, "repeats an earlier size" in shop.warnings) == (
+        2,
+        True,
+    )
+    shop.publish(older, more=[shop.file(header + "Tee,Osier,M,no\n", "newer.csv")], columns=columns)
+    assert [hit["brand"] for hit in shop.search("tee")["results"]] == ["Larch"]

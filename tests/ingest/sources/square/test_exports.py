@@ -48,3 +48,17 @@ def test_a_refund_in_a_later_file_is_a_return_and_does_not_replace_its_sale(book
 
 def test_a_sign_that_names_one_currency_wins(books):
     assert books.publish(books.file("sales.csv", HEADER + SALE.replace("$", "£"))).currencies == ["GBP"]
+
+
+def test_a_newer_library_hides_what_an_older_shows(shop):
+    shop.publish(
+        shop.file(ITEMS, "older.csv"),
+        more=[shop.file(ITEMS.replace("visible,variable", "hidden,1"), "newer.csv")],
+    )
+    assert (shop.lacks("CAKE"), len(shop.variants("tea"))) == (True, 2)
+
+
+def test_a_copy_with_fewer_lines_is_reported_and_a_tiny_quantity_does_no_harm(books):
+    books.publish(books.file("a.csv", HEADER + SALE))
+    books.publish(books.file("b.csv", HEADER + SALE.splitlines(True)[1].replace("2.0", "1E-31")), adds=True)
+    assert (books.get("T1")["total"], "has fewer lines" in books.warnings) == ("8.64", True)

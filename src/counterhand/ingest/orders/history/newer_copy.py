@@ -4,17 +4,24 @@ from datetime import timedelta
 
 from counterhand.ingest.orders.history.records import Part
 from counterhand.ingest.orders.model import REVERSED_STATUSES, ZERO, Order
+from counterhand.ingest.orders.variants import NOT_ITEMISED
 
 # A file with no times, or in another zone, moves an order by less than this.
 _SAME_TIME = timedelta(hours=36)
 
 
-def is_another_order(one: Order, other: Order) -> bool:
+def is_another_order(one: Order, other: Order, *, may_be_redated: bool) -> bool:
     """Two shops, or two months of one sheet, can give different orders the same number."""
     if not one.created_at or not other.created_at or abs(one.created_at - other.created_at) < _SAME_TIME:
         return False
-    has_same_total = one.stated_total is not None and one.stated_total == other.stated_total
-    return not has_same_total and not (_goods(one) and _goods(one) == _goods(other))
+    return not (may_be_redated and (_have_same_total(one, other) or _goods(one) == _goods(other)))
+
+
+def is_less_complete(order: Order, other: Order) -> bool:
+    """Whether it lacks the other's total, or has fewer lines and no total to show that this is meant."""
+    return order.stated_total is None and (
+        other.stated_total is not None or len(order.items) < len(other.items)
+    )
 
 
 def replaces(added: Order, added_part: Part, stored: Order, stored_part: Part) -> bool:
@@ -34,10 +41,13 @@ def is_behind(order: Order, other: Order) -> bool:
     """Whether the other has been paid, shipped, refunded or cancelled further, and no step says otherwise."""
     steps = list(zip(_progress(order), _progress(other), strict=True))
     if all(own == others for own, others in steps):
-        # A file that was cut in two may end in the middle of an order.
-        has_same_total = order.stated_total is not None and order.stated_total == other.stated_total
+        # A file that was cut in two may end in the middle of an order, and one of totals lists no goods.
         goods, other_goods = _goods(order), _goods(other)
-        return has_same_total and len(goods) < len(other_goods) and goods == other_goods[: len(goods)]
+        return (
+            _have_same_total(order, other)
+            and len(goods) < len(other_goods)
+            and goods == other_goods[: len(goods)]
+        )
     return all(own <= others for own, others in steps)
 
 
@@ -59,5 +69,11 @@ def _progress(order: Order) -> tuple[float, ...]:
     )
 
 
+def _have_same_total(one: Order, other: Order) -> bool:
+    return one.stated_total is not None and one.stated_total == other.stated_total
+
+
 def _goods(order: Order) -> list[tuple[object, ...]]:
-    return [(item.product.name, item.quantity) for item in order.items]
+    return [
+        (item.product.name, item.quantity) for item in order.items if item.product.name != NOT_ITEMISED.name
+    ]

@@ -11,7 +11,7 @@ from pathlib import Path
 from counterhand.core.errors import CounterhandError
 from counterhand.core.text import quoted
 from counterhand.ingest.formats.notes import Notes
-from counterhand.ingest.orders.history.newer_copy import is_another_order, replaces
+from counterhand.ingest.orders.history.newer_copy import is_another_order, is_less_complete, replaces
 from counterhand.ingest.orders.history.records import (
     EVENT,
     ORDER,
@@ -116,15 +116,21 @@ class OrderHistory:
 
     def _is_newer(self, added: StoredOrder, part: Part, record: bytes, stored_part: Part) -> bool:
         order, stored = added.order(), ORDER.validate_json(record)
-        if is_another_order(order, stored):
+        if is_another_order(order, stored, may_be_redated=bool(part.shop or stored_part.shop)):
             raise CounterhandError(
                 f"Order {quoted(order.id)} is of {order.created_at:%Y-%m-%d} in the {part.format}, but "
                 f"another order of {stored.created_at:%Y-%m-%d} has that ID in the {stored_part.format}. "
-                "Nothing was changed. Give them different IDs, or give each shop a home of its own."
+                "Nothing was changed. Give them different IDs, give each shop its own home, or import "
+                "without --add."
             )
         is_newer = replaces(order, part, stored, stored_part)
         if not is_newer and not part.shop and not stored_part.shop and added.record != record:
             self._notes.count("Orders of which a newer copy is known, kept as it is", quoted(order.id))
+        elif is_newer and is_less_complete(order, stored):
+            kind = (
+                "Orders whose new copy has fewer lines or no total. If unmeant, run `counterhand import undo`"
+            )
+            self._notes.count(kind, quoted(order.id))
         return is_newer
 
     def _with_own_key(self, added: StoredOrder) -> StoredOrder:

@@ -22,9 +22,14 @@ from counterhand.snapshots.orders.model import order_id
 
 
 def masked_page(
-    api: ShopApi, records: Sequence[JsonObject], customers: CustomerKey, settings: Settings, notes: Notes
+    api: ShopApi,
+    records: Sequence[JsonObject],
+    customers: CustomerKey,
+    settings: Settings,
+    notes: Notes,
+    unreadable: dict[str, str],
 ) -> list[tuple[RemoteOrder, Order | None]]:
-    """None stands for a record that is no order, such as a draft. One that cannot be read is left out."""
+    """None stands for a draft. One that cannot be read goes in `unreadable`."""
     staged: dict[str, RemoteOrder] = {}
     with closing(Staging(customers, in_memory=True)) as staging:
         for record in records:
@@ -35,10 +40,9 @@ def masked_page(
             try:
                 api.stage(record, key, staging)
                 staged[key] = remote
+                unreadable.pop(remote.id, None)
             except BadValueError as error:
-                notes.count(
-                    "Orders that cannot be read, left as they were", f"order {quoted(number)} ({error})"
-                )
+                unreadable[remote.id] = f"order {quoted(number)} ({error})"
         context = ImportContext(decimal_mark="point", notes=notes)
         names = {"orders.payment_word": "Financial Status"}
         info = SourceInfo(

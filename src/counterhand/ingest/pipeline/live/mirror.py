@@ -63,6 +63,8 @@ class MirrorState(BaseModel):
     facts_at: datetime | None = None
     products: ListState = Field(default_factory=ListState)
     orders: ListState = Field(default_factory=ListState)
+    # Each order that could not be read, by its ID, with the reason.
+    unreadable: dict[str, str] = {}
     # The Unix time until which the shop asked to be left alone.
     not_before: float = 0
 

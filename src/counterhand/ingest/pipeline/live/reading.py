@@ -32,6 +32,16 @@ class MirrorReader:
         self._api, self._web, self._mirror = api, web, mirror
         self._progress, self._check_all = progress, check_all
 
+    @property
+    def may_drop_orders(self) -> bool:
+        """Whether the next reading of orders lists them all, and takes those that it misses as deleted."""
+        state = self._mirror.state.orders
+        return (
+            not state.since
+            or self._is_check_due(state)
+            or bool(state.unfinished and state.unfinished.kind != "changes")
+        )
+
     def read_products(self, facts: ShopFacts) -> None:
         api, mirror, state = self._api, self._mirror, self._mirror.state.products
 
@@ -62,6 +72,8 @@ class MirrorReader:
 
     def _read_orders(self, reading: Reading, facts: ShopFacts, masked: Masking) -> None:
         api, mirror, state = self._api, self._mirror, self._mirror.state.orders
+        if reading.kind != "changes" and not reading.position:
+            mirror.state.unreadable.clear()
         if reading.kind == "versions":
             pages = api.version_pages(reading.position)
         else:

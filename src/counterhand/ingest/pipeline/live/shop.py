@@ -61,7 +61,7 @@ class LiveShop:
     ) -> None:
         self._address, self._api, self._mirror, self._reader = address, api, mirror, reader
         self._customers, self._settings = customers, settings
-        self._has_products = False
+        self._has_products = self._has_new_facts = False
         self._failure: CounterhandError | None = None
 
     def products(self) -> Download:
@@ -79,13 +79,20 @@ class LiveShop:
     def orders(self) -> LiveOrders:
         notes, state = Notes(), self._mirror.state
         with self._reading():
-            facts, last_read_at = self._facts(), state.orders.read_at
+            # A scope that was lost since the facts were read would make old orders look deleted.
+            facts = self._facts(anew=self._reader.may_drop_orders)
+            last_read_at = state.orders.read_at
             if facts.orders_problem:
                 raise CounterhandError(facts.orders_problem)
             if not facts.products_problem:
                 self._read_products(facts)
             masked = partial(
-                masked_page, self._api, customers=self._customers, settings=self._settings, notes=notes
+                masked_page,
+                self._api,
+                unreadable=state.unreadable,
+                customers=self._customers,
+                settings=self._settings,
+                notes=notes,
             )
             self._reader.read_orders(facts, masked)
         if (
@@ -96,9 +103,13 @@ class LiveShop:
             notes.about_file(
                 f"The shop was not read since {last_read_at:%Y-%m-%d}. Add that time from an export."
             )
+        for example in state.unreadable.values():
+            notes.count("Orders that cannot be read, and so are missing or out of date", example)
         read_at = state.orders.read_at or utc_now()
         # The daily check counts as a change, because parcels become stuck with nothing changing.
-        digest = f"{state.orders.revision} {state.products.revision} {state.orders.checked_at}"
+        digest = (
+            f"{state.orders.revision} {state.products.revision} {state.orders.checked_at} {state.unreadable}"
+        )
         return LiveOrders(read_at, digest, partial(self._add_orders, facts, read_at, notes))
 
     @contextmanager
@@ -128,11 +139,18 @@ class LiveShop:
                 ) from None
             raise
 
-    def _facts(self) -> ShopFacts:
+    def _facts(self, *, anew: bool = False) -> ShopFacts:
         state = self._mirror.state
         facts = state.facts
-        if not facts or is_due(state.facts_at) or facts.products_problem or facts.orders_problem:
+        if (
+            not facts
+            or (anew and not self._has_new_facts)
+            or is_due(state.facts_at)
+            or facts.products_problem
+            or facts.orders_problem
+        ):
             state.facts, state.facts_at = (facts := self._api.facts()), utc_now()
+            self._has_new_facts = True
             self._mirror.save()
         return facts
 

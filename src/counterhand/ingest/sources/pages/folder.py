@@ -70,6 +70,8 @@ def _page_files(folder: Path, notes: Notes) -> list[Path]:
             "Not pages, or copies of Markdown ones, so not published: "
             f"{comma_list(clean_line(p.name) for p in others)}."
         )
+    if markdown and (texts := [clean_line(path.name) for path in paths if path.suffix.lower() == ".txt"]):
+        notes.about_file(f"Text files are published too, so move any that is private: {comma_list(texts)}.")
     return paths
 
 

@@ -117,6 +117,8 @@ class GraphqlProduct(GraphqlRecord):
     # For each of these two, null means unpublished, and absent means that the query did not ask.
     online_store_url: str | None = ""
     published_at: str | None = ""
+    published_on_publication: Flag = None
+    published_on_current_publication: Flag = None
     created_at: Text = ""
     featured_media: _Picture = ""
     featured_image: _Picture = ""
@@ -127,6 +129,11 @@ class GraphqlProduct(GraphqlRecord):
     unpublished_variants: list[str] = []
 
     @property
+    def is_published(self) -> bool:
+        on_a_channel = (self.published_on_publication, self.published_on_current_publication)
+        return None not in (self.online_store_url, self.published_at) and False not in on_a_channel
+
+    @property
     def category_name(self) -> str:
         return self.category.full_name or self.category.name if self.category else ""
 
@@ -135,7 +142,6 @@ def graphql_listing(product: GraphqlProduct, place: int, context: ImportContext)
     handle = clean_line(product.handle) or slug(product.title)
     variants = product.variants or [GraphqlVariant(price=product.price_range_v2.min_variant_price)]
     published = [variant for variant in variants if variant.id not in product.unpublished_variants]
-    is_published = bool(published) and None not in (product.online_store_url, product.published_at)
     listing = Listing(
         place,
         handle,
@@ -150,7 +156,9 @@ def graphql_listing(product: GraphqlProduct, place: int, context: ImportContext)
         url=product.online_store_url
         or (product.handle and product_rules.product_url(context.shop_url, handle)),
         image_url=product.featured_media or product.featured_image or product.images,
-        hidden_because=product_rules.hidden_because(lookup_key(product.status), is_published=is_published),
+        hidden_because=product_rules.hidden_because(
+            lookup_key(product.status), is_published=bool(published) and product.is_published
+        ),
         cart=Cart(Platform.SHOPIFY, context.shop_url),
     )
     with context.optional("date", place):

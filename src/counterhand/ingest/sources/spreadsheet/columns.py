@@ -57,6 +57,7 @@ _HEADERS: dict[Kind, dict[str, str]] = {
         "quantity": f"{_QUANTITY} quantityordered unitssold units",
         "unit_price": _PRICE,
         "country": "country shipcountry shippingcountry customercountry país pays land страна",
+        "status": "orderstatus status",
         "amount": "linetotal itemtotal",
         "unit_cost": "unitcost",
         "category": _CATEGORY,

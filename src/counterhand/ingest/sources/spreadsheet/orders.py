@@ -2,9 +2,10 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from counterhand.core.errors import CounterhandError
+from counterhand.core.text import lookup_key
 from counterhand.ingest.formats.cells import Cell, as_id
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.files import SourceFile
@@ -16,6 +17,14 @@ from counterhand.ingest.sources.spreadsheet.columns import named_table
 
 NAME = "sheet of orders"
 
+# Beside the names of our own statuses.
+_STATUSES = {
+    **dict.fromkeys(("pending", "unpaid", "open", "on hold"), "new"),
+    **dict.fromkeys(("complete", "completed", "fulfilled", "sent", "dispatched", "done"), "shipped"),
+    **dict.fromkeys(("processing", "sold"), "paid"),
+    "returned": "refunded",
+}
+_NO_IDS = "With no order_id, a row is known by its content. After editing old rows, import without --add."
 _OF_A_SALE = ("created_at", "quantity", "unit_price", "amount")
 _OF_ITEM = ("quantity", "unit_price", "amount", "unit_cost", "category")
 
@@ -33,6 +42,10 @@ def stage(
         )
     if "quantity" not in export.at:
         context.notes.about_file("No column is named for quantity, so each row counts as one item.")
+    if "status" not in columns and table.has("Status", "Order Status", "Payment Status"):
+        context.notes.about_file(
+            f"Cancelled orders count as paid, unless you name {file.name}'s --column status."
+        )
     parser = ExportCells(export, ("unit_price", "amount"), ("created_at",), context)
     days: dict[str, str] = {}
     repeats: Counter[str] = Counter()
@@ -44,7 +57,11 @@ def stage(
             export.fault("Rows with no day, quantity or price, left out", row)
             continue
         time = parser.time(row, cells["created_at"])
-        key = as_id(cells["order_id"]) if "order_id" in export.at else _made_id(time, cells, repeats)
+        if "order_id" in export.at:
+            key = as_id(cells["order_id"])
+        else:
+            numbers = [float(parser.amount(row, cells[field]) or 0) for field in _OF_A_SALE[1:]]
+            key = _made_id([time, cells["name"], cells["sku"], *numbers], repeats)
         if not key:
             export.fault("Rows with no order ID, left out", row)
             continue
@@ -75,14 +92,15 @@ def stage(
             f"{'orders' if field == 'created_at' else 'order_items'}.{field}": name
             for field, name in columns.items()
         },
-        gaps=[NO_STATUSES],
+        gaps=[NO_STATUSES] * ("status" not in export.at),
+        hints=[_NO_IDS] * ("order_id" not in export.at),
     )
 
 
 def _order(key: str, cells: dict[str, str], currency: str | None) -> dict[str, Cell]:
     order: dict[str, Cell] = {
         "id": key,
-        "status": "paid",
+        "status": _STATUSES.get(status := lookup_key(cells.get("status", "paid")), status),
         "created_at": cells["created_at"],
         "currency": currency,
     }
@@ -90,8 +108,8 @@ def _order(key: str, cells: dict[str, str], currency: str | None) -> dict[str, C
     return order | {column: cells[field] for column, field in named.items() if field in cells}
 
 
-def _made_id(time: str, cells: Mapping[str, str], repeats: Counter[str]) -> str:
+def _made_id(content: Sequence[object], repeats: Counter[str]) -> str:
     """Each row is then an order. Its ID comes from its content, so that adding the row again adds nothing."""
-    digest = hashlib.sha256(ascii((time, cells["name"], cells["sku"])).encode()).hexdigest()[:12]
+    digest = hashlib.sha256(ascii(content).encode()).hexdigest()[:12]
     repeats[digest] += 1
     return f"R{digest.upper()}-{repeats[digest]}"

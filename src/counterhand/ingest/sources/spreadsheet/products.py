@@ -32,14 +32,18 @@ def read(file: SourceFile, columns: Mapping[str, str], context: ImportContext) -
     at = table.columns({field: [name] for field, name in columns.items() if name})
     sheet = ProductTable(table, at, context, prices=("price", "compare_at_price"))
     listings: dict[object, Listing] = {}
+    seen: set[object] = set()
     for row, cells, lines_up in sheet.rows():
         options = tuple(Option(name.title(), value) for name in ("size", "color") if (value := cells[name]))
-        key = lookup_key(cells["name"]) if options else row.number
-        listing = listings.setdefault(key, Listing(row.number, "", hidden_because=UNREADABLE))
+        key = (lookup_key(cells["name"]), lookup_key(cells["brand"])) if options else row.number
+        listing = listings.setdefault(key, Listing(row.number, _source_id(cells), hidden_because=UNREADABLE))
         try:
             if lines_up and "visible" in at and not is_shown(columns["visible"], cells["visible"]):
                 listing.hidden_because = listing.hidden_because and _NOT_VISIBLE
+            elif (key, options) in seen:
+                notes.about_row(row.number, "left out, because it repeats an earlier size and colour")
             elif lines_up:
+                seen.add((key, options))
                 listing.variants.append(_variant(sheet, row, cells, options, context))
                 if listing.hidden_because:
                     _describe(listing, cells)
@@ -72,10 +76,14 @@ def _describe(listing: Listing, cells: Cells) -> None:
     listing.name, listing.brand, listing.categories = cells["name"], cells["brand"], [cells["category"]]
     listing.description_html, listing.url = cells["description"], cells["url"]
     listing.handle, listing.is_handle_generated = slug(plain_line(cells["name"])), True
-    # Rows get sorted, so two products of one name are not told apart by their places.
-    about = ascii([cells[field] for field in ("brand", "category", "description")])
-    listing.source_id = slug(cells["sku"]) or hashlib.sha256(about.encode()).hexdigest()[:6]
-    listing.hidden_because = None
+    listing.source_id, listing.hidden_because = _source_id(cells), None
+
+
+def _source_id(cells: Cells) -> str:
+    """Rows get sorted, so two products of one name are not told apart by their places."""
+    about = ascii([lookup_key(cells[field]) for field in ("name", "brand", "category")])
+    is_alone = not cells["size"] and not cells["color"]
+    return (is_alone and slug(cells["sku"])) or hashlib.sha256(about.encode()).hexdigest()[:8]
 
 
 def _heed_visibility(

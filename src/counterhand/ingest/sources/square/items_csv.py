@@ -68,7 +68,7 @@ def read(table: Table, context: ImportContext) -> list[Listing]:
     listings: dict[str, Listing] = {}
     for row, cells, lines_up in sheet.rows():
         listing = listings.setdefault(
-            lookup_key(cells["item"]), Listing(row.number, "", hidden_because=UNREADABLE)
+            lookup_key(cells["item"]), Listing(row.number, slug(cells["item"]), hidden_because=UNREADABLE)
         )
         try:
             if lines_up and (reason := _hidden_because(sheet, row, cells, is_online=is_online)):
@@ -96,6 +96,7 @@ def _add_variant(listing: Listing, variant: ListedVariant, cells: Cells, context
     if listing.hidden_because:
         listing.place, listing.hidden_because = variant.place, None
         listing.name = cells["public_name"] or cells["item"]
+        listing.source_id = listing.handle
         listing.handle, listing.is_handle_generated = slug(plain_line(listing.name)), True
         listing.description_html = cells["description"]
         listing.categories = _CATEGORY_ID.sub("", cells["categories"]).split(", ")

@@ -56,6 +56,7 @@ _COLUMN_NAMES = {
     "order_items.quantity": "Qty",
     "order_items.amount": "Gross Sales",
 }
+_SMALLEST_QUANTITY = Decimal("0.00001")
 _NO_TIPS = "Square's item sales leave out tips and service charges."
 _CREDIT_NOTES = "Square's refunds are listed as orders of their own, with a negative total."
 
@@ -145,6 +146,9 @@ def _item(key: str, line: _Line, export: ExportTable, parser: ExportCells) -> di
     amount = line.net if line.is_refund else line.gross
     if line.is_refund and quantity is not None:
         quantity = -abs(quantity or Decimal(1))
+    unit_price = None
+    if amount is not None and quantity is not None and abs(quantity) >= _SMALLEST_QUANTITY:
+        unit_price = as_staged(round(amount / quantity, 4))
     return {
         "order_id": key,
         "name": " - ".join(filter(None, (cells["item"] or "Item", variation))),
@@ -152,7 +156,7 @@ def _item(key: str, line: _Line, export: ExportTable, parser: ExportCells) -> di
         "sku": export.identifier(line.row, cells["sku"]),
         "category": "" if lookup_key(cells["category"]) == "none" else cells["category"],
         "quantity": as_staged(quantity),
-        "unit_price": as_staged(round(amount / quantity, 4)) if quantity and amount is not None else None,
+        "unit_price": unit_price,
         "amount": as_staged(amount),
         "discount": None if line.is_refund else as_staged(less(line.gross, line.net)),
     }

@@ -88,7 +88,9 @@ class _WixProduct:
     def listing(self, variants: list[_Entry], media: list[_Entry]) -> Listing:
         row, cells, lines_up = self._product
         handle = slug(plain_line(cells["name"]))
-        listing = Listing(row.number, handle, cells["name"], source_id=slug(cells["handle"]))
+        listing = Listing(
+            row.number, handle, cells["name"], source_id=slug(cells["handle"]), is_handle_generated=True
+        )
         try:
             if not lines_up or not self._sheet.flag(row, "visible"):
                 return replace(listing, hidden_because="not visible" if lines_up else UNREADABLE)
@@ -106,7 +108,6 @@ class _WixProduct:
         )
         return replace(
             listing,
-            is_handle_generated=True,
             brand=cells["brand"],
             categories=cells["categories"].split(";"),
             description_html="\n".join((cells["description"], *sections)),

@@ -1,9 +1,9 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+INSTALL ?= $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test soak lint format reference constraints bench
+.PHONY: demo test soak lint format reference constraints bench bundle
 
 demo: $(VENV)/runtime.installed
 	$(BIN)/counterhand demo
@@ -29,6 +29,10 @@ format: $(VENV)/dev.installed
 # docs/benchmarks.md says where to get HOME_DEPOT. OPTIONS may be, for one, --only orders.
 bench: $(VENV)/runtime.installed
 	$(BIN)/python -m benchmarks "$(or $(HOME_DEPOT),$(error Run: make bench HOME_DEPOT=path/to/train.csv.zip))" $(OPTIONS)
+
+# Writes dist/counterhand-VERSION.mcpb, for Claude Desktop.
+bundle: $(VENV)/dev.installed
+	$(BIN)/python scripts/make_bundle.py
 
 # Rewrites docs/tools.md and tests/schemas/ from the live servers.
 reference: $(VENV)/dev.installed

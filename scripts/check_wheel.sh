@@ -1,14 +1,14 @@
 #!/usr/bin/env bash
-# Builds the wheel, installs it alone in a new environment, and runs the demo outside the checkout.
+# Packs the bundle, has uv install its wheel alone as a host would, and runs the demo outside the checkout.
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
-"${PYTHON:-python3}" -m venv env
-env/bin/pip wheel --quiet --no-deps --wheel-dir wheels "$checkout"
-env/bin/pip install --quiet --no-compile --constraint "$checkout/constraints.txt" wheels/counterhand-*.whl
+"$checkout/.venv/bin/python" "$checkout/scripts/make_bundle.py" . > /dev/null
+"$checkout/.venv/bin/python" -m zipfile --extract counterhand-*.mcpb bundle
+UV_PROJECT_ENVIRONMENT=$scratch/env "${UV:-uv}" sync --quiet --directory bundle
 # Only the modules that are imported get compiled, and each only once.
 unset PYTHONDONTWRITEBYTECODE
 # The tests cover embedding, which would take most of the demo's time.
@@ -19,4 +19,6 @@ env/bin/counterhand mapping woocommerce | grep "wc_orders" > /dev/null
 env/bin/counterhand report --home home --html report.html > /dev/null
 env/bin/python -c 'from counterhand.serve.storefront.cards.page import page_for; page_for([])'
 env/bin/python -c 'import counterhand.ingest.catalog.meaning.writing, huggingface_hub, spellchecker'
+env/bin/counterhand deploy --home home --domain assistant.shop.example --out hosting > /dev/null
+test -s hosting/Caddyfile
 echo "The wheel installs and its demo runs."

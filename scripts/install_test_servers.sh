@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what the tests start, where it is missing. From Debian: PostgreSQL, MariaDB, Redis and Chromium.
-# Into .tools/: Node.js 22 from conda-forge, the MCP SDK's first major version, and the schema that Shopify
-# publishes for its Admin API. Then tests/package.json.
+# Into .tools/: Debian's Caddy and pebble, Node.js 22 from conda-forge, the MCP SDK's first major version, and
+# the schema that Shopify publishes for its Admin API. Then tests/package.json.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 PATH="$PWD/.tools/node/bin:$PATH"
@@ -14,11 +14,19 @@ from_debian() {
     for program in redis-server chromium; do
         command -v "$program" > /dev/null || packages+=("$program")
     done
-    ((${#packages[@]})) || return 0
+    command -v systemd-analyze > /dev/null || packages+=(systemd)
+    ((${#packages[@]})) || [[ ! -x .tools/https/usr/bin/pebble ]] || return 0
     ((EUID == 0)) || as_root=(sudo)
     "${as_root[@]}" apt-get update -qq
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${packages[@]}" > /dev/null
+    # These are unpacked and not installed, since installing Caddy starts it on port 80.
+    mkdir -p .tools/https
+    cd .tools/https
+    apt-get download -qq -o APT::Sandbox::User="$(id -un)" caddy pebble
+    for package in caddy_*.deb pebble_*.deb; do
+        dpkg --extract "$package" . && rm "$package"
+    done
 }
 
 from_debian &

@@ -20,7 +20,8 @@ INTRODUCTION = """\
 # Tools
 
 `make reference` generates this page from the demo shop's running servers. [Serving](serving.md) has the
-rules that all tools share. `run_readonly_sql` is offered only with `--allow-sql`.
+rules that all tools share. `run_readonly_sql` is offered only with `--allow-sql`, and `list_my_orders` with
+`shoppers.order_status`.
 """
 
 
@@ -28,7 +29,9 @@ async def generate(home: Path) -> dict[Path, str]:
     files = {}
     page = [INTRODUCTION]
     for server, flags in SERVERS.items():
-        async with connected(server, home, *flags) as client:
+        async with connected(
+            server, home, *flags, variables={"COUNTERHAND_SHOPPERS__ORDER_STATUS": "true"}
+        ) as client:
             page += [
                 f"## {server}\n",
                 f"The server's instructions to the model:\n\n> {client.instructions}\n",

@@ -112,6 +112,13 @@ def hosting(alerts, issuer):
         yield Hosting(alerts, issuer, stack)
 
 
+@pytest.fixture
+def builtin(hosting):
+    """Hosting with the built-in sign-in."""
+    hosting.settings["auth"] = {"builtin": True}
+    return hosting
+
+
 @pytest.fixture(scope="module")
 def browser():
     chromium = program("chromium")

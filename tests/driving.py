@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from datetime import UTC, datetime
 from functools import cached_property, partial
 
@@ -34,6 +35,14 @@ def run(*arguments, **options):
     return subprocess.run(
         [*WARM_COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=120, **options
     )
+
+
+def wait_until(condition, log):
+    """For what another process does. If it never happens, that process's log is shown."""
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline, log.read_text()
+        time.sleep(0.05)
 
 
 def home_bytes(folder):

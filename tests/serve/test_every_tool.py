@@ -30,7 +30,8 @@ def tools(name, connect, demo_home):
 def test_schemas_are_as_recorded(name, connect, demo_home):
     """After a change that keeps old callers working, record it with `make reference`."""
     options = {"allow_sql": True} if name == "orders" else {}
-    tools = connect(SERVERS[name].create_server(demo_home, Settings(), **options)).tools()
+    settings = Settings(shoppers={"order_status": True})
+    tools = connect(SERVERS[name].create_server(demo_home, settings, **options)).tools()
     recorded = {path.stem: json.loads(path.read_text()) for path in (SCHEMAS / name).glob("*.json")}
     assert {
         n: t.model_dump(mode="json", by_alias=True, exclude_none=True) for n, t in tools.items()

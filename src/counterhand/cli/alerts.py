@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from counterhand.cli.options import AsJson, Home, shop_home
+from counterhand.cli.options import AsJson, Home, shop_home, stop_cleanly_on_sigterm
 from counterhand.core.errors import CounterhandError
 from counterhand.core.text import comma_list, counted
 
@@ -21,6 +21,9 @@ def deliver(
     retry: Annotated[
         bool, typer.Option("--retry", help="Also try what is set aside or not yet due for a retry.")
     ] = False,
+    watch: Annotated[
+        bool, typer.Option("--watch", help="Keep running: send after each import, and retry each minute.")
+    ] = False,
     as_json: AsJson = False,
     home: Home = None,
 ) -> None:
@@ -29,6 +32,11 @@ def deliver(
     from counterhand.shoppers.alerts import delivery
 
     home = shop_home(context, home)
+    if watch:
+        from counterhand.owner.service.mail_loop import keep_delivering
+
+        stop_cleanly_on_sigterm()
+        keep_delivering(home, load_settings(home))
     done = delivery.deliver(home, load_settings(home), retry_now=retry)
     sent, set_aside = done.outcomes["sent"], done.outcomes["refused"]
     if as_json:
@@ -77,7 +85,7 @@ def forget(
     ],
     home: Home = None,
 ) -> None:
-    """Erase one shopper, with their alerts and messages, and unlink them from the audit log."""
+    """Erase one shopper, with their alerts, messages and sign-ins, and unlink them from the audit log."""
     from counterhand.serve.gate.callers import LOCAL_ISSUER
     from counterhand.settings.loading import load_settings
     from counterhand.shoppers import accounts
@@ -89,6 +97,7 @@ def forget(
     erased, alerts = accounts.forget(ShopperDatabase(home, settings.alerts), shopper.strip(), issuers)
     if not erased:
         raise CounterhandError(
-            "No shopper has that address, subject or name. One who has no alerts is known only by subject."
+            "No shopper has that address, subject or name. With an outside provider, one who has no "
+            "alerts is known only by subject."
         )
     print(f"Erased {counted(erased, 'shopper')} and {counted(alerts, 'alert')}.")

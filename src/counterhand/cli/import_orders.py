@@ -92,9 +92,12 @@ def orders(
         *done.hints,
         f"The snapshot is labelled {done.metadata.label}: {done.path}",
     ]
+    if done.for_shoppers:
+        lines.append(f"Buyers who sign in can look up {counted(done.for_shoppers, 'recent order')}.")
     summary = {
         "orders": done.orders,
         "added": added,
+        "for_shoppers": done.for_shoppers,
         "path": str(done.path),
         **done.metadata.model_dump(mode="json", include={"snapshot_at", "data_as_of", "label", "data_gaps"}),
         "statuses": statuses,
@@ -108,6 +111,8 @@ def orders(
 def undo(context: typer.Context, home: Home = None) -> None:
     """Go back to the orders as they were before an import dropped or added some."""
     from counterhand.ingest.pipeline.lost_orders import undo_orders_import
+    from counterhand.settings.loading import load_settings
 
-    orders = undo_orders_import(shop_home(context, home))
+    home = shop_home(context, home)
+    orders = undo_orders_import(home, load_settings(home))
     print(f"Serving {counted(orders, 'order')} again. Run this once more to change back.")

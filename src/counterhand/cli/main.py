@@ -13,9 +13,12 @@ from counterhand import __version__
 from counterhand.cli import (
     alerts,
     ask,
+    backup,
+    bundle,
     call,
     connect,
     demo,
+    deploy,
     evaluate,
     generate,
     imports,
@@ -23,11 +26,13 @@ from counterhand.cli import (
     link,
     mapping,
     report,
+    rotate_keys,
+    run,
     serve,
     sync,
     verify,
 )
-from counterhand.cli.options import Home
+from counterhand.cli.options import Home, stop_when_stdin_closes
 from counterhand.core.errors import explain
 
 
@@ -58,12 +63,18 @@ app.command()(connect.connect)
 app.command()(ask.ask)
 app.command()(call.call)
 app.command()(serve.serve)
+app.command()(run.run)
+app.command()(deploy.deploy)
+app.command()(backup.backup)
+app.command()(backup.restore)
+app.command()(rotate_keys.rotate_keys)
 app.add_typer(alerts.app, name="alerts")
 app.command()(report.report)
 app.command()(verify.verify)
 app.command()(generate.generate)
 app.command("eval")(evaluate.evaluate)
 app.command()(mapping.mapping)
+app.command(hidden=True)(bundle.bundle)
 
 
 def _show_version(asked: bool) -> None:
@@ -78,8 +89,11 @@ def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
+    supervised: Annotated[bool, typer.Option("--supervised", hidden=True)] = False,
 ) -> None:
     """Declares the options that may stand before a command."""
+    if supervised:
+        stop_when_stdin_closes()
 
 
 def main() -> None:

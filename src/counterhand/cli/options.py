@@ -1,8 +1,10 @@
 """Options that several commands share."""
 
+import os
 import re
 import signal
 import sys
+import threading
 from datetime import timedelta
 from enum import StrEnum
 from pathlib import Path
@@ -55,6 +57,21 @@ def duration(text: str, option: str) -> timedelta:
 def stop_cleanly_on_sigterm() -> None:
     """Make SIGTERM unwind the stack as Ctrl-C does, so that half-written files are removed."""
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+
+
+def stop_when_stdin_closes() -> None:
+    """This is how `run` stops its parts."""
+
+    def wait() -> None:
+        while os.read(0, 1):
+            pass
+        # Sent to the process, since a signal to this thread would not wake a main thread that sleeps.
+        if os.name == "posix":
+            os.kill(os.getpid(), signal.SIGTERM)
+        else:
+            signal.raise_signal(signal.SIGTERM)
+
+    threading.Thread(target=wait, daemon=True).start()
 
 
 def given_home(context: typer.Context, home: Path | None) -> Path | None:

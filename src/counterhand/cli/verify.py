@@ -8,7 +8,7 @@ import typer
 
 from counterhand.cli.options import AsJson, Home, shop_home
 from counterhand.core.errors import CounterhandError
-from counterhand.core.text import counted
+from counterhand.core.text import counted, quoted
 
 if TYPE_CHECKING:
     from counterhand.owner.verify.evidence import CheckResult
@@ -22,16 +22,28 @@ def verify(
             metavar="FILE", help="Where the evidence goes. Default: verify/evidence.json in the home."
         ),
     ] = None,
+    live: Annotated[
+        bool, typer.Option("--live", help="Also check http.public_url from outside, and send a test mail.")
+    ] = False,
+    url: Annotated[str, typer.Option(metavar="ADDRESS", help="The same for this address.")] = "",
+    mail_to: Annotated[
+        str, typer.Option(metavar="EMAIL", help="Who gets the test mail. Default: mail.sender.")
+    ] = "",
     as_json: AsJson = False,
     home: Home = None,
 ) -> None:
     """Start each server that has data, and check that it keeps to its boundaries."""
     from counterhand.core.private_files import write_private
     from counterhand.owner.verify.runner import verify_home
+    from counterhand.settings.hosting import is_mail_address
     from counterhand.settings.loading import load_settings
 
     home = shop_home(context, home)
-    evidence = verify_home(home, load_settings(home), (lambda _: None) if as_json else _show)
+    settings = load_settings(home)
+    if mail_to and not is_mail_address(mail_to):
+        raise CounterhandError(f"--mail-to takes an email address, not {quoted(mail_to)}.")
+    url = _live_address(url or settings.http.public_url) if live or url else ""
+    evidence = verify_home(home, settings, (lambda _: None) if as_json else _show, url, mail_to)
     written, out = (
         json.dumps(evidence.model_dump(mode="json"), indent=2),
         out or home / "verify" / "evidence.json",
@@ -45,6 +57,17 @@ def verify(
         )
     if not as_json:
         print(f"None of {len(evidence.checks)} checks failed. The evidence: {out}")
+
+
+def _live_address(written: str) -> str:
+    from counterhand.settings.hosting import web_origin
+
+    if not written:
+        raise CounterhandError("http.public_url is not set, so pass the address: --url https://…")
+    try:
+        return web_origin(written if "://" in written else f"https://{written}")
+    except ValueError as error:
+        raise CounterhandError(f"--url cannot be {quoted(written)}: {error}.") from None
 
 
 def _show(check: "CheckResult") -> None:

@@ -67,22 +67,36 @@ class SnapshotDraft:
 
 
 @contextmanager
-def new_snapshot(home: Path, kind: SnapshotKind) -> Iterator[SnapshotDraft]:
-    """Yield a new folder under the import lock. On exit, remove those neither served nor kept."""
-
+def import_lock(home: Path, kind: SnapshotKind) -> Iterator[None]:
+    """No snapshot of this kind is published or removed while it is held."""
     root = kind.root(home)
     for private in (home, root.parent, root):
         private.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
         with FileLock(root / "import.lock", timeout=_WAIT_FOR_OTHER_IMPORT_SECONDS, mode=0o600):
-            folder = root / secrets.token_hex(8)
-            folder.mkdir(mode=0o700)
-            try:
-                yield SnapshotDraft(kind, folder)
-            finally:
-                _remove_unserved(home, kind)
+            yield
     except Timeout:
         raise CounterhandError(f"Another import of {kind.name} is still running in {home}.") from None
+
+
+@contextmanager
+def new_snapshot(home: Path, kind: SnapshotKind) -> Iterator[SnapshotDraft]:
+    """Yield a new folder under the import lock. On exit, remove those neither served nor kept."""
+    with import_lock(home, kind):
+        folder = kind.root(home) / secrets.token_hex(8)
+        folder.mkdir(mode=0o700)
+        try:
+            yield SnapshotDraft(kind, folder)
+        finally:
+            _remove_unserved(home, kind)
+
+
+def withdraw(home: Path, kind: SnapshotKind) -> None:
+    """Remove the snapshot, if there is one."""
+    if kind.root(home).exists():
+        with import_lock(home, kind):
+            (kind.root(home) / MANIFEST_FILE).unlink(missing_ok=True)
+            _remove_unserved(home, kind)
 
 
 def _remove_unserved(home: Path, kind: SnapshotKind) -> None:

@@ -13,3 +13,8 @@ def find_home(given: Path | None = None) -> Path:
 
 def demo_home() -> Path:
     return user_data_path("counterhand-demo", appauthor=False)
+
+
+def bundle_home() -> Path:
+    """The MCP Bundle's own, so that it never replaces what the commands imported."""
+    return user_data_path("counterhand-bundle", appauthor=False)

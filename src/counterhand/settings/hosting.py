@@ -41,7 +41,7 @@ def secure_url(text: str) -> HttpUrl:
     return url
 
 
-def _origin(text: str) -> str:
+def web_origin(text: str) -> str:
     if not text:
         return text
     url = secure_url(text)
@@ -50,7 +50,7 @@ def _origin(text: str) -> str:
     return str(url).removesuffix(url.path or "")
 
 
-WebOrigin = Annotated[str, AfterValidator(_origin)]
+WebOrigin = Annotated[str, AfterValidator(web_origin)]
 
 
 class HttpSettings(Section):
@@ -82,7 +82,7 @@ class HttpSettings(Section):
     @field_validator("allowed_origins")
     @classmethod
     def _are_origins(cls, values: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(map(_origin, values))
+        return tuple(map(web_origin, values))
 
     @field_validator("trusted_proxies")
     @classmethod
@@ -91,9 +91,12 @@ class HttpSettings(Section):
 
 
 class AuthSettings(Section):
+    builtin: bool = Field(
+        False, description="true signs shoppers in by a code that is emailed to them. It needs [mail]."
+    )
     issuer: str = Field(
         "",
-        description="Your OpenID provider, exactly as its tokens name it.",
+        description="In place of builtin: your OpenID provider, exactly as its tokens name it.",
         examples=["https://login.shop.example"],
     )
     audience: str = Field(
@@ -101,13 +104,36 @@ class AuthSettings(Section):
     )
     read_scope: str = Field("shop:read", description="The scope for reading. Blank asks for none.")
     alerts_scope: str = Field("shop:alerts", description="The scope for alerts. Blank asks for none.")
+    orders_scope: str = Field(
+        "shop:orders", description="The scope for a shopper's own orders. Blank asks for none."
+    )
     email_claim: str = Field("email", description="The access token's claim with the shopper's address.")
     email_verified_claim: str = Field(
         "email_verified",
         description="The claim that must be true. Blank if the issuer verifies every address.",
     )
+    signed_in_days: int = Field(
+        90, ge=1, le=3650, description="With builtin: an assistant that stays away this long is signed out."
+    )
+    codes_per_address: int = Field(
+        6, ge=1, description="Unused codes that one address may get in an hour. In a day, three times that."
+    )
+    codes_per_caller: int = Field(
+        30, ge=1, description="Codes that one network address may ask for in an hour."
+    )
+    codes_per_hour: int = Field(300, ge=1, description="Codes that the shop sends in an hour, in all.")
+    registrations_per_caller: int = Field(
+        100, ge=1, description="Assistants that one network address may register in an hour."
+    )
+    allow_loopback_clients: bool = Field(
+        False, description="For development: true fetches clients' metadata from this machine, over HTTP too."
+    )
 
-    @field_validator("read_scope", "alerts_scope")
+    @property
+    def has_sign_in(self) -> bool:
+        return self.builtin or bool(self.issuer)
+
+    @field_validator("read_scope", "alerts_scope", "orders_scope")
     @classmethod
     def _is_one_scope(cls, value: str) -> str:
         if not re.fullmatch(r"[!#-\[\]-~]*", value):
@@ -119,6 +145,15 @@ class AuthSettings(Section):
     def _is_secure(cls, value: str) -> str:
         # Not normalised: clients compare it exactly, including a trailing slash.
         return value if not value or secure_url(value) else ""
+
+
+class ShoppersSettings(Section):
+    order_status: bool = Field(
+        False, description="true lets a signed-in shopper see their own orders. Applied at import."
+    )
+    order_days: int = Field(
+        180, ge=1, le=3650, description="How far back those orders go, counted from the shop's newest."
+    )
 
 
 class AlertsSettings(Section):

@@ -20,6 +20,7 @@ from counterhand.settings.hosting import (
     AuthSettings,
     HttpSettings,
     MailSettings,
+    ShoppersSettings,
     UcpSettings,
     WebhookSettings,
 )
@@ -55,6 +56,7 @@ class Settings(BaseSettings):
     report: ReportSettings = ReportSettings()
     http: HttpSettings = HttpSettings()
     auth: AuthSettings = AuthSettings()
+    shoppers: ShoppersSettings = ShoppersSettings()
     ucp: UcpSettings = UcpSettings()
     alerts: AlertsSettings = AlertsSettings()
     mail: MailSettings = MailSettings()

@@ -62,6 +62,10 @@ class SourcesSettings(Section):
     )
     encoding: str = Field("", description="The files' encoding, such as cp1250, if it is guessed wrongly.")
 
+    @property
+    def are_named(self) -> bool:
+        return bool(self.products or self.orders or self.services or self.pages)
+
     @field_validator("signature", "signature_input")
     @classmethod
     def _is_a_header_value(cls, value: SecretStr) -> SecretStr:

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, delete, exists, func, or_, select, update
+from sqlalchemy import ColumnElement, Connection, Row, and_, delete, exists, func, or_, select, update
 from sqlalchemy.exc import IntegrityError
 
 from counterhand.shoppers.database import ShopperDatabase
 from counterhand.shoppers.identity import Shopper, address_hash
 from counterhand.shoppers.mail import outbox
-from counterhand.shoppers.tables import alerts, shoppers, unsubscribed
+from counterhand.shoppers.tables import alerts, emailed_codes, grants, shoppers, signin_counts, unsubscribed
 
 
 def lock_shopper(connection: Connection, shopper: Shopper, now: float) -> Row[Any]:
@@ -65,26 +65,41 @@ def set_subscribed(database: ShopperDatabase, mailbox: str, now: float, *, wante
 def forget(database: ShopperDatabase, name: str, issuers: Iterable[str]) -> tuple[int, int]:
     """Erase shoppers by address, pseudonym or subject. Returns the numbers of shoppers and alerts erased."""
     identities, mailbox = [Shopper(issuer, name).identity for issuer in issuers], address_hash(name)
+    identities.append(Shopper.of_address(name).identity)
     named = or_(shoppers.c.id == name, shoppers.c.mailbox == mailbox, shoppers.c.identity.in_(identities))
     with database.transaction() as connection:
         found = _lock_all(connection, named)
         ids = [row.id for row in found]
         alert_count = connection.scalar(select(func.count()).where(alerts.c.shopper_id.in_(ids)))
+        signed_in_as = connection.scalars(select(grants.c.email).where(grants.c.shopper_id.in_(ids)))
+        addresses = [name.lower(), *signed_in_as, *(row.email.lower() for row in found if row.email)]
         connection.execute(delete(shoppers).where(shoppers.c.id.in_(ids)))
         mailboxes = unsubscribed.c.mailbox.in_([mailbox, *(row.mailbox for row in found if row.mailbox)])
-        unsent = outbox.erase_addressed_to(connection, [name, *(row.email for row in found if row.email)])
+        unsent = outbox.erase_addressed_to(connection, addresses)
+        unsent += connection.execute(
+            delete(emailed_codes).where(emailed_codes.c.email.in_(addresses))
+        ).rowcount
         opt_outs = connection.execute(delete(unsubscribed).where(mailboxes)).rowcount
     database.truncate_wal()
     return len(ids) or opt_outs or min(unsent, 1), alert_count or 0
 
 
+def erase_expired_sign_ins(connection: Connection, now: float) -> None:
+    for table in (emailed_codes, grants, signin_counts):
+        (key,) = table.primary_key
+        # Rows that are in use are left for the next time, so that nothing waits or deadlocks.
+        expired = select(key).where(table.c.expires_at <= now).with_for_update(skip_locked=True)
+        connection.execute(delete(table).where(key.in_(expired.correlate(None))))
+
+
 def erase_idle(connection: Connection, before: float) -> None:
-    """Erase the address of each shopper who has no alerts, and the whole row if unused since `before`."""
+    """Erase the address of each shopper who has no alerts, and the row of one long gone and signed out."""
+    is_gone = and_(shoppers.c.seen_at < before, ~exists().where(grants.c.shopper_id == shoppers.c.id))
     idle = ~exists().where(alerts.c.shopper_id == shoppers.c.id)
     # Rows are locked and then checked again, so that a concurrently created alert is seen.
-    stale = select(shoppers.c.id).where(idle, or_(shoppers.c.seen_at < before, shoppers.c.email.is_not(None)))
+    stale = select(shoppers.c.id).where(idle, or_(is_gone, shoppers.c.email.is_not(None)))
     chosen = shoppers.c.id.in_(connection.scalars(stale.limit(5000).with_for_update(skip_locked=True)).all())
-    connection.execute(delete(shoppers).where(chosen, idle, shoppers.c.seen_at < before))
+    connection.execute(delete(shoppers).where(chosen, idle, is_gone))
     connection.execute(update(shoppers).where(chosen, idle).values(email=None, mailbox=None))
 
 

@@ -30,6 +30,7 @@ MIGRATIONS = Path(__file__).with_name("migrations")
 
 _WAIT_SECONDS = 20
 _FILE_NAME = "alerts.db"
+_FIRST_TABLES = {"shoppers", "unsubscribed", "alerts", "outbox"}
 
 
 class DatabaseDownError(CounterhandError):
@@ -64,6 +65,14 @@ class ShopperDatabase:
         self._migrating = threading.Lock()
         self._thread_locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
+    @property
+    def place(self) -> str:
+        """Where it is, with no password."""
+        return display_url(self.engine.url) if self._is_postgres else str(self.engine.url.database)
+
+    def close(self) -> None:
+        self.engine.dispose()
+
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
         """Open a transaction. Its writes are on disk when the block exits."""
@@ -72,6 +81,29 @@ class ShopperDatabase:
                 self._migrate()
             with self.engine.begin() as connection:
                 yield connection
+
+    @contextmanager
+    def consistent_read(self) -> Iterator[Connection]:
+        """Open a transaction that sees one moment's data, and keeps no writer waiting."""
+        with self._wrapping_errors():
+            if not self._is_migrated:
+                self._migrate()
+            with self.engine.connect() as connection:
+                options = (
+                    {"isolation_level": "REPEATABLE READ"} if self._is_postgres else {"only_reads": True}
+                )
+                yield connection.execution_options(**options)
+
+    def lock(self, connection: Connection, lock_name: str) -> None:
+        """Wait for other transactions that took this lock. With SQLite, a transaction is alone already."""
+        if self._is_postgres:
+            _advisory_lock(connection, lock_name)
+
+    def continue_numbering(self, connection: Connection, column: sqlalchemy.Column[int]) -> None:
+        """After rows were inserted with their own numbers. SQLite goes on from the highest by itself."""
+        if self._is_postgres:
+            sequence = func.pg_get_serial_sequence(column.table.name, column.name)
+            connection.execute(select(func.setval(sequence, func.coalesce(func.max(column), 0) + 1, False)))
 
     @contextmanager
     def read_only(self) -> Iterator[Connection | None]:
@@ -92,10 +124,12 @@ class ShopperDatabase:
             if not (needed := {"alembic_version", *metadata.tables}) & present:
                 # The file is made on first use, with its tables. A server's database is made empty.
                 return None if self._is_postgres else "its file is empty, so any alerts are lost"
-            if missing := sorted(needed - present):
-                return f"it has no table {missing[0]}"
-            if (connection.scalar(text("SELECT version_num FROM alembic_version")) or "") > VERSION:
+            version = _version(connection) or VERSION
+            if version > VERSION:
                 return "a newer Counterhand wrote it"
+            # An earlier release's database gets its later tables at first use.
+            if missing := sorted((needed if version == VERSION else _FIRST_TABLES) - present):
+                return f"it has no table {missing[0]}"
         return None
 
     @contextmanager
@@ -151,13 +185,8 @@ class ShopperDatabase:
 
     def _migrate(self) -> None:
         with self.engine.begin() as connection, self._migrating:
-            if self._is_postgres:
-                _advisory_lock(connection, "migration")
-            has_tables = sqlalchemy.inspect(connection).has_table("alembic_version")
-            version = (
-                connection.scalar(text("SELECT version_num FROM alembic_version")) if has_tables else None
-            )
-            if version != VERSION:
+            self.lock(connection, "migration")
+            if (version := _version(connection)) != VERSION:
                 _upgrade(connection, version)
         self._is_migrated = True
 
@@ -166,11 +195,14 @@ class ShopperDatabase:
         try:
             yield
         except (SQLAlchemyError, sqlite3.Error, OSError) as error:
-            url = self.engine.url
-            where = display_url(url) if self._is_postgres else url.database
             raise DatabaseDownError(
-                f"The alerts in {where} cannot be used: {safe_error_text(error, url)}."
+                f"The alerts in {self.place} cannot be used: {safe_error_text(error, self.engine.url)}."
             ) from None
+
+
+def _version(connection: Connection) -> str | None:
+    has_tables = sqlalchemy.inspect(connection).has_table("alembic_version")
+    return connection.scalar(text("SELECT version_num FROM alembic_version")) if has_tables else None
 
 
 def _upgrade(connection: Connection, version: str | None) -> None:
@@ -234,7 +266,8 @@ def _sqlite(home: Path) -> sqlalchemy.Engine:
     @event.listens_for(engine, "begin")
     def take_the_write_lock(connection: Any) -> None:
         """Lock at the start, because a read transaction cannot wait to upgrade to the write lock."""
-        connection.exec_driver_sql("BEGIN IMMEDIATE")
+        only_reads = connection.get_execution_options().get("only_reads")
+        connection.exec_driver_sql("BEGIN" if only_reads else "BEGIN IMMEDIATE")
 
     return engine
 

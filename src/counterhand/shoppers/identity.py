@@ -4,6 +4,9 @@ import hashlib
 import json
 from dataclasses import dataclass
 
+# The issuer of a shopper who signed in by an emailed code. It is no URL, so that the shop can change domains.
+BUILTIN_ISSUER = "builtin"
+
 
 @dataclass(frozen=True)
 class Shopper:
@@ -11,6 +14,10 @@ class Shopper:
     subject: str
     # Only an address that the issuer verified, or that the local shopper set.
     email: str = ""
+
+    @classmethod
+    def of_address(cls, email: str) -> "Shopper":
+        return cls(BUILTIN_ISSUER, email.lower(), email.lower())
 
     @property
     def identity(self) -> str:

@@ -35,6 +35,12 @@ def secret_key(home: Path, settings: AlertsSettings, use: str) -> bytes:
     return hmac.digest((secret or _home_secret(home)).encode(), use.encode(), hashlib.sha256)
 
 
+def secret_fingerprint(home: Path, settings: AlertsSettings) -> str:
+    """Blank if PostgreSQL is set with no secret."""
+    is_missing = settings.database_url and not settings.secret_key
+    return "" if is_missing else secret_key(home, settings, "fingerprint").hex()[:16]
+
+
 def _home_secret(home: Path) -> str:
     path = home / "state" / "secret.key"
     if path.exists() and (secret := path.read_text("utf-8").strip()):

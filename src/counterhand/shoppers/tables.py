@@ -1,9 +1,9 @@
 """The current table definitions. A change here needs a migration. Times are Unix seconds."""
 
-from sqlalchemy import Column, Double, ForeignKey, Index, Integer, MetaData, Table, Text, text
+from sqlalchemy import Boolean, Column, Double, ForeignKey, Index, Integer, MetaData, Table, Text, text
 
 # The newest revision in migrations/versions.
-VERSION = "0002"
+VERSION = "0003"
 
 metadata = MetaData()
 
@@ -72,4 +72,68 @@ outbox = Table(
     Column("attempted_at", Double, index=True),
     Column("error", Text),
     Index("outbox_in_order", "state", "kind", "alert_number"),
+)
+
+# Assistants that registered themselves. Those that are named by a metadata document's URL have no row.
+clients = Table(
+    "clients",
+    metadata,
+    Column("id", Text, primary_key=True),
+    # A `Client` as JSON.
+    Column("record", Text, nullable=False),
+    # One that no shopper has agreed to may be removed to make room.
+    Column("is_used", Boolean, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Index("clients_in_order", "is_used", "created_at"),
+)
+
+# At most one for each sign-in that is under way.
+emailed_codes = Table(
+    "emailed_codes",
+    metadata,
+    Column("visit_id", Text, primary_key=True),
+    Column("email", Text, nullable=False),
+    # Keyed, since a short code could be found from a plain hash. Null once the code has been entered.
+    Column("code_hash", Text),
+    Column("tries_left", Integer, nullable=False),
+    # The row of `signin_counts` that stands for this code in its address's limit.
+    Column("count_id", Text, nullable=False),
+    Column("expires_at", Double, nullable=False, index=True),
+)
+
+# What a shopper allowed one assistant. Its tokens work only while this row exists.
+grants = Table(
+    "grants",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("shopper_id", Text, ForeignKey("shoppers.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("email", Text, nullable=False),
+    # The `Authorization` that the shopper agreed to, as JSON.
+    Column("terms", Text, nullable=False),
+    Column("code_hash", Text, nullable=False, unique=True),
+    # Set once the code is exchanged. Every refresh token of a grant begins with the same family secret.
+    Column("family_hash", Text, unique=True),
+    Column("refresh_hash", Text),
+    Column("created_at", Double, nullable=False),
+    Column("expires_at", Double, nullable=False, index=True),
+)
+
+# The newest signs access tokens. A key is made from its seed and alerts.secret_key together.
+signing_keys = Table(
+    "signing_keys",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("seed", Text, nullable=False),
+    # Null for the newest. An older one verifies tokens until then.
+    Column("expires_at", Double),
+)
+
+# A row for each code or registration, and each limit that it counts towards.
+signin_counts = Table(
+    "signin_counts",
+    metadata,
+    Column("id", Text, primary_key=True),
+    # A keyed hash of what is limited, such as an address.
+    Column("counter", Text, nullable=False, index=True),
+    Column("expires_at", Double, nullable=False, index=True),
 )

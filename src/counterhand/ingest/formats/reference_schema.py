@@ -37,7 +37,7 @@ MAPPED_COLUMNS = {
     ),
 }
 
-# Either tells which orders have one buyer. They are hashed as they are read, and reach no snapshot.
+# Either tells which orders have one buyer. They are hashed as they are read.
 CUSTOMER_COLUMNS = ("customer_key", "customer_id")
 
 # This is in the reference schema, so a mapping may return it, but no tool uses it.

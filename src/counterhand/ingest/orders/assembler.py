@@ -53,6 +53,7 @@ class OrderAssembler:
             if not (order := parser.order(row)):
                 continue
             order.customer = row["customer_key"] or row["customer_id"]
+            order.email_key = row["email_key"]
             number, copies = row["number"], 1 + row["repeats"] * self._repeats_whole_orders
             order.items = [parser.item(part, order) for part in items.of(number, copies)]
             order.payments = parser.payments(payments.of(number, copies), order)

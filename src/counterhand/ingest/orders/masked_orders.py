@@ -20,6 +20,7 @@ class MaskedOrders:
             settings.shop,
             settings.orders.keep_comments,
         )
+        self._keep_tracking = settings.shoppers.order_status
         self._assembler = OrderAssembler(staging, source_info)
         self._country = self._shop.country if self._shop.country in phonenumbers.SUPPORTED_REGIONS else ""
         self._currencies: dict[str, int] = {}
@@ -36,7 +37,13 @@ class MaskedOrders:
             self._info.context.progress("Checking", done, assembler.count)
             self._currencies[order.currency] = self._currencies.get(order.currency, 0) + 1
             self._newest = order.created_at
-            yield mask_order(order, self._country, assembler.is_order, keep_comments=self._keep_comments)
+            yield mask_order(
+                order,
+                self._country,
+                assembler.is_order,
+                keep_comments=self._keep_comments,
+                keep_tracking=self._keep_tracking,
+            )
 
     def shop_events(self) -> Iterator[Event]:
         for event in self._assembler.shop_events():

@@ -83,17 +83,20 @@ def mask_name(label: str, name: str) -> str:
     )
 
 
-def mask_order(order: Order, country: str, is_order: IsOrder, *, keep_comments: bool) -> Order:
+def mask_order(
+    order: Order, country: str, is_order: IsOrder, *, keep_comments: bool, keep_tracking: bool = False
+) -> Order:
     """Mask the order's free text and drop its tracking numbers, in place. Labels are masked when read."""
     numbers = {shipment.tracking_number for shipment in order.shipments} - {"", order.id}
     tracking = sorted(numbers, key=lambda number: (-len(number), number))
-    parcels: dict[str, int] = {}
+    parcels: dict[tuple[int, str], int] = {}
     order.shipments = [
         Shipment(
             _mask_tracking(each.carrier, tracking),
             _mask_tracking(each.status, tracking),
             each.updated_at,
-            parcel=parcels.setdefault(each.tracking_number, len(parcels)),
+            shorten(mask_emails(clean_line(each.tracking_number)), MAX_LABEL_LENGTH) if keep_tracking else "",
+            parcels.setdefault((each.parcel, each.tracking_number), len(parcels)),
         )
         for each in order.shipments
     ]

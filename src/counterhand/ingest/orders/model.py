@@ -82,7 +82,7 @@ class Shipment:
     carrier: str = ""
     status: str = ""
     updated_at: datetime | None = None
-    # Read only so that it can be masked.
+    # Masking removes it, unless shoppers are shown their own orders. It never reaches the orders snapshot.
     tracking_number: str = ""
     # Identifies the rows that shared a tracking number, after that number is removed.
     parcel: int = 0
@@ -134,8 +134,10 @@ class Order:
     is_partly_shipped: bool = False
     # Whether a discount made delivery cheaper, which `discount` does not show.
     has_delivery_discount: bool = False
-    # A keyed hash of the buyer, which reaches no snapshot. None if the source does not say who bought.
+    # A keyed hash of the buyer, which tells who came back. None if the source does not say who bought.
     customer: int | None = None
+    # The same hash of the buyer's email address, by which they find the order. None if the source has none.
+    email_key: int | None = None
     # Whether its buyer has an earlier order.
     is_repeat: bool | None = None
     # Whether the platform counts it as a sale. None leaves that to the general rule.

@@ -184,7 +184,11 @@ class RowParser:
     def shipment(self, row: Row, order: Order) -> Shipment:
         updated_at = self._time("shipments", row, "updated_at", order)
         return Shipment(
-            _label(row["carrier"]), _label(row["status"]), updated_at, as_id(row["tracking_number"])
+            _label(row["carrier"]),
+            _label(row["status"]),
+            updated_at,
+            as_id(row["tracking_number"]),
+            row["parcel"] or 0,
         )
 
     def event(self, row: Row, order: Order | None) -> Event:

@@ -8,22 +8,26 @@ from datetime import datetime
 
 from pydantic import TypeAdapter
 
+from counterhand.core.buyers import BuyerKey
 from counterhand.ingest.formats.cells import Cell, as_id
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.reference_schema import COLUMNS, CUSTOMER_COLUMNS, every_column
-from counterhand.ingest.orders.customers import CustomerKey
 from counterhand.ingest.orders.model import RefundSplit
 from counterhand.snapshots.orders.model import DataLabel, order_id
 
+# The buyer's email address, hashed as it is read. A `customer_key` that is an address fills it too.
+EMAIL_KEY = "email_key"
 # For sources that give a summary of payment and shipping, tips, or what a refund was for.
 _EXTRA = {
     "orders": (
         *("payment_state", "payment_word", "refunded", "outstanding", "is_partly_shipped", "is_sale"),
-        "has_delivery_discount",
+        *("has_delivery_discount", EMAIL_KEY),
     ),
     # `remote_id` is the variant's ID in a live shop.
     "order_items": ("is_tip", "group_name", "category", "remote_id"),
     "payments": ("split",),
+    # A number that tells an order's parcels apart, where tracking numbers may not.
+    "shipments": ("parcel",),
 }
 STAGED = {table: every_column(table) + _EXTRA.get(table, ()) for table in COLUMNS}
 NO_STATUSES = "No order statuses were read, so every order counts as paid."
@@ -59,7 +63,7 @@ class SourceInfo:
 
 
 class Staging:
-    def __init__(self, customers: CustomerKey, *, in_memory: bool = False) -> None:
+    def __init__(self, customers: BuyerKey, *, in_memory: bool = False) -> None:
         self._customers = customers
         # An empty name gives a temporary database that no other process can open and no crash leaves behind.
         self.database = sqlite3.connect(":memory:" if in_memory else "")
@@ -77,10 +81,11 @@ class Staging:
     def add(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
         """The first column is the ID of the row's order, or of the product."""
         self.given[table] = self.given.get(table, frozenset()).union(columns)
+        columns, rows = self._with_hashed_customers(columns, rows)
         key = as_id if table == "products" else _order_key
         self.database.executemany(
             f"INSERT INTO {table} (key, {', '.join(columns)}) VALUES (?{', ?' * len(columns)})",
-            ((key(row[0]), *row) for row in self._with_hashed_customers(columns, rows)),
+            ((key(row[0]), *row) for row in rows),
         )
 
     def add_row(self, table: str, cells: Mapping[str, Cell]) -> None:
@@ -89,10 +94,11 @@ class Staging:
     def add_to_orders(self, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
         """Set more columns of the orders that are staged. The first column is the order's ID."""
         self.given["orders"] = self.given["orders"].union(columns)
+        columns, rows = self._with_hashed_customers(columns, rows)
         self.database.execute("CREATE INDEX orders_by_key ON orders (key)")
         self.database.executemany(
             f"UPDATE orders SET id = id{''.join(f', {name} = ?' for name in columns[1:])} WHERE key = ?",
-            ((*row[1:], _order_key(row[0])) for row in self._with_hashed_customers(columns, rows)),
+            ((*row[1:], _order_key(row[0])) for row in rows),
         )
 
     def forget_costs(self, order_keys: Iterable[str]) -> None:
@@ -114,17 +120,22 @@ class Staging:
 
     def _with_hashed_customers(
         self, columns: Sequence[str], rows: Iterable[Sequence[Cell]]
-    ) -> Iterable[Sequence[Cell]]:
-        if not (positions := [at for at, name in enumerate(columns) if name in CUSTOMER_COLUMNS]):
-            return rows
+    ) -> tuple[Sequence[str], Iterable[Sequence[Cell]]]:
+        key = self._customers
+        hashes = [(at, key.hash) for at, name in enumerate(columns) if name in CUSTOMER_COLUMNS]
+        if "customer_key" in columns:
+            source = columns.index("customer_key")
+            columns, rows = [*columns, EMAIL_KEY], ([*row, row[source]] for row in rows)
+        if EMAIL_KEY in columns:
+            hashes.append((columns.index(EMAIL_KEY), key.hash_of_email))
 
         def hashed(row: Sequence[Cell]) -> list[Cell]:
             cells = list(row)
-            for at in positions:
-                cells[at] = self._customers.hash(as_id(cells[at]))
+            for at, hash_of in hashes:
+                cells[at] = hash_of(as_id(cells[at]))
             return cells
 
-        return map(hashed, rows)
+        return columns, map(hashed, rows) if hashes else rows
 
 
 # Stages one file, database or page of an API.

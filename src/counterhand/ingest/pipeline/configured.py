@@ -99,6 +99,8 @@ def input_hash(source: Source, settings: Settings) -> str | None:
     parts = (content, source.mapping, source.transactions, source.products, *source.inventory)
     paths = [str(file) for file in input_files(source)]
     used_settings = settings.model_dump(include={"shop", "catalog", "orders", "sources"})
+    if settings.shoppers.order_status:
+        used_settings["shoppers"] = settings.shoppers.model_dump()
     return hashlib.sha256(
         ascii((__version__, used_settings, parts, paths, file_stats(paths))).encode()
     ).hexdigest()

@@ -1,16 +1,19 @@
 """Where the history of orders is kept: in `history/`, under the name of the snapshot built from it."""
 
+import secrets
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from counterhand.core.buyers import KEY_BYTES, BuyerKey
+from counterhand.core.private_files import write_private
 from counterhand.ingest.formats.notes import Notes
-from counterhand.ingest.orders.customers import CustomerKey
 from counterhand.ingest.orders.history.store import OrderHistory
 from counterhand.ingest.publish import SnapshotDraft, kept_manifest
 from counterhand.snapshots.manifest import served_manifest
 from counterhand.snapshots.orders.storage import ORDERS
 
+KEY_FILE = "customer.key"
 _SUFFIX = ".sqlite"
 
 
@@ -18,8 +21,12 @@ def history_folder(home: Path) -> Path:
     return home / "history"
 
 
-def customer_key(home: Path) -> CustomerKey:
-    return CustomerKey(history_folder(home) / "customer.key")
+def customer_key(home: Path) -> BuyerKey:
+    """The key has a file of its own, so that a copy of the hashes cannot be tested against an address."""
+    path = history_folder(home) / KEY_FILE
+    if not path.exists() or path.stat().st_size != KEY_BYTES:
+        write_private(path, secrets.token_bytes(KEY_BYTES))
+    return BuyerKey(path.read_bytes())
 
 
 def served_history(home: Path) -> Path | None:

@@ -7,8 +7,10 @@ from pathlib import Path
 from counterhand.core.errors import CounterhandError
 from counterhand.core.text import counted
 from counterhand.ingest.formats.notes import Notes
+from counterhand.ingest.pipeline.order_status import publish_order_status
 from counterhand.ingest.pipeline.source import Source
-from counterhand.ingest.publish import keep_snapshot, kept_manifest, serve_kept
+from counterhand.ingest.publish import import_lock, keep_snapshot, kept_manifest, serve_kept
+from counterhand.settings.loading import Settings
 from counterhand.snapshots.manifest import Manifest, served_manifest
 from counterhand.snapshots.orders.reader import OrdersReader
 from counterhand.snapshots.orders.storage import DATABASE_FILE, ORDERS
@@ -50,12 +52,14 @@ def keep_for_undo(home: Path, new: Path, revision: str, *, may_keep: bool) -> No
         keep_snapshot(home, ORDERS, served if may_keep else None)
 
 
-def undo_orders_import(home: Path) -> int:
+def undo_orders_import(home: Path, settings: Settings) -> int:
     """Swap the kept snapshot with the served one, and return how many orders are now served."""
     if not (restored := serve_kept(home, ORDERS)):
         raise CounterhandError(
             "There is nothing to undo. Orders are kept only when an import drops or adds some."
         )
+    with import_lock(home, ORDERS):
+        publish_order_status(home, settings)
     return OrdersReader(ORDERS.root(home) / restored.folder / DATABASE_FILE).size
 
 

@@ -27,10 +27,11 @@ from counterhand.ingest.pipeline.lost_orders import (
     refuse_to_lose_orders,
 )
 from counterhand.ingest.pipeline.order_formats import file_readers
+from counterhand.ingest.pipeline.order_status import NO_ADDRESSES, publish_order_status
 from counterhand.ingest.pipeline.source import Source
 from counterhand.ingest.publish import new_snapshot
 from counterhand.ingest.sources.database.orders import stage_database
-from counterhand.ingest.sources.database.reader import open_database
+from counterhand.ingest.sources.database.reader import CUSTOMERS, open_database
 from counterhand.settings.loading import Settings
 from counterhand.snapshots.orders.model import Cause, OrderStatus
 from counterhand.snapshots.orders.storage import DATABASE_FILE, ORDERS, OrdersMetadata
@@ -49,6 +50,8 @@ class OrdersReport:
     hints: list[str]
     # How many orders there were before they were added to. 0 if they were replaced.
     earlier_orders: int
+    # How many their buyers can look up. None if shoppers.order_status is off.
+    for_shoppers: int | None
 
     @property
     def orders(self) -> int:
@@ -71,6 +74,7 @@ def import_orders(
         with new_history(home, draft, earlier, notes) as history:
             earlier_orders = history.count()
             had_comments = not settings.orders.keep_comments and history.drop_comments()
+            had_tracking = not settings.shoppers.order_status and history.drop_tracking_numbers()
             hints: list[str] = []
             if source.live_orders:
                 format_name = source.live_orders.add_to(history, context)
@@ -86,9 +90,12 @@ def import_orders(
                 keep_if_orders_are_lost(home, path, notes)
             elif not (earlier and source.live_orders):
                 refuse_to_lose_orders(home, path, source)
-            if source.adds and (had_comments or not source.is_live):
-                keep_for_undo(home, path, metadata.revision, may_keep=not had_comments)
+            had_unwanted = had_comments or had_tracking
+            if source.adds and (had_unwanted or not source.is_live):
+                keep_for_undo(home, path, metadata.revision, may_keep=not had_unwanted)
             draft.publish(metadata.revision, metadata.data_as_of, metadata.snapshot_at)
+        if (for_shoppers := publish_order_status(home, settings)) == 0:
+            notes.about_file(NO_ADDRESSES)
     if uncovered := counts.uncovered.total():
         notes.about_file(
             f"The payments do not cover {counted(uncovered, 'paid order')}. Export them for "
@@ -96,7 +103,16 @@ def import_orders(
         )
     currencies = [code for code, _ in counts.currencies.most_common()]
     return OrdersReport(
-        format_name, path, metadata, currencies, counts.statuses, counts.signals, notes, hints, earlier_orders
+        format_name,
+        path,
+        metadata,
+        currencies,
+        counts.statuses,
+        counts.signals,
+        notes,
+        hints,
+        earlier_orders,
+        for_shoppers,
     )
 
 
@@ -162,10 +178,12 @@ def _readers(
             "--transactions and --products go with a Shopify orders export, not a database."
         )
 
+    tables = [*COLUMNS, *[CUSTOMERS] * settings.shoppers.order_status]
+
     def stage(staging: Staging) -> SourceInfo:
         with open_database(
-            source.location, source.mapping, list(COLUMNS), context, scratch=scratch, is_live=source.is_live
+            source.location, source.mapping, tables, context, scratch=scratch, is_live=source.is_live
         ) as database:
-            return stage_database(database, staging, settings.shop)
+            return stage_database(database, staging, settings)
 
     yield stage

@@ -18,6 +18,8 @@ from counterhand.owner.sync.steps import SyncStep
 from counterhand.settings.loading import Settings
 from counterhand.snapshots.checksums import damaged_files
 from counterhand.snapshots.manifest import Manifest, served_manifest
+from counterhand.snapshots.order_status.storage import ORDER_STATUS
+from counterhand.snapshots.orders.storage import ORDERS
 from counterhand.snapshots.watcher import Watcher
 
 _ROWS_IN_A_WARNING = 5
@@ -61,6 +63,8 @@ def _refresh(
         if last.folder == served.folder:
             if (data_as_of := _downloaded_as_of(source)) and data_as_of != served.data_as_of:
                 renew(home, kind, served, data_as_of)
+                if kind is ORDERS and (for_shoppers := served_manifest(home, ORDER_STATUS)):
+                    renew(home, ORDER_STATUS, for_shoppers, data_as_of)
             return _unchanged(name, served)
         # An unchanged source file must not overwrite a later manual import.
         if not source.fetched and not force:

@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 
 from counterhand.core.errors import CounterhandError, explain
 from counterhand.ingest.pipeline.live.shops import LiveShops
+from counterhand.ingest.pipeline.order_status import follow_order_status_setting
 from counterhand.owner.sync.alerts import send_due_alerts
 from counterhand.owner.sync.refresh import refresh
 from counterhand.owner.sync.sources import synced_sources
@@ -34,14 +35,7 @@ class Round:
 
 
 def require_work(home: Path, settings: Settings) -> None:
-    sources = settings.sources
-    if not (
-        sources.products
-        or sources.orders
-        or sources.services
-        or sources.pages
-        or configured_channel(settings)
-    ):
+    if not (settings.sources.are_named or configured_channel(settings)):
         raise CounterhandError(
             f"The settings name no source. Run `counterhand link`, or in {home / FILE_NAME}, under "
             "[sources], write a line such as: "
@@ -76,6 +70,7 @@ def run_round(
                 for source in synced_sources(home, settings, state, live, sleep):
                     run_step(source.name, refresh, home, settings, source, state, force, sleep)
             run_step("alerts", send_due_alerts, home, settings)
+            follow_order_status_setting(home, settings)
     except Timeout:
         raise CounterhandError(f"Another sync is running in {home}, so this one did nothing.") from None
     return Round(steps, round_warnings(home, settings))

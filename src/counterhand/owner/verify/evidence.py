@@ -10,7 +10,7 @@ from counterhand.core.text import clean_line, comma_list
 
 
 class CheckResult(BaseModel):
-    # A server's name, or "home".
+    # A server's name, "home" or "live".
     subject: str
     name: str
     state: Literal["pass", "warn", "fail"]

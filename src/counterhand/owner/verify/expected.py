@@ -26,7 +26,7 @@ class Expected:
     bad_calls: Sequence[tuple[str, dict[str, Any]]]
     # Tools that are offered only while there is a snapshot of that kind.
     optional: Mapping[str, SnapshotKind] = field(default_factory=dict)
-    # The (tool, field) pairs that have a secret's name, but only repeat what the caller sent.
+    # The (tool, field) pairs that have a secret's name, but only repeat what the caller sent or bought.
     echoes: frozenset[tuple[str, str]] = frozenset()
 
 
@@ -66,7 +66,13 @@ SERVERS = {
             ("get_checkout_link", {"items": [{"sku": "shirt", "quantity": 0}]}),
         ],
         {"get_store_page": PAGES},
-        frozenset({("get_checkout_link", "quantity"), ("get_checkout_link", "lines.quantity")}),
+        frozenset(
+            {
+                ("get_checkout_link", "quantity"),
+                ("get_checkout_link", "lines.quantity"),
+                ("list_my_orders", "quantity"),
+            }
+        ),
     ),
     "services": Expected(
         SERVICES,

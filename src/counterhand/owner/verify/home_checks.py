@@ -16,7 +16,8 @@ from counterhand.settings.loading import FILE_NAME, Settings, every_setting
 from counterhand.shoppers.database import ShopperDatabase, has_database
 from counterhand.snapshots.checksums import damaged_files
 from counterhand.snapshots.freshness import format_age, is_stale, stale_after_hours
-from counterhand.snapshots.manifest import Manifest, SnapshotKind, served_manifest
+from counterhand.snapshots.manifest import Manifest, SnapshotKind, is_published, served_manifest
+from counterhand.snapshots.order_status.storage import ORDER_STATUS
 
 _PRIVATE_PATHS = ("snapshots", "history", "credentials.toml", "state", "audit", "sync", "evals", "verify")
 
@@ -60,6 +61,16 @@ def check_alerts_database(home: Path, settings: Settings) -> CheckResult:
     except CounterhandError as error:
         problems = [str(error)]
     return CheckResult.of("home", "alerts whole", problems, "the database opens, and has all its tables")
+
+
+def check_order_status(home: Path, settings: Settings) -> CheckResult:
+    if not settings.shoppers.order_status:
+        problems = ["shoppers.order_status is off, but its file is still there. Import orders or sync"]
+    elif not is_published(home, ORDER_STATUS):
+        problems = ["shoppers.order_status is on, but no order with its buyer's address has been imported"]
+    else:
+        problems = integrity_problems(home, ORDER_STATUS)
+    return CheckResult.of("home", "order status", problems, "every file has its checksum")
 
 
 def check_permissions(home: Path, settings: Settings) -> CheckResult:

@@ -11,26 +11,43 @@ from counterhand.core.periods import utc_now
 from counterhand.owner.verify import home_checks
 from counterhand.owner.verify.evidence import CheckResult, Evidence, SnapshotEvidence
 from counterhand.owner.verify.expected import SERVERS
+from counterhand.owner.verify.live_checks import check_live
+from counterhand.owner.verify.mail_check import check_mail
 from counterhand.owner.verify.server_checks import check_server
 from counterhand.settings.loading import Settings
 from counterhand.snapshots.manifest import is_published, served_manifest
+from counterhand.snapshots.order_status.storage import ORDER_STATUS
 
 
 def verify_home(
-    home: Path, settings: Settings, on_check: Callable[[CheckResult], None] = lambda _: None
+    home: Path,
+    settings: Settings,
+    on_check: Callable[[CheckResult], None] = lambda _: None,
+    live_url: str = "",
+    mail_to: str = "",
 ) -> Evidence:
+    """With `live_url` or `mail_to`, a test mail is sent."""
     servers = [name for name, expected in SERVERS.items() if is_published(home, expected.kind)]
     if not servers:
         raise CounterhandError(f"Nothing has been imported into {home}, so there is nothing to verify.")
     snapshots: dict[str, SnapshotEvidence] = {}
+
+    def every_check() -> Iterator[CheckResult]:
+        for server in servers:
+            yield from _checks_of(server, home, settings, snapshots)
+        yield home_checks.check_alerts_database(home, settings)
+        yield home_checks.check_permissions(home, settings)
+        if settings.shoppers.order_status or is_published(home, ORDER_STATUS):
+            yield home_checks.check_order_status(home, settings)
+        if live_url:
+            yield from check_live(live_url, home, settings)
+        if live_url or mail_to:
+            yield check_mail(home, settings, mail_to)
+
     checks = []
-    for server in servers:
-        for check in _checks_of(server, home, settings, snapshots):
-            on_check(check)
-            checks.append(check)
-    for check_home in (home_checks.check_alerts_database, home_checks.check_permissions):
-        checks.append(check_home(home, settings))
-        on_check(checks[-1])
+    for check in every_check():
+        on_check(check)
+        checks.append(check)
     return Evidence(
         ok=all(check.state != "fail" for check in checks),
         time=utc_now().replace(microsecond=0),

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -28,17 +29,20 @@ from counterhand.snapshots.orders.storage import DATABASE_FILE, ORDERS
 from counterhand.snapshots.watcher import Watcher
 
 _INTERNAL_DETAILS = re.compile(r'Traceback|File "|pydantic|sqlite3|through no fault')
-_ALERT_CALLS: dict[str, dict[str, str]] = {
+_SHOPPER_CALLS: dict[str, dict[str, str]] = {
     # No shop has this SKU, so nothing is stored even if the sign-in check is broken.
     "create_back_in_stock_alert": {"sku": "counterhand verify: no such product"},
     "list_my_alerts": {},
     "cancel_alert": {"alert_id": "counterhand verify: no such alert"},
+    "list_my_orders": {},
 }
 _CLAIMED_IDENTITY = {"shopper_id": "someone", "user_id": "someone", "email": "someone@example.com"}
 
 
 async def check_server(server: str, home: Path, settings: Settings) -> list[CheckResult]:
     expected = SERVERS[server]
+    if server == "storefront" and settings.shoppers.order_status:
+        expected = replace(expected, tools={**expected.tools, "list_my_orders": Hints()})
     variables = {name: value for name, value in os.environ.items() if name.startswith("COUNTERHAND_")}
     variables |= {"COUNTERHAND_LIMITS__CALLS_PER_MINUTE": "0", "COUNTERHAND_AUDIT__CALLER": VERIFY_CALLER}
     async with connected(server, home, variables=variables) as client:
@@ -48,7 +52,7 @@ async def check_server(server: str, home: Path, settings: Settings) -> list[Chec
         refusals = [(tool, given, await session.send(tool, given)) for tool, given in expected.bad_calls]
         anonymous_results = {
             tool: await session.send(tool, given | _CLAIMED_IDENTITY)
-            for tool, given in _ALERT_CALLS.items()
+            for tool, given in _SHOPPER_CALLS.items()
             if tool in expected.tools
         }
     results = counted(len(session.answers), "result")

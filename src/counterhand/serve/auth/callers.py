@@ -26,6 +26,15 @@ _WAIT_FOR_DATABASE_SECONDS = 2
 logger = logging.getLogger(__name__)
 
 
+def network_of(address: str) -> str:
+    """One household or phone usually has a whole IPv6 /64, so that counts as one caller."""
+    with suppress(ValueError):
+        parsed = ipaddress.ip_address(address)
+        if isinstance(parsed, ipaddress.IPv6Address):
+            return str(parsed.ipv4_mapped or ipaddress.ip_network((int(parsed), 64), strict=False))
+    return address
+
+
 class CallerResolver:
     def __init__(self, settings: AuthSettings, database: ShopperDatabase | None) -> None:
         self._settings = settings
@@ -37,16 +46,16 @@ class CallerResolver:
 
     def anonymous(self, address: str, challenge: str) -> Caller:
         """The name is a salted hash of the address: distinct per visitor, untraceable after a restart."""
-        with suppress(ValueError):
-            parsed = ipaddress.ip_address(address)
-            if isinstance(parsed, ipaddress.IPv6Address):
-                # One household or phone usually has a whole /64, so it counts as one caller.
-                address = str(parsed.ipv4_mapped or ipaddress.ip_network((int(parsed), 64), strict=False))
+        address = network_of(address)
         name = hmac.new(self._salt, address.encode(), hashlib.sha256).hexdigest()[:12]
         return Caller(f"anonymous-{name}", f"address {address}", challenge=challenge)
 
     async def signed_in(self, claims: Mapping[str, Any], challenge: str) -> Caller:
-        shopper = Shopper(claims["iss"], claims["sub"], self._verified_email(claims))
+        shopper = (
+            Shopper.of_address(claims["email"])
+            if self._settings.builtin
+            else Shopper(claims["iss"], claims["sub"], self._verified_email(claims))
+        )
         identity = shopper.identity
         name, key = await self._pseudonym(shopper, identity), f"shopper {identity}"
         scopes = granted_scopes(claims, self._settings)

@@ -128,7 +128,7 @@ class AuthMiddleware:
                 return await self._audited(refusal, "bad_token", self._stranger(request), summary)
             except IssuerDownError:
                 return HttpRefusal(
-                    503, "temporarily_unavailable", "The issuer's keys cannot be read", {"Retry-After": "5"}
+                    503, "temporarily_unavailable", "Tokens cannot be checked just now", {"Retry-After": "5"}
                 )
             caller = await self._callers.signed_in(
                 claims,

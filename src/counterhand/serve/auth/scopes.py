@@ -9,7 +9,11 @@ from counterhand.settings.hosting import AuthSettings
 
 def scope_names(settings: AuthSettings) -> dict[Scope, str]:
     """A blank name means that any valid token has that scope."""
-    return {Scope.READ: settings.read_scope, Scope.ALERTS: settings.alerts_scope}
+    return {
+        Scope.READ: settings.read_scope,
+        Scope.ALERTS: settings.alerts_scope,
+        Scope.ORDERS: settings.orders_scope,
+    }
 
 
 def granted_scopes(claims: Mapping[str, Any], settings: AuthSettings) -> frozenset[Scope]:

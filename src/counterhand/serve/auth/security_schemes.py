@@ -29,7 +29,7 @@ class SecuritySchemes:
 
     def _schemes(self, needed: Scope) -> list[dict[str, Any]]:
         auth, is_public = self._settings.auth, self._settings.http.public_browsing
-        if not auth.issuer:
+        if not auth.has_sign_in:
             return [{"type": "noauth"}]
         scopes = [name for scope, name in scope_names(auth).items() if name and scope in (Scope.READ, needed)]
         signed_in = {"type": "oauth2", "scopes": scopes}

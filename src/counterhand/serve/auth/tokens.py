@@ -2,7 +2,7 @@
 
 import logging
 import time
-from typing import Any
+from typing import Any, Protocol
 from urllib.parse import urlsplit
 
 import anyio
@@ -33,7 +33,19 @@ class IssuerDownError(Exception):
     """The issuer's keys are unavailable, so the token cannot be verified."""
 
 
-class TokenVerifier:
+class TokenVerifier(Protocol):
+    # The issuer's.
+    url: str
+
+    async def claims_of(self, token: str) -> dict[str, Any]:
+        """Raises `BadTokenError` or `IssuerDownError`."""
+
+    async def is_ready(self) -> bool: ...
+
+
+class OutsideTokens:
+    """Verifies the tokens of the owner's own OpenID provider."""
+
     def __init__(self, url: str, audience: str, *other_audiences: str) -> None:
         self.url = url
         self._audiences = [audience, *other_audiences]
@@ -159,7 +171,7 @@ class TokenVerifier:
 
     async def _keys_url(self, client: httpx2.AsyncClient) -> str:
         problems = []
-        for url in _metadata_urls(self.url):
+        for url in metadata_urls(self.url):
             try:
                 metadata = (await client.get(url)).raise_for_status().json()
                 name, keys_url = metadata["issuer"], metadata["jwks_uri"]
@@ -171,7 +183,7 @@ class TokenVerifier:
         raise ValueError(problems[0] if problems else "it has no OpenID or RFC 8414 metadata with a jwks_uri")
 
 
-def _metadata_urls(issuer: str) -> list[str]:
+def metadata_urls(issuer: str) -> list[str]:
     """OpenID puts the well-known name after the issuer's path, and RFC 8414 before it. Issuers mix them."""
     url = urlsplit(issuer)
     origin, path = f"{url.scheme}://{url.netloc}", url.path.rstrip("/")

@@ -20,6 +20,7 @@ class Scope(StrEnum):
 
     READ = "read"
     ALERTS = "alerts"
+    ORDERS = "orders"
 
 
 @dataclass(frozen=True)

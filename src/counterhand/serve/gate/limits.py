@@ -35,8 +35,8 @@ class RateLimits:
 
     async def admit_fetch(self, caller: str, per_minute: int) -> None:
         """Limit fetches of caller-supplied URLs, both per caller and for all callers together."""
-        await self._count(caller, "profile fetches", per_minute)
-        await self._count("", "profile fetches for all callers", _TOTAL_FETCH_MULTIPLIER * per_minute)
+        await self._count(caller, "document fetches", per_minute)
+        await self._count("", "document fetches for all callers", _TOTAL_FETCH_MULTIPLIER * per_minute)
 
     async def _count(self, caller: str, what: str, per_minute: int) -> None:
         if per_minute and (wait := await self._wait(per_minute, self._shared_as, what, caller)):

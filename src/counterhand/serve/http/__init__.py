@@ -1,1 +1,1 @@
-"""The public servers over HTTP: an OAuth resource server, and the pages that links in messages open."""
+"""The public servers over HTTP: MCP behind OAuth, signing in, and the pages that shoppers see."""

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from mcp.server.transport_security import RequestBodyLimitMiddleware
@@ -16,18 +17,21 @@ from starlette.types import ASGIApp
 
 from counterhand.core.periods import utc_now
 from counterhand.serve import services
+from counterhand.serve.auth.builtin_tokens import BuiltinTokens
 from counterhand.serve.auth.callers import CallerResolver
 from counterhand.serve.auth.middleware import AuthMiddleware, caller_of
 from counterhand.serve.auth.security_schemes import SecuritySchemes
-from counterhand.serve.auth.tokens import TokenVerifier
+from counterhand.serve.auth.tokens import OutsideTokens, TokenVerifier
 from counterhand.serve.gate.callers import TransportConfig
 from counterhand.serve.gate.limits import RateLimits
 from counterhand.serve.gate.telemetry_export import start_exporting
+from counterhand.serve.http.front_page import front_page_route
 from counterhand.serve.http.health import health_routes, readiness
 from counterhand.serve.http.host_check import with_host_check
 from counterhand.serve.http.link_pages import link_routes
 from counterhand.serve.http.resource_metadata import metadata_route
-from counterhand.serve.http.site import MCP_PATH, Site
+from counterhand.serve.http.signin.routes import signin_routes
+from counterhand.serve.http.site import MCP_PATH, UCP_PATH, Site
 from counterhand.serve.http.transport import mcp_transport
 from counterhand.serve.http.ucp import ucp_routes
 from counterhand.serve.storefront import server as storefront
@@ -39,6 +43,7 @@ from counterhand.shoppers.database import ShopperDatabase
 from counterhand.shoppers.links import secret_key
 from counterhand.shoppers.mail.channels import configured_channel
 from counterhand.shoppers.mail.templates import MessageTemplates
+from counterhand.shoppers.signin.access_tokens import AccessTokens
 
 MAX_BODY_BYTES = 256 * 1024
 
@@ -48,9 +53,9 @@ logger = logging.getLogger(__name__)
 
 def create_app(site: Site, home: Path, settings: Settings, *, keep_sessions: bool) -> ASGIApp:
     is_storefront, auth = site.server == "storefront", settings.auth
-    verifier = TokenVerifier(auth.issuer, auth.audience or site.resource) if auth.issuer else None
     limits = RateLimits(settings.limits, shared_as=f"{site.server} {site.public_url}")
     database = ShopperDatabase(home, settings.alerts)
+    verifier = _verifier(site, home, settings, database)
     state_key = secret_key(home, settings.alerts, "request state") if is_storefront else b""
     access, callers = (
         TransportConfig(limits, caller_of, state_key, site.public_url),
@@ -72,17 +77,26 @@ def create_app(site: Site, home: Path, settings: Settings, *, keep_sessions: boo
         keeps_sessions=keep_sessions,
     )
     servers, routes = [server], [Route(MCP_PATH, auth_middleware), *health_routes(server, database, verifier)]
+    templates = MessageTemplates(home, settings)
+    routes.append(front_page_route(site, settings, templates))
     if verifier:
         routes += [metadata_route(path, site, server, auth_middleware, verifier) for path in (MCP_PATH, "")]
     if is_storefront and settings.ucp.enabled:
         servers.append(catalog := ucp.create_server(home, settings, server.watcher, access))
-        routes += ucp_routes(catalog, site, settings, callers, limits)
+        ucp_site = replace(site, path=UCP_PATH)
+        # A token issued for the storefront is also accepted there.
+        ucp_verifier = _verifier(site, home, settings, database, ucp_site.resource)
+        routes += ucp_routes(catalog, ucp_site, settings, ucp_verifier, callers, limits)
+    if is_storefront and auth.builtin:
+        routes += signin_routes(
+            site, home, settings, database, templates, limits, server.tool_scopes.values()
+        )
     if is_storefront:
         configured_channel(settings)  # Fail at startup if the mail settings are wrong.
         routes += link_routes(
             AlertStore(database, settings.alerts, utc_now),
             LinkSender(home, settings, database, utc_now),
-            MessageTemplates(home, settings),
+            templates,
         )
 
     @asynccontextmanager
@@ -110,3 +124,17 @@ def create_app(site: Site, home: Path, settings: Settings, *, keep_sessions: boo
         expose_headers=["Mcp-Session-Id", "WWW-Authenticate"],
     )
     return with_host_check(from_browsers, site)
+
+
+def _verifier(
+    site: Site, home: Path, settings: Settings, database: ShopperDatabase, *other_audiences: str
+) -> TokenVerifier | None:
+    auth = settings.auth
+    if auth.builtin:
+        issuer = site.public_url if site.server == "storefront" else settings.http.public_url
+        return BuiltinTokens(
+            AccessTokens(home, settings, database, issuer), [site.resource, *other_audiences]
+        )
+    return (
+        OutsideTokens(auth.issuer, auth.audience or site.resource, *other_audiences) if auth.issuer else None
+    )

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 
 from counterhand.core.errors import RequestError
+from counterhand.serve.http.pages import html_page
 from counterhand.shoppers.accounts import is_subscribed, set_subscribed
 from counterhand.shoppers.alerts.link_sender import LinkSender
 from counterhand.shoppers.alerts.model import Alert
@@ -20,17 +21,6 @@ from counterhand.shoppers.database import DatabaseDownError
 from counterhand.shoppers.links import Link, Purpose
 from counterhand.shoppers.mail.templates import MessageTemplates
 
-_HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; style-src 'unsafe-inline'; img-src https:; form-action 'self'; "
-        "frame-ancestors 'none'"
-    ),
-    # The URL contains the secret token.
-    "Referrer-Policy": "no-referrer",
-    "Cache-Control": "no-store",
-    "X-Robots-Tag": "noindex",
-    "X-Content-Type-Options": "nosniff",
-}
 _STATUSES = {"invalid": 404, "closed": 410, "down": 503}
 
 logger = logging.getLogger(__name__)
@@ -62,7 +52,7 @@ def link_routes(store: AlertStore, sender: LinkSender, templates: MessageTemplat
             except DatabaseDownError as error:
                 logger.error("%s", error)
                 page = Page("down")
-            return HTMLResponse(_render(templates, page), page.http_status, _HEADERS)
+            return html_page(_render(templates, page), page.http_status)
 
         return Route(f"/alerts/{purpose}/{{token}}", respond, methods=["GET", "POST"])
 

@@ -3,8 +3,11 @@
 import re
 from dataclasses import dataclass
 
+from starlette.requests import Request
+
 from counterhand.core.errors import CounterhandError
 from counterhand.core.text import quoted
+from counterhand.serve.auth.callers import network_of
 from counterhand.settings.hosting import is_loopback
 from counterhand.settings.loading import Settings
 
@@ -12,6 +15,7 @@ MCP_PATH = "/mcp"
 UCP_PATH = "/ucp/mcp"
 UCP_PROFILE_PATH = "/.well-known/ucp"
 METADATA_PATH = "/.well-known/oauth-protected-resource"
+ISSUER_METADATA_PATH = "/.well-known/oauth-authorization-server"
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,10 @@ class Site:
         return self.public_url + METADATA_PATH + self.path
 
 
+def caller_network(request: Request) -> str:
+    return network_of(request.client.host if request.client else "")
+
+
 def split_address(address: str) -> tuple[str, int]:
     match = re.fullmatch(r"(?:\[([0-9A-Fa-f:.]+)\]|([\w.-]+)):([0-9]{1,5})", address)
     if not match or int(match[3]) > 65535:
@@ -39,13 +47,30 @@ def split_address(address: str) -> tuple[str, int]:
     return match[1] or match[2], int(match[3])
 
 
+def _check_sign_in(server: str, settings: Settings) -> None:
+    auth = settings.auth
+    if not auth.has_sign_in and not settings.http.public_browsing:
+        raise CounterhandError(
+            "Over HTTP every request needs a token, and nothing issues any. For sign-in by an emailed code, "
+            "set auth.builtin = true. Set auth.issuer to your OpenID provider, or set http.public_browsing = "
+            "true to open the read tools to everyone."
+        )
+    if not auth.builtin:
+        return
+    if auth.issuer:
+        raise CounterhandError("Both auth.builtin and auth.issuer are set. Keep one way to sign in.")
+    if server == "storefront" and not (settings.mail.host or settings.webhook.url):
+        raise CounterhandError("auth.builtin signs shoppers in by email, so set mail.host and mail.sender.")
+    if server == "services" and not settings.http.public_url:
+        raise CounterhandError(
+            "With auth.builtin, shoppers sign in at the storefront. Set http.public_url to its address, and "
+            "http.services_url to this server's."
+        )
+
+
 def site_of(server: str, host: str, port: int, settings: Settings) -> Site:
     http = settings.http
-    if not settings.auth.issuer and not http.public_browsing:
-        raise CounterhandError(
-            "Over HTTP every request needs a token, and nothing issues any. Set auth.issuer to your OpenID "
-            "provider, or set http.public_browsing = true to open the read tools to everyone."
-        )
+    _check_sign_in(server, settings)
     if bool(http.tls_certificate) != bool(http.tls_key):
         raise CounterhandError("http.tls_certificate and http.tls_key go together.")
     configured_url = (server == "services" and http.services_url) or http.public_url

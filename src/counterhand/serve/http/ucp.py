@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from dataclasses import replace
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
@@ -26,15 +25,13 @@ _PROFILE_SECONDS = 300
 
 
 def ucp_routes(
-    server: GatedServer, storefront: Site, settings: Settings, callers: CallerResolver, limits: RateLimits
+    server: GatedServer,
+    site: Site,
+    settings: Settings,
+    issuer: TokenVerifier | None,
+    callers: CallerResolver,
+    limits: RateLimits,
 ) -> list[Route]:
-    site, auth = replace(storefront, path=UCP_PATH), settings.auth
-    # A token issued for the storefront is also accepted here.
-    issuer = (
-        TokenVerifier(auth.issuer, auth.audience or storefront.resource, site.resource)
-        if auth.issuer
-        else None
-    )
     # Responses are plain JSON, not event streams, so that a call's result can set the HTTP status.
     protocol = mcp_transport(server, stateless_http=True, json_response=True, streamable_http_path=UCP_PATH)
     auth_middleware = UcpAuthMiddleware(

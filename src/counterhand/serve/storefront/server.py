@@ -21,6 +21,7 @@ from counterhand.serve.storefront.cards.meta import add_card_meta
 from counterhand.serve.storefront.cards.page import WITH_CARDS, CardsPage, cards_extension
 from counterhand.serve.storefront.checkout import add_checkout_tool
 from counterhand.serve.storefront.demand import record_demand, record_refused
+from counterhand.serve.storefront.order_tool import add_order_tool
 from counterhand.serve.storefront.results import Availability, ProductDetails, SearchResults
 from counterhand.serve.storefront.search_tool import add_search_tool
 from counterhand.serve.storefront.store_pages import add_store_pages
@@ -116,6 +117,8 @@ def create_server(
     server.on_refused_tool = partial(record_refused, catalogs)
     add_checkout_tool(server, catalogs, settings.shop.url, clock)
     add_alert_tools(server, catalogs, home, settings, clock, access.public_url)
+    if settings.shoppers.order_status:
+        add_order_tool(server, home, settings, clock)
     add_store_pages(server, pages)
     server.middleware.append(CardsPage(catalogs))
     return server

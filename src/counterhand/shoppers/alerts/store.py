@@ -12,7 +12,13 @@ from counterhand.core.errors import RequestError
 from counterhand.core.periods import utc_now
 from counterhand.core.text import quoted
 from counterhand.settings.hosting import AlertsSettings
-from counterhand.shoppers.accounts import erase_idle, has_unsubscribed, lock_shopper, store_address
+from counterhand.shoppers.accounts import (
+    erase_expired_sign_ins,
+    erase_idle,
+    has_unsubscribed,
+    lock_shopper,
+    store_address,
+)
 from counterhand.shoppers.alerts.messages import (
     CONFIRMATION,
     RESTOCK,
@@ -177,6 +183,8 @@ class AlertStore:
             connection.execute(
                 delete(alerts).where(alerts.c.number.in_(unlocked.where(alerts.c.closed_at < before)))
             )
+        with self.database.transaction() as connection:
+            erase_expired_sign_ins(connection, self._now())
         with self.database.transaction() as connection:
             erase_idle(connection, before)
             outbox.erase_old(connection, before)

@@ -19,13 +19,13 @@ from counterhand.snapshots.catalog.index_queries import count_of, phrase
 from counterhand.snapshots.catalog.meaning.files import open_meaning_files
 from counterhand.snapshots.catalog.model import Cart, Platform, Product, Variant
 from counterhand.snapshots.catalog.offers.files import OfferFiles
-from counterhand.snapshots.catalog.open_files import open_database
 from counterhand.snapshots.catalog.sizes import closest_variants, offered_values, pick_variants
 from counterhand.snapshots.catalog.synonyms import Synonyms
 from counterhand.snapshots.catalog.tokenizer import Language
 from counterhand.snapshots.catalog.vocabulary import Vocabulary
 from counterhand.snapshots.freshness import age_warnings
 from counterhand.snapshots.manifest import Manifest
+from counterhand.snapshots.open_files import open_database
 
 if TYPE_CHECKING:
     from counterhand.snapshots.catalog.meaning.vectors import ProductVectors

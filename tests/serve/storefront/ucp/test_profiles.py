@@ -10,8 +10,8 @@ from types import SimpleNamespace
 import pytest
 import trustme
 
+from counterhand.serve.auth.documents import fetch as fetching
 from counterhand.serve.storefront.ucp import agent_profiles as agents
-from counterhand.serve.storefront.ucp import profile_fetch as fetching
 from tests.exports import product, shopify
 from tests.serve.storefront.ucp.driving import LOOKUP, SEARCH, Agent, profile_of
 from tests.web import Web

@@ -161,14 +161,25 @@ class OrderHistory:
         """Return whether there were any."""
         changes = self._database.total_changes
         self._database.execute("DELETE FROM shop_events WHERE type = ?", [COMMENT])
-        query = "SELECT rowid, record FROM orders WHERE instr(record, ?)"
-        for row, record in self._database.execute(query, [f'"type":"{COMMENT}"'.encode()]):
-            order = ORDER.validate_json(record)
+        for order in self._rewriting(f'"type":"{COMMENT}"'):
             order.events = [event for event in order.events if event.type != COMMENT]
+        return self._database.total_changes > changes
+
+    def drop_tracking_numbers(self) -> bool:
+        """Return whether there were any."""
+        changes = self._database.total_changes
+        for order in self._rewriting('"tracking_number":'):
+            order.shipments = [replace(shipment, tracking_number="") for shipment in order.shipments]
+        return self._database.total_changes > changes
+
+    def _rewriting(self, text: str) -> Iterator[Order]:
+        """Yield each order whose JSON has this text, and store it as the caller leaves it."""
+        query = "SELECT rowid, record FROM orders WHERE instr(record, ?)"
+        for row, record in self._database.execute(query, [text.encode()]):
+            yield (order := ORDER.validate_json(record))
             self._database.execute(
                 "UPDATE orders SET record = ? WHERE rowid = ?", [StoredOrder.of(order).record, row]
             )
-        return self._database.total_changes > changes
 
     def drop_empty_parts(self) -> dict[int, int]:
         """Return how many orders each remaining part has."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import closing
 
+from counterhand.core.buyers import BuyerKey
 from counterhand.core.errors import BadValueError
 from counterhand.core.periods import utc_now
 from counterhand.core.text import quoted
@@ -12,7 +13,6 @@ from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.json_records import JsonObject
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.formats.spreadsheet_damage import is_destroyed_id
-from counterhand.ingest.orders.customers import CustomerKey
 from counterhand.ingest.orders.masked_orders import MaskedOrders
 from counterhand.ingest.orders.model import Order
 from counterhand.ingest.orders.staging import SourceInfo, Staging
@@ -24,7 +24,7 @@ from counterhand.snapshots.orders.model import order_id
 def masked_page(
     api: ShopApi,
     records: Sequence[JsonObject],
-    customers: CustomerKey,
+    customers: BuyerKey,
     settings: Settings,
     notes: Notes,
     unreadable: dict[str, str],

@@ -57,7 +57,7 @@ class ListState(BaseModel):
 
 
 class MirrorState(BaseModel):
-    # The shop's address and the customer key's fingerprint. With another of either, the mirror is of no use.
+    # The shop's address, the customer key's fingerprint and what is asked for. A change voids the mirror.
     identity: str
     facts: ShopFacts | None = None
     facts_at: datetime | None = None

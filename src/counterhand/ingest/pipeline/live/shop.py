@@ -8,6 +8,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 
+from counterhand.core.buyers import BuyerKey
 from counterhand.core.errors import BadValueError, CounterhandError, NoOrdersYetError
 from counterhand.core.periods import utc_now
 from counterhand.core.text import clean_line, comma_list, with_article
@@ -16,7 +17,6 @@ from counterhand.ingest.fetch.client import RetryLaterError
 from counterhand.ingest.fetch.shop_api import ShopFacts
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.notes import Notes
-from counterhand.ingest.orders.customers import CustomerKey
 from counterhand.ingest.orders.history.records import Part, ProductList
 from counterhand.ingest.orders.history.store import OrderHistory
 from counterhand.ingest.orders.masking import mask_label
@@ -56,7 +56,7 @@ class LiveShop:
         api: ShopApi,
         mirror: Mirror,
         reader: MirrorReader,
-        customers: CustomerKey,
+        customers: BuyerKey,
         settings: Settings,
     ) -> None:
         self._address, self._api, self._mirror, self._reader = address, api, mirror, reader

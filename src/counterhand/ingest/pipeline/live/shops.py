@@ -26,8 +26,12 @@ from counterhand.settings.loading import Settings
 _WAIT_FOR_OTHER_READER_SECONDS = 600
 
 
-def shop_api(section: ShopifySettings | WooCommerceSettings, web: WebClient) -> ShopApi:
-    return ShopifyApi(section, web) if isinstance(section, ShopifySettings) else WooCommerceApi(section, web)
+def shop_api(
+    section: ShopifySettings | WooCommerceSettings, web: WebClient, *, with_tracking: bool = False
+) -> ShopApi:
+    if isinstance(section, ShopifySettings):
+        return ShopifyApi(section, web, with_tracking=with_tracking)
+    return WooCommerceApi(section, web)
 
 
 class LiveShops(ExitStack):
@@ -94,12 +98,15 @@ class LiveShops(ExitStack):
         if not section.address:
             raise CounterhandError(f"No shop is linked. Run: counterhand link {platform}")
         web = self.enter_context(WebClient(self._settings.sync, sleep=self._sleep))
-        api, mirror = shop_api(section, web), self._open_mirror(platform)
+        api = shop_api(section, web, with_tracking=self._settings.shoppers.order_status)
+        mirror = self._open_mirror(platform)
         reader = MirrorReader(api, web, mirror, self._progress, check_all=self._check_all)
         return LiveShop(section.address, api, mirror, reader, customer_key(self._home), self._settings)
 
     def _open_mirror(self, platform: Platform) -> Mirror:
         identity = f"{self._settings.live_shop(platform).address} {customer_key(self._home).fingerprint}"
+        if platform == "shopify" and self._settings.shoppers.order_status:
+            identity += " with tracking numbers"
         (folder := self._home / "sync").mkdir(mode=0o700, exist_ok=True)
         try:
             self.enter_context(

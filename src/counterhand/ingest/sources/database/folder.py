@@ -44,9 +44,9 @@ class FolderConnection(SqliteConnection):
 def open_folder(path: Path, queries: Mapping[str, str], context: ImportContext) -> Iterator[FolderConnection]:
     """`queries` is keyed by reference table. `path` may be one file, which is then the only table."""
     names = _QueryNames("\n".join(queries.values()))
-    # A product list is often exported once and reused, so its age must not count towards `data_as_of`.
+    # A list of products or customers is often exported once and reused, so its age is not the data's.
     non_product_names = _QueryNames(
-        "\n".join(query for table, query in queries.items() if table != "products")
+        "\n".join(query for table, query in queries.items() if table not in ("products", "customers"))
     )
     files = _table_files(path)
     tables = {file: names.as_in_queries(file.stem) for file in files}

@@ -1,15 +1,16 @@
 """Orders from a database or a folder of tables, in the reference schema or through a mapping."""
 
 from counterhand.ingest.formats.reference_schema import COLUMNS, EVENT_LOG_DAYS
-from counterhand.ingest.orders.staging import SourceInfo, Staging
+from counterhand.ingest.orders.staging import EMAIL_KEY, SourceInfo, Staging
 from counterhand.ingest.sources.database import demo_checksum
 from counterhand.ingest.sources.database.connection import QueryError
 from counterhand.ingest.sources.database.reader import SourceDatabase
-from counterhand.settings.shop import ShopSettings
+from counterhand.settings.loading import Settings
 from counterhand.snapshots.orders.model import DataLabel
 
 
-def stage_database(database: SourceDatabase, staging: Staging, shop: ShopSettings) -> SourceInfo:
+def stage_database(database: SourceDatabase, staging: Staging, settings: Settings) -> SourceInfo:
+    shop = settings.shop
     database.check_for_orders()
     for done, table in enumerate(COLUMNS):
         database.context.progress("Reading", done, len(COLUMNS))
@@ -22,8 +23,11 @@ def stage_database(database: SourceDatabase, staging: Staging, shop: ShopSetting
         # Last, because a failed query ends PostgreSQL's transaction.
         if buyers := database.read_buyers():
             staging.add_to_orders(*buyers)
+        elif settings.shoppers.order_status and (emails := database.read_emails()):
+            staging.add_to_orders(["id", EMAIL_KEY], emails)
     except QueryError as error:
-        hints.append(f"The mapping's buyers query is left out, because it failed: {error}.")
+        what = "mapping's buyers query" if database.mapping else "customers table"
+        hints.append(f"The {what} is left out, because it failed: {error}.")
     mapping = database.mapping
     may_be_local = mapping and not mapping.timezone and shop.timezone != "UTC"
     zone_warning = (

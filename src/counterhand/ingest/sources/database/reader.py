@@ -29,6 +29,9 @@ from counterhand.ingest.sources.database.mapping import (
 )
 from counterhand.ingest.sources.database.sqlite_file import is_sqlite_file, open_copy
 
+# It is opened only if shoppers are shown their own orders.
+CUSTOMERS = "customers"
+_READ_COLUMNS = COLUMNS | {CUSTOMERS: ("id", "email")}
 _ADDRESS = re.compile(r"[A-Za-z][\w+:]+://")
 _MAY_HOLD_PASSWORD = re.compile(r":.*@|(?i:password|pwd) *=")
 
@@ -71,6 +74,22 @@ class SourceDatabase:
             return None
         given, rows = self.connection.run(query)
         return self._known_columns(BUYERS, given, rows, ("id", "country", "channel", *CUSTOMER_COLUMNS))
+
+    def read_emails(self) -> Rows | None:
+        """Return each order's ID with its buyer's address. Nothing else reads the `customers` table."""
+        connection, tables = self.connection, {name.lower(): name for name in self.connection.tables()}
+        if self.mapping or CUSTOMERS not in tables:
+            return None
+        orders, customers = (
+            {name.lower(): connection.quote(name) for name in connection.columns(tables[table])}
+            for table in ("orders", CUSTOMERS)
+        )
+        if "customer_id" not in orders or not {"id", "email"} <= set(customers):
+            return None
+        return connection.run(
+            f"SELECT o.{orders['id']}, c.{customers['email']} FROM {connection.quote(tables['orders'])} o "
+            f"JOIN {connection.quote(tables[CUSTOMERS])} c ON c.{customers['id']} = o.{orders['customer_id']}"
+        )[1]
 
     def check_for_orders(self) -> None:
         """Raise with the mapping's own message if its `refuse_orders_if` query returns a row."""
@@ -177,7 +196,7 @@ def open_database(
     """`tables` lists the tables that will be read. `scratch` is a private temporary folder."""
     mapping = load_mapping(mapping_name) if mapping_name else None
     context = _with_mapping(context, mapping) if mapping else replace(context, zone=UTC)
-    queries = {t: mapping.query(t) if mapping else " ".join((t, *COLUMNS[t])) for t in tables}
+    queries = {t: mapping.query(t) if mapping else " ".join((t, *_READ_COLUMNS[t])) for t in tables}
     if mapping and "orders" in tables:
         queries[BUYERS] = mapping.query(BUYERS)
     with _connect(source, scratch, queries, context, is_live) as connection:

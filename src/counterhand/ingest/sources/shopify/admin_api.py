@@ -41,10 +41,11 @@ class ShopifyApi:
     columns = graphql_orders.COLUMNS
     stage = staticmethod(graphql_orders.stage)
 
-    def __init__(self, settings: ShopifySettings, web: WebClient) -> None:
+    def __init__(self, settings: ShopifySettings, web: WebClient, *, with_tracking: bool) -> None:
         if not settings.token and not (settings.client_id and settings.client_secret):
             raise CounterhandError("There are no credentials for Shopify. Run: counterhand link shopify")
         self._client = AdminClient(settings, web)
+        self._with_tracking = with_tracking
 
     def facts(self) -> ShopFacts:
         data = self._client.ask(queries.SHOP, {})
@@ -146,7 +147,13 @@ class ShopifyApi:
     def order_pages(self, since: datetime | None, position: str, facts: ShopFacts) -> Iterator[Page]:
         query, products = since and f"updated_at:>{_time(since)}", not facts.products_problem
         for page in self._client.pages(
-            queries.ORDERS, ["orders"], 50, position, query=query, withProducts=products
+            queries.ORDERS,
+            ["orders"],
+            50,
+            position,
+            query=query,
+            withProducts=products,
+            withTracking=self._with_tracking,
         ):
             yield page._replace(records=[self._whole_order(order, products) for order in page.records])
 
@@ -155,7 +162,9 @@ class ShopifyApi:
 
     def orders_with(self, ids: Sequence[str], facts: ShopFacts) -> list[JsonObject]:
         products, ids = not facts.products_problem, [f"gid://shopify/Order/{number}" for number in ids]
-        orders = self._client.nodes(queries.ORDERS_BY_ID, ids, 10, withProducts=products)
+        orders = self._client.nodes(
+            queries.ORDERS_BY_ID, ids, 10, withProducts=products, withTracking=self._with_tracking
+        )
         return [self._whole_order(order, products) for order in orders]
 
     def _whole_order(self, order: JsonObject, with_products: bool) -> JsonObject:

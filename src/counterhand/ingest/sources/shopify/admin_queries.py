@@ -47,13 +47,15 @@ _ORDER = f"""
         refundShippingLines(first: 2) {{ nodes {{ {_REFUND_SHIPPING} }} {_PAGE} }}
     }}
     fulfillments {{
-        status createdAt deliveredAt trackingInfo(first: 1) {{ company }}
+        status createdAt deliveredAt trackingInfo(first: 5) {{ company number @include(if: $withTracking) }}
         events(first: 1, sortKey: HAPPENED_AT, reverse: true) {{ nodes {{ status happenedAt }} }}
     }}
 """
 # Asking for what the app has no scope for fails the whole query.
 _WITH_LOCATIONS = ", $withLocations: Boolean!"
 _WITH_PRODUCTS = ", $withProducts: Boolean!"
+# Tracking numbers are asked for only if shoppers are shown their own orders.
+_WITH_TRACKING = ", $withTracking: Boolean!"
 
 
 def _list(name: str, field: str, selection: str, variables: str = "") -> str:
@@ -109,8 +111,8 @@ PRODUCT_CHANGES = f"""query ProductChanges(
     events(first: $first, query: $deleted) {{ nodes {{ ... on BasicEvent {{ subjectId }} }} {_PAGE} }}
 }}"""
 
-ORDERS = _list("Orders", "orders", _ORDER, _WITH_PRODUCTS)
-ORDERS_BY_ID = _by_id("Order", _ORDER, _WITH_PRODUCTS)
+ORDERS = _list("Orders", "orders", _ORDER, _WITH_PRODUCTS + _WITH_TRACKING)
+ORDERS_BY_ID = _by_id("Order", _ORDER, _WITH_PRODUCTS + _WITH_TRACKING)
 ORDER_VERSIONS = _list("OrderVersions", "orders", "id updatedAt")
 MORE_LINES = _more("Order", "lineItems", _LINE, _WITH_PRODUCTS)
 MORE_REFUND_LINES = _more("Refund", "refundLineItems", _REFUND_LINE)

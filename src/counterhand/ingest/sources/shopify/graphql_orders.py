@@ -101,6 +101,7 @@ class _Scan(GraphqlRecord):
 
 class _Tracking(GraphqlRecord):
     company: Text = ""
+    number: Text = ""
 
 
 class _Fulfillment(GraphqlRecord):
@@ -149,10 +150,9 @@ def stage(record: JsonObject, key: str, staging: Staging) -> None:
     for transaction in (each for each in order.transactions if each.outcome):
         staging.add_row("payments", {"order_id": key, **_payment(transaction, order, refunds)})
     for number, fulfillment in enumerate(sent):
-        # It stands in for the tracking number, which tells parcels apart and is not asked for.
-        staging.add_row(
-            "shipments", {"order_id": key, "tracking_number": f"parcel {number}", **_parcel(fulfillment)}
-        )
+        tracking = ", ".join(each.number for each in fulfillment.tracking_info if each.number)
+        parcel = {"parcel": number, "tracking_number": tracking, **_parcel(fulfillment)}
+        staging.add_row("shipments", {"order_id": key, **parcel})
     if order.cancel_reason == "INVENTORY":
         event = {"time": order.cancelled_at, "type": "cancelled", "message": "Reason: out of stock"}
         staging.add_row("events", {"order_id": key, **event})

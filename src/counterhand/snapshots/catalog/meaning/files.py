@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from counterhand.snapshots.catalog.open_files import open_mapped
+from counterhand.snapshots.open_files import open_mapped
 
 MEANING_FOLDER = "meaning"
 ABOUT_FILE = "about.json"

@@ -3,7 +3,7 @@
 import sqlite3
 from pathlib import Path
 
-from counterhand.snapshots.catalog.open_files import open_database, open_mapped
+from counterhand.snapshots.open_files import open_database, open_mapped
 
 PRODUCTS_FILE = "products.bin"
 OFFERS_FILE = "offers.bin"

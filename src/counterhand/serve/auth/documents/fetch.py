@@ -1,4 +1,4 @@
-"""Fetching a profile from an untrusted, caller-supplied URL."""
+"""Fetching a document from an untrusted, caller-supplied URL."""
 
 import re
 import socket
@@ -12,8 +12,8 @@ import anyio.to_thread
 import httpx2
 
 from counterhand import __version__
-from counterhand.serve.storefront.ucp.protocol import DiscoveryError
-from counterhand.serve.storefront.ucp.url_checks import check_resolved, port_of
+from counterhand.serve.auth.documents.errors import DocumentError
+from counterhand.serve.auth.documents.url_checks import check_resolved, port_of
 
 MAX_BYTES = 256 * 1024
 MAX_SECONDS = 5
@@ -38,12 +38,12 @@ async def fetch(url: httpx2.URL, tls: ssl.SSLContext, *, allow_loopback: bool) -
                     return await _get(url, address, tls)
             return await _get(url, last, tls)
     except (TimeoutError, httpx2.TimeoutException):
-        raise DiscoveryError(
-            "profile_unreachable", f"The profile did not arrive within {MAX_SECONDS} seconds."
+        raise DocumentError(
+            "unreachable", f"The document did not arrive within {MAX_SECONDS} seconds."
         ) from None
     except (httpx2.HTTPError, httpx2.InvalidURL, OSError):
-        raise DiscoveryError(
-            "profile_unreachable", "The profile's host gave no answer, or no valid certificate."
+        raise DocumentError(
+            "unreachable", "The document's host gave no answer, or no valid certificate."
         ) from None
 
 
@@ -55,7 +55,7 @@ async def _resolve(url: httpx2.URL) -> list[str]:
             look_up, abandon_on_cancel=True, limiter=anyio.CapacityLimiter(1)
         )
     except (OSError, UnicodeError):
-        raise DiscoveryError("invalid_profile_url", "The profile's host name does not resolve.") from None
+        raise DocumentError("bad_url", "The document's host name does not resolve.") from None
     return list(dict.fromkeys(str(each[4][0]) for each in found))
 
 
@@ -80,13 +80,11 @@ async def _get(url: httpx2.URL, address: str, tls: ssl.SSLContext) -> Fetched:
     ):
         if not reply.is_success:
             advice = " Redirects are not followed." if reply.is_redirect else ""
-            raise DiscoveryError(
-                "profile_unreachable", f"The profile's host answered {reply.status_code}.{advice}"
-            )
+            raise DocumentError("unreachable", f"The document's host answered {reply.status_code}.{advice}")
         body = bytearray()
         async for chunk in reply.aiter_raw():
             body += chunk
             if len(body) > MAX_BYTES:
-                raise DiscoveryError("profile_malformed", f"A profile may have {MAX_BYTES // 1024} KiB.")
+                raise DocumentError("malformed", f"A document may have {MAX_BYTES // 1024} KiB.")
         max_age = re.search(r"\bmax-age=([0-9]{1,9})", reply.headers.get("cache-control", ""))
         return Fetched(bytes(body), int(max_age[1]) if max_age else 0)

@@ -3,8 +3,8 @@
 import httpx2
 import pytest
 
-from counterhand.serve.storefront.ucp.protocol import DiscoveryError
-from counterhand.serve.storefront.ucp.url_checks import check_resolved, checked_url, is_public
+from counterhand.serve.auth.documents.errors import DocumentError
+from counterhand.serve.auth.documents.url_checks import check_resolved, checked_url, is_public
 
 PUBLIC = ["93.184.216.34", "2606:2800:220:1::1"]
 NOT_PUBLIC = [
@@ -62,15 +62,15 @@ def test_only_global_unicast_addresses_are_public():
     ],
 )
 def test_a_url_is_refused_unresolved(url, allow_loopback):
-    with pytest.raises(DiscoveryError) as raised:
+    with pytest.raises(DocumentError) as raised:
         checked_url(url, allow_loopback=allow_loopback)
-    assert raised.value.ucp_code == "invalid_profile_url"
+    assert raised.value.cause == "bad_url"
 
 
 @pytest.mark.parametrize("url", ["http://127.0.0.1:81/p", "https://localhost/p", "https://[::1]/p"])
 def test_loopback_needs_the_setting(url):
     assert str(checked_url(f"{url}#part", allow_loopback=True)) == url
-    with pytest.raises(DiscoveryError):
+    with pytest.raises(DocumentError):
         checked_url(url, allow_loopback=False)
 
 
@@ -86,5 +86,5 @@ def test_loopback_needs_the_setting(url):
 )
 def test_every_address_of_a_name_must_be_allowed(url, addresses, allow_loopback):
     check_resolved(httpx2.URL("https://agent.example/"), PUBLIC, allow_loopback=allow_loopback)
-    with pytest.raises(DiscoveryError):
+    with pytest.raises(DocumentError):
         check_resolved(httpx2.URL(url), addresses, allow_loopback=allow_loopback)

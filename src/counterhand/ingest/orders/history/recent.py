@@ -1,0 +1,31 @@
+"""Reading the latest orders of a published history, which is never changed."""
+
+import sqlite3
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from counterhand.ingest.orders.history.records import ORDER, PART, Part
+from counterhand.ingest.orders.model import Order
+
+
+class RecentOrders:
+    def __init__(self, path: Path, span: timedelta) -> None:
+        """`span` is counted back from the newest order, of those that are not dated in the future."""
+        self._database = sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro&immutable=1", uri=True)
+        now = datetime.now(UTC).timestamp()
+        query = "SELECT coalesce(max(created_at), ?1) FROM orders WHERE created_at <= ?1"
+        self.since = (
+            datetime.fromtimestamp(int(self._database.execute(query, [now]).fetchone()[0]), UTC) - span
+        )
+
+    def close(self) -> None:
+        self._database.close()
+
+    def __iter__(self) -> Iterator[tuple[Order, Part]]:
+        """Oldest first."""
+        rows = self._database.execute("SELECT id, record FROM parts")
+        parts = {number: PART.validate_json(record) for number, record in rows}
+        query = "SELECT record, part FROM orders WHERE created_at >= ? ORDER BY created_at, length(key), key"
+        for record, part in self._database.execute(query, [self.since.timestamp()]):
+            yield ORDER.validate_json(record), parts[part]

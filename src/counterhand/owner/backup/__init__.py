@@ -1,0 +1,1 @@
+"""`backup` and `restore`: what no import can rebuild, in one zip file."""

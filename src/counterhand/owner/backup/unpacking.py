@@ -1,0 +1,45 @@
+"""Unpacking and checking a backup in a scratch folder, before anything in the home changes."""
+
+import shutil
+import zipfile
+import zlib
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from counterhand.core.errors import CounterhandError
+from counterhand.core.text import quoted
+from counterhand.owner.backup.contents import (
+    ABOUT,
+    DATABASE,
+    FORMAT_VERSION,
+    HISTORY,
+    About,
+    is_copied_as_it_is,
+)
+
+# Databases shrink to a tenth or so. A file made to fill the disk shrinks a thousandfold.
+_MAX_RATIO = 200
+_ALWAYS_ALLOWED_BYTES = 50_000_000
+
+
+def unpack(file: Path, folder: Path) -> tuple[About, list[str]]:
+    """Return what it says of itself, and the names of its files."""
+    try:
+        with zipfile.ZipFile(file) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+            if size > max(_MAX_RATIO * file.stat().st_size, _ALWAYS_ALLOWED_BYTES):
+                raise zipfile.BadZipFile
+            about = About.model_validate_json(archive.read(ABOUT))
+            if about.format_version > FORMAT_VERSION:
+                raise CounterhandError(f"A newer Counterhand wrote {file.name}. Upgrade this one.")
+            if 3 * size > shutil.disk_usage(folder).free:
+                raise CounterhandError(f"Restoring {file.name} needs {3 * size // 10**6:,} MB of free disk.")
+            names = [name for name in archive.namelist() if name != ABOUT]
+            for name in names:
+                if name not in (DATABASE, HISTORY) and not is_copied_as_it_is(name):
+                    raise CounterhandError(f"{file.name} holds {quoted(name)}, which no backup has.")
+            archive.extractall(folder, names)
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValidationError):
+        raise CounterhandError(f"{file.name} is not a backup, or is damaged. Nothing was changed.") from None
+    return about, names

@@ -1,0 +1,70 @@
+"""What the MCP Bundle runs: import the export that the user picked in their host, and serve it."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from filelock import FileLock
+from mcp.server import MCPServer
+from mcp.types import ToolAnnotations
+
+from counterhand.core.errors import CounterhandError
+from counterhand.owner.sync.rounds import run_round
+from counterhand.settings.loading import load_settings
+
+# The manifest's variables, and the settings that they stand for.
+_SETTINGS = {
+    "PRODUCTS": "SOURCES__PRODUCTS",
+    "CURRENCY": "SHOP__CURRENCY",
+    "SHOP_URL": "SHOP__URL",
+    "TIMEZONE": "SHOP__TIMEZONE",
+}
+_NOT_ALLOWED = (
+    "An orders export is chosen, but Claude's model runs in the cloud, so it is not read. To send your "
+    'orders, revenue and profit there all the same, turn on "Send my orders to the cloud". To keep them on '
+    "this computer, use `counterhand ask` with a local model."
+)
+
+
+def prepare(home: Path, variables: Mapping[str, str]) -> str:
+    """Import what has changed, and return the name of the server to run. This sets the process's settings."""
+    # A host leaves the placeholder of an empty field as it is.
+    chosen = {
+        name.removeprefix("BUNDLE_"): value.strip()
+        for name, value in variables.items()
+        if name.startswith("BUNDLE_") and not value.startswith("${")
+    }
+    settings = {setting: chosen.get(name, "") for name, setting in _SETTINGS.items()}
+    # Embedding would keep the host waiting for longer than it allows.
+    settings["CATALOG__SEARCH_BY_MEANING"] = "false"
+    if has_orders := bool(chosen.get("ORDERS")):
+        if chosen.get("ALLOW_CLOUD") != "true":
+            raise CounterhandError(_NOT_ALLOWED)
+        settings["SOURCES__ORDERS"] = chosen["ORDERS"]
+        settings["SOURCES__ORDER_PRODUCTS"] = settings.pop("SOURCES__PRODUCTS")
+    elif not chosen.get("PRODUCTS"):
+        raise CounterhandError("No export is chosen. Choose one of products or of orders.")
+    os.environ.update({f"COUNTERHAND_{name}": value for name, value in settings.items() if value})
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # A host may start several copies at once.
+    with FileLock(home / "bundle.lock", mode=0o600):
+        steps = run_round(home, load_settings(home), force=True).steps
+    if failed := [step.message for step in steps if step.state == "failed"]:
+        raise CounterhandError(f"The export cannot be read. {failed[0]}")
+    return "orders" if has_orders else "storefront"
+
+
+def explaining_server(problem: str) -> MCPServer[None]:
+    """A host hides why a server stopped, so this one starts in its place and lets the model say why."""
+    advice = (
+        f"Counterhand has no data yet. {problem} Tell the user, who can change this under Settings > "
+        "Extensions > Counterhand."
+    )
+    server: MCPServer[None] = MCPServer("counterhand", instructions=advice, log_level=None)
+
+    @server.tool(title="Why the shop is not connected", annotations=ToolAnnotations(read_only_hint=True))
+    def why_not_connected() -> str:
+        """Use it for any question about the user's shop, products or orders. It says what to set up first."""
+        return advice
+
+    return server

@@ -1,0 +1,1 @@
+"""`deploy`: the files that host a shop on a server."""

@@ -1,0 +1,1 @@
+"""`run`: the servers, sync and mail as one service."""

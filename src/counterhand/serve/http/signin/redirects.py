@@ -1,0 +1,61 @@
+"""Which addresses an assistant may have a shopper sent back to."""
+
+import re
+from collections.abc import Sequence
+from urllib.parse import urlencode
+
+MAX_REDIRECTS = 20
+_MAX_LENGTH = 1000
+# Narrower than a URL may be, so that a browser reads the host that we show: no user, backslash or fragment.
+_REDIRECT = re.compile(
+    r"(?P<scheme>https?)://(?P<host>[A-Za-z0-9._-]+|\[::1\])(?::(?P<port>[0-9]{1,5}))?"
+    r"(?P<rest>[/?][\w.~:/?@!$&'()*+,;=%\[\]-]*)?",
+    re.ASCII,
+)
+_LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
+
+
+def usable_redirects(uris: Sequence[str]) -> list[str]:
+    """Leave out an app's own scheme, which MCP does not allow. Raises `ValueError` for any other fault."""
+    usable = [uri for uri in uris if uri.lower().startswith("http")]
+    if not 0 < len(usable) <= MAX_REDIRECTS or not all(map(_is_allowed, usable)):
+        raise ValueError(
+            f"There must be 1 to {MAX_REDIRECTS} redirect URIs. Each starts with https://, or with http:// "
+            "on loopback, and has no user or fragment."
+        )
+    return usable
+
+
+def is_registered(uri: str, registered: Sequence[str]) -> bool:
+    """Letter for letter, but a program on loopback listens on whichever port is free (RFC 8252)."""
+    return _is_allowed(uri) and _without_loopback_port(uri) in map(_without_loopback_port, registered)
+
+
+def host_of(uri: str) -> str:
+    return match["host"].lower() if (match := _REDIRECT.fullmatch(uri)) else ""
+
+
+def is_on_this_device(uri: str) -> bool:
+    return host_of(uri) in _LOOPBACK
+
+
+def with_response(uri: str, issuer: str, state: str | None, **response: str) -> str:
+    """`iss` tells the client who is answering (RFC 9207). The URI's own query stays as it is."""
+    query = urlencode({**response, **({"state": state} if state is not None else {}), "iss": issuer})
+    return f"{uri}{'&' if '?' in uri else '?'}{query}"
+
+
+def _is_allowed(uri: str) -> bool:
+    match = _REDIRECT.fullmatch(uri) if len(uri) <= _MAX_LENGTH else None
+    return bool(
+        match and int(match["port"] or 0) < 65536 and (match["scheme"] == "https" or is_on_this_device(uri))
+    )
+
+
+def _without_loopback_port(uri: str) -> str:
+    match = _REDIRECT.fullmatch(uri)
+    return (
+        f"{match['scheme']}://{match['host']}{match['rest'] or ''}"
+        if match and is_on_this_device(uri)
+        else uri
+    )

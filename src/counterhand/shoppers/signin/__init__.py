@@ -1,0 +1,1 @@
+"""What the built-in sign-in stores: clients, emailed codes, grants and signing keys."""

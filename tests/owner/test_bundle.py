@@ -60,8 +60,9 @@ def test_it_is_valid_and_serves_the_export_that_was_picked(start, tmp_path):
 
 def test_orders_are_not_read_unless_they_may_go_to_the_cloud(start, tmp_path):
     (export := tmp_path / "orders.csv").write_text(
-        "Name,Financial Status,Currency,Total,Created at,Lineitem quantity,Lineitem name,Lineitem price\n"
-        "#1042,paid,USD,9.00,2026-06-01 10:00:00 +0000,1,Canary cap,9.00\n"
+        "Name,Financial Status,Fulfillment Status,Cancelled at,Currency,Total,Created at,"
+        "Lineitem quantity,Lineitem name,Lineitem price\n"
+        "#1042,paid,fulfilled,,USD,9.00,2026-06-01 10:00:00 +0000,1,Canary cap,9.00\n"
     )
     assert "runs in the cloud" in explanation(start(orders=export))
     assert b"Canary" not in home_bytes(tmp_path / "data")

@@ -7,10 +7,12 @@ from pathlib import Path
 from filelock import FileLock
 from mcp.server import MCPServer
 from mcp.types import ToolAnnotations
+from pydantic import ValidationError
 
 from counterhand.core.errors import CounterhandError
 from counterhand.owner.sync.rounds import run_round
-from counterhand.settings.loading import load_settings
+from counterhand.settings.loading import first_problem, load_settings
+from counterhand.settings.shop import ShopSettings
 
 # The manifest's variables, and the settings that they stand for.
 _SETTINGS = {
@@ -19,6 +21,7 @@ _SETTINGS = {
     "SHOP_URL": "SHOP__URL",
     "TIMEZONE": "SHOP__TIMEZONE",
 }
+_COMMANDS_NEED = "Any command or flag named here needs the full Counterhand, which this extension is not."
 _NOT_ALLOWED = (
     "An orders export is chosen, but Claude's model runs in the cloud, so it is not read. To send your "
     'orders, revenue and profit there all the same, turn on "Send my orders to the cloud". To keep them on '
@@ -44,13 +47,25 @@ def prepare(home: Path, variables: Mapping[str, str]) -> str:
         settings["SOURCES__ORDER_PRODUCTS"] = settings.pop("SOURCES__PRODUCTS")
     elif not chosen.get("PRODUCTS"):
         raise CounterhandError("No export is chosen. Choose one of products or of orders.")
+    if settings["SHOP__URL"] and "://" not in settings["SHOP__URL"]:
+        settings["SHOP__URL"] = f"https://{settings['SHOP__URL']}"
+    try:
+        ShopSettings(
+            **{
+                name.removeprefix("SHOP__").lower(): v
+                for name, v in settings.items()
+                if name.startswith("SHOP__")
+            }
+        )
+    except ValidationError as error:
+        raise CounterhandError(first_problem(error, "shop")) from None
     os.environ.update({f"COUNTERHAND_{name}": value for name, value in settings.items() if value})
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     # A host may start several copies at once.
     with FileLock(home / "bundle.lock", mode=0o600):
         steps = run_round(home, load_settings(home), force=True).steps
     if failed := [step.message for step in steps if step.state == "failed"]:
-        raise CounterhandError(f"The export cannot be read. {failed[0]}")
+        raise CounterhandError(f"The export cannot be read. {failed[0]} {_COMMANDS_NEED}")
     return "orders" if has_orders else "storefront"
 
 

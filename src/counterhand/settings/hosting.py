@@ -191,7 +191,9 @@ class MailSettings(Section):
     ] = Field("starttls", description="starttls or tls. none is only for a server on this machine.")
     username: str = Field("", description="To sign in to it, if it asks.")
     password: SecretStr = Field(
-        SecretStr(""), description="Better kept in COUNTERHAND_MAIL__PASSWORD.", examples=[""]
+        SecretStr(""),
+        description="Its password. Only you should be able to read a file that has it.",
+        examples=[""],
     )
     sender: str = Field("", description="The address that mail comes from.", examples=["alerts@shop.example"])
 

@@ -114,6 +114,7 @@ grants = Table(
     # Set once the code is exchanged. Every refresh token of a grant begins with the same family secret.
     Column("family_hash", Text, unique=True),
     Column("refresh_hash", Text),
+    Column("refreshed_at", Double),
     Column("created_at", Double, nullable=False),
     Column("expires_at", Double, nullable=False, index=True),
 )

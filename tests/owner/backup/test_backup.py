@@ -118,10 +118,23 @@ def test_a_restore_gives_the_same_shop_and_never_overwrites_unasked(saved, tmp_p
 
 def test_a_home_is_moved_to_the_database_that_its_settings_name(saved, tmp_path, postgres):
     home, before = tmp_path / "old", rows_of(tmp_path / "old")
+    settings = (home / "counterhand.toml").read_text()
+    (home / "counterhand.toml").write_text(f"{settings}\n[alerts]\ndatabase_url = postgresql://typo")
+    with pytest.raises(CounterhandError, match="Correct or remove it"):
+        restored(home, saved, overwrite=True)
+    (home / "counterhand.toml").write_text(settings)
     set_settings(home, {"alerts": {"database_url": postgres.url(postgres.new_database())}})
     done = restored(home, saved, overwrite=True)
     assert (done.database.startswith("postgresql"), done.warnings, rows_of(home)) == (True, [], before)
     assert "canary" not in done.database
+
+    back_up(home, load_settings(home), saved)
+    trial = restored(tmp_path / "trial", saved)
+    assert (trial.database.endswith("alerts.db"), rows_of(tmp_path / "trial")) == (True, before)
+    assert "was not touched" in trial.warnings[0]
+    set_settings(empty := tmp_path / "empty", {"shop": {"name": "Other"}})
+    with pytest.raises(CounterhandError, match="holds shoppers"):
+        back_up(empty, load_settings(empty), saved)
 
 
 @pytest.mark.parametrize(

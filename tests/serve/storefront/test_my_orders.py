@@ -3,6 +3,7 @@
 import csv
 import os
 import sqlite3
+import time
 from collections import defaultdict
 from contextlib import closing
 from datetime import UTC, datetime
@@ -50,8 +51,9 @@ def test_it_follows_imports_additions_and_undo(alerts, publish):
     result = ann.call("list_my_orders")
     assert [order["id"] for order in result["orders"]] == ["3", "1"]
     assert result["orders"][1] | {"created_at": ""} == {
+        "status_as_of": result["data_as_of"],
         "id": "1",
-        "status": "paid",
+        "status": "unknown",
         "partly_shipped": False,
         "created_at": "",
         "shipped_at": None,
@@ -80,6 +82,24 @@ def test_it_follows_imports_additions_and_undo(alerts, publish):
     assert "signed-in shopper" in alerts.shopper("").error("list_my_orders")
 
 
+def test_an_order_from_an_older_export_is_called_old_and_one_with_no_address_is_counted(
+    alerts, publish, tmp_path
+):
+    (old := tmp_path / "old.csv").write_text(ORDERS)
+    os.utime(old, (time.time() - 40.5 * 86_400,) * 2)
+    import_orders(alerts.home, Source(old, columns=SHEET, currency="USD"), ON)
+    report = publish(
+        "No,Day,Item,Price,Email\n8,2026-06-09,Cap,9,bob@example.com\n9,2026-06-09,Cap,9,\n", adds=True
+    )
+    assert "since they have no email: 1." in "".join(report.notes.render())
+    result = alerts.shopper("bob").call("list_my_orders")
+    assert result["warnings"] == ["The shop's record of order 2 is 40 days old. It may have moved since."]
+    assert "ask the shop about a missing one" in result["note"]
+    (alerts.home / "history" / "customer.key").unlink()
+    undo_orders_import(alerts.home, ON)
+    assert "cannot look orders up" in alerts.shopper("bob").error("list_my_orders")
+
+
 def test_turning_it_off_removes_the_file_and_orders_with_no_address_publish_none(alerts, publish):
     publish(ORDERS)
     ann, folder = alerts.shopper(), ORDER_STATUS.root(alerts.home)
@@ -95,7 +115,7 @@ def test_turning_it_off_removes_the_file_and_orders_with_no_address_publish_none
         assert "cannot look orders up" in ann.error("list_my_orders")
         follow_order_status_setting(alerts.home, ON)
     report = publish(ORDERS.replace("@", " at "))
-    assert "no recent order has its buyer's email" in "".join(report.notes.render())
+    assert "No recent order has its buyer's email" in "".join(report.notes.render())
     assert not home_bytes(folder)
     del alerts.settings["shoppers"]
     assert "list_my_orders" not in alerts.shopper().tools()

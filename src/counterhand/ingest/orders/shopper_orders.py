@@ -6,7 +6,9 @@ from decimal import Decimal
 from typing import cast, get_args
 
 from counterhand.core.money import round_to_currency
-from counterhand.ingest.orders.model import Coverage, Item, Order, Shipment
+from counterhand.ingest.orders.history.records import Part
+from counterhand.ingest.orders.model import Item, Order, Shipment
+from counterhand.ingest.orders.staging import NO_STATUSES
 from counterhand.ingest.orders.totals import totals_of
 from counterhand.snapshots.order_status.storage import OrderedItem, Parcel, ParcelStatus, ShopperOrder
 
@@ -25,16 +27,18 @@ _OTHER_WORDS: dict[str, ParcelStatus] = {
 }
 
 
-def shopper_order(order: Order, coverage: Coverage) -> ShopperOrder | None:
+def shopper_order(order: Order, part: Part) -> ShopperOrder | None:
     """None for an order with no date, which cannot be called recent."""
     if not order.created_at:
         return None
-    totals = totals_of(order, coverage)
+    totals = totals_of(order, part.coverage)
     # Some shops add a row for each scan, so only a parcel's latest counts.
     parcels = {shipment.parcel: shipment for shipment in order.shipments}.values()
     return ShopperOrder(
         id=order.id,
-        status=order.status,
+        # For the owner's sums such an order counts as paid, which would tell its buyer that it has not left.
+        status="unknown" if NO_STATUSES in part.gaps else order.status,
+        status_as_of=part.as_of(order).astimezone(UTC),
         partly_shipped=order.is_partly_shipped,
         created_at=order.created_at.astimezone(UTC),
         shipped_at=order.shipped_at and order.shipped_at.astimezone(UTC),

@@ -59,7 +59,7 @@ def undo_orders_import(home: Path, settings: Settings) -> int:
             "There is nothing to undo. Orders are kept only when an import drops or adds some."
         )
     with import_lock(home, ORDERS):
-        publish_order_status(home, settings)
+        publish_order_status(home, settings, Notes())
     return OrdersReader(ORDERS.root(home) / restored.folder / DATABASE_FILE).size
 
 

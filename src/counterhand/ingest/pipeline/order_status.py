@@ -3,10 +3,11 @@
 import hashlib
 import sqlite3
 from contextlib import closing
-from datetime import datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 
 from counterhand.core.private_files import write_private
+from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.orders.history.recent import RecentOrders
 from counterhand.ingest.orders.shopper_orders import shopper_order
 from counterhand.ingest.pipeline.history import customer_key, served_history
@@ -16,32 +17,51 @@ from counterhand.snapshots.manifest import is_published
 from counterhand.snapshots.order_status.storage import DATABASE_FILE, ORDER_STATUS, TABLES, About, key_path
 from counterhand.snapshots.orders.storage import ORDERS
 
-NO_ADDRESSES = (
-    "shoppers.order_status is on, but no recent order has its buyer's email address, so shoppers are told "
-    "that the shop cannot look orders up. Give a sheet --column customer=HEADER, or a mapping a customer_key."
+_CANNOT_LOOK_UP = "shoppers are told that the shop cannot look orders up"
+_HOW_TO_GET_ADDRESSES = (
+    "Etsy's and Square's exports have none. A sheet needs its customer column named, a mapping needs a "
+    "customer_key, and a database's earlier orders need importing again."
 )
 
 
-def publish_order_status(home: Path, settings: Settings) -> int | None:
+def publish_order_status(home: Path, settings: Settings, notes: Notes) -> int | None:
     """Follow the served orders, and return how many are published. None if the setting is off.
 
     The caller holds the lock of the orders, so that their history stays.
     """
-    if not settings.shoppers.order_status or not (history := served_history(home)):
+    if not settings.shoppers.order_status:
         _withdraw(home)
-        return 0 if settings.shoppers.order_status else None
-    key = customer_key(home)
-    with (
-        closing(RecentOrders(history, timedelta(days=settings.shoppers.order_days))) as recent,
-        new_snapshot(home, ORDER_STATUS) as draft,
-    ):
-        about = About(key_fingerprint=key.fingerprint, since=recent.since)
-        count, revision, as_of = _write(draft.folder / DATABASE_FILE, about, recent)
-        if count:
-            write_private(key_path(home), key.secret)
-            draft.publish(revision, as_of)
+        return None
+    count = 0
+    if history := served_history(home):
+        with closing(RecentOrders(history, timedelta(days=settings.shoppers.order_days))) as recent:
+            count = _publish(home, recent, notes)
     if not count:
         _withdraw(home)
+    return count
+
+
+def _publish(home: Path, recent: RecentOrders, notes: Notes) -> int:
+    if (key := customer_key(home)).fingerprint != recent.key_fingerprint:
+        notes.about_file(
+            f"history/customer.key is not these orders' key, so {_CANNOT_LOOK_UP}. Import them again."
+        )
+        return 0
+    about = About(key_fingerprint=key.fingerprint, since=recent.since, as_of=recent.as_of, without_address=0)
+    with new_snapshot(home, ORDER_STATUS) as draft:
+        count, revision = _write(draft.folder / DATABASE_FILE, about, recent)
+        if count:
+            write_private(key_path(home), key.secret)
+            draft.publish(revision, about.as_of)
+    if not count:
+        notes.about_file(
+            f"No recent order has its buyer's email, so {_CANNOT_LOOK_UP}. {_HOW_TO_GET_ADDRESSES}"
+        )
+    elif about.without_address:
+        notes.about_file(
+            "Recent orders that no shopper can look up, since they have no email: "
+            f"{about.without_address:,}. {_HOW_TO_GET_ADDRESSES}"
+        )
     return count
 
 
@@ -51,7 +71,7 @@ def follow_order_status_setting(home: Path, settings: Settings) -> None:
         _withdraw(home)
     elif is_published(home, ORDERS) and not is_published(home, ORDER_STATUS):
         with import_lock(home, ORDERS):
-            publish_order_status(home, settings)
+            publish_order_status(home, settings, Notes())
 
 
 def _withdraw(home: Path) -> None:
@@ -59,19 +79,19 @@ def _withdraw(home: Path) -> None:
     key_path(home).unlink(missing_ok=True)
 
 
-def _write(path: Path, about: About, recent: RecentOrders) -> tuple[int, str, datetime]:
-    """Return the count, the revision, and when the newest of the sources was true."""
-    count, digest, as_of = 0, hashlib.sha256(), about.since
+def _write(path: Path, about: About, recent: RecentOrders) -> tuple[int, str]:
+    """Return the count and the revision. `about` is told how many are left out."""
+    count, digest = 0, hashlib.sha256()
     path.touch(mode=0o600, exist_ok=False)
     with closing(sqlite3.connect(path)) as database:
         database.executescript(f"PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; {TABLES}")
-        database.execute("INSERT INTO about VALUES (?)", [about.model_dump_json()])
         for order, part in recent:
-            if order.email_key is None or not (told := shopper_order(order, part.coverage)):
+            if order.email_key is None or not (told := shopper_order(order, part)):
+                about.without_address += 1
                 continue
-            record = told.model_dump_json()
-            database.execute("INSERT INTO orders VALUES (?, ?)", [order.email_key, record])
-            digest.update(record.encode())
-            count, as_of = count + 1, max(as_of, part.coverage.as_of)
+            database.execute("INSERT INTO orders VALUES (?, ?)", [order.email_key, told.model_dump_json()])
+            digest.update(told.model_dump_json(exclude={"status_as_of"}).encode())
+            count += 1
+        database.execute("INSERT INTO about VALUES (?)", [about.model_dump_json()])
         database.commit()
-    return count, digest.hexdigest()[:16], as_of
+    return count, digest.hexdigest()[:16]

@@ -27,7 +27,7 @@ from counterhand.ingest.pipeline.lost_orders import (
     refuse_to_lose_orders,
 )
 from counterhand.ingest.pipeline.order_formats import file_readers
-from counterhand.ingest.pipeline.order_status import NO_ADDRESSES, publish_order_status
+from counterhand.ingest.pipeline.order_status import publish_order_status
 from counterhand.ingest.pipeline.source import Source
 from counterhand.ingest.publish import new_snapshot
 from counterhand.ingest.sources.database.orders import stage_database
@@ -94,8 +94,7 @@ def import_orders(
             if source.adds and (had_unwanted or not source.is_live):
                 keep_for_undo(home, path, metadata.revision, may_keep=not had_unwanted)
             draft.publish(metadata.revision, metadata.data_as_of, metadata.snapshot_at)
-        if (for_shoppers := publish_order_status(home, settings)) == 0:
-            notes.about_file(NO_ADDRESSES)
+        for_shoppers = publish_order_status(home, settings, notes)
     if uncovered := counts.uncovered.total():
         notes.about_file(
             f"The payments do not cover {counted(uncovered, 'paid order')}. Export them for "

@@ -17,19 +17,19 @@ from counterhand.settings.loading import Settings
 from counterhand.snapshots.orders.storage import DATABASE_FILE, ORDERS
 
 
-def publish_history(home: Path, saved: Path, settings: Settings) -> int:
+def publish_history(home: Path, saved: Path, settings: Settings, notes: Notes) -> int:
     """Return how many orders are now served. Any that this drops are kept for `import undo`."""
     try:
         with new_snapshot(home, ORDERS) as draft:
-            with new_history(home, draft, saved, Notes()) as history:
+            with new_history(home, draft, saved, notes) as history:
                 path, stuck_after_days = draft.folder / DATABASE_FILE, settings.orders.stuck_after_days
                 metadata, counts = build_snapshot(
                     history, path, settings.shop.currency, stuck_after_days, no_progress
                 )
                 history.save()
-                keep_if_orders_are_lost(home, path, Notes())
+                keep_if_orders_are_lost(home, path, notes)
                 draft.publish(metadata.revision, metadata.data_as_of, metadata.snapshot_at)
-            publish_order_status(home, settings)
+            publish_order_status(home, settings, notes)
     except (sqlite3.DatabaseError, ValidationError) as error:
         reason = error if isinstance(error, sqlite3.DatabaseError) else "their history is damaged"
         raise CounterhandError(f"All but the orders is restored. They cannot be: {reason}.") from None

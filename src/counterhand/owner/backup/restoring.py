@@ -1,5 +1,6 @@
 """Restoring a backup into a home, and into whichever database its settings name."""
 
+import os
 import tempfile
 import tomllib
 from contextlib import closing
@@ -9,6 +10,7 @@ from pathlib import Path
 from counterhand.core.errors import CounterhandError
 from counterhand.core.private_files import write_private
 from counterhand.core.text import comma_list
+from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.pipeline.restored_orders import publish_history
 from counterhand.owner.backup.contents import DATABASE, HISTORY, SECRET, About, is_copied_as_it_is
 from counterhand.owner.backup.unpacking import unpack
@@ -38,15 +40,14 @@ def restore(home: Path, file: Path, *, overwrite: bool, keep_settings: bool) -> 
     with tempfile.TemporaryDirectory(prefix=".restoring-", dir=home) as folder:
         about, names = unpack(file, unpacked := Path(folder))
         files = list(filter(is_copied_as_it_is, names))
-        if keep_settings and (home / FILE_NAME).exists():
+        if keeps_own := (keep_settings or FILE_NAME not in files) and (home / FILE_NAME).exists():
             write_private(unpacked / FILE_NAME, (home / FILE_NAME).read_bytes())
-        elif FILE_NAME in files:
-            _keep_own_database(home, unpacked)
-        settings = _with_secret(home, unpacked)
+        _choose_database(home, unpacked, notes := Notes())
+        settings = _with_secret(unpacked)
         files = list(dict.fromkeys([*files, *[FILE_NAME] * (unpacked / FILE_NAME).exists()]))
         with closing(ShopperDatabase(home, settings.alerts)) as database:
             if not overwrite:
-                kept = [FILE_NAME] * keep_settings
+                kept = [FILE_NAME] * keeps_own
                 _refuse_to_overwrite(
                     home, unpacked, [name for name in files if name not in kept], settings, database
                 )
@@ -55,42 +56,54 @@ def restore(home: Path, file: Path, *, overwrite: bool, keep_settings: bool) -> 
                     copy_database(saved, database)
         for name in files:
             write_private(home / name, (unpacked / name).read_bytes())
-        orders = publish_history(home, unpacked / HISTORY, settings) if HISTORY in names else 0
-    is_same_secret = not about.secret_fingerprint or about.secret_fingerprint == secret_fingerprint(
-        home, settings.alerts
-    )
-    warning = "alerts.secret_key is not the one that the shop had, so links in earlier mail no longer work."
-    return Restored(about, orders, database.place, [] if is_same_secret else [warning])
+        orders = publish_history(home, unpacked / HISTORY, settings, notes) if HISTORY in names else 0
+    if about.secret_fingerprint not in ("", secret_fingerprint(home, settings.alerts)):
+        notes.about_file(
+            "alerts.secret_key is not the one that the shop had, so links in earlier mail no longer work."
+        )
+    return Restored(about, orders, database.place, notes.render())
 
 
-def _keep_own_database(home: Path, unpacked: Path) -> None:
-    """A home that names a database goes on using it, whichever the backup's settings name."""
+def _choose_database(home: Path, unpacked: Path, notes: Notes) -> None:
+    """Only a variable or the home's own settings choose PostgreSQL, as the backup's may name one in use."""
+    own = _written_alerts(home)
+    url = os.environ.get("COUNTERHAND_ALERTS__DATABASE_URL", own.get("database_url", ""))
+    saved_url = _written_alerts(unpacked).get("database_url", "")
+    if saved_url and not url:
+        notes.about_file(
+            "The shop used PostgreSQL, which was not touched: its shoppers are restored into SQLite. To use "
+            "a database, set alerts.database_url again."
+        )
+    # It is written down, so that a command run without the variable finds the shoppers too.
+    if url != saved_url:
+        set_settings(unpacked, {"alerts": {"database_url": url}})
+    if url and own.get("secret_key"):
+        set_settings(unpacked, {"alerts": {"secret_key": own["secret_key"]}})
+
+
+def _written_alerts(folder: Path) -> dict[str, str]:
+    path = folder / FILE_NAME
     try:
-        written = tomllib.loads((home / FILE_NAME).read_text("utf-8-sig"))
-    except (FileNotFoundError, ValueError):
-        return
-    alerts: dict[str, str] = next(
-        (values for name, values in written.items() if name.lower() == "alerts"), {}
+        written = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
+    except ValueError as error:
+        raise CounterhandError(
+            f"{path} cannot be read: {error}. Correct or remove it. Nothing was changed."
+        ) from None
+    sections = (
+        values for name, values in written.items() if name.lower() == "alerts" and isinstance(values, dict)
     )
-    own = {
-        key.lower(): value for key, value in alerts.items() if key.lower() in ("database_url", "secret_key")
-    }
-    if own.get("database_url"):
-        set_settings(unpacked, {"alerts": own})
+    return {key.lower(): str(value) for key, value in next(sections, {}).items()}
 
 
-def _with_secret(home: Path, unpacked: Path) -> Settings:
+def _with_secret(unpacked: Path) -> Settings:
     """Return the settings that the home will have. With PostgreSQL, they must hold the secret themselves."""
-    has_own = (unpacked / FILE_NAME).exists() or not (home / FILE_NAME).exists()
-    alerts = (settings := load_settings(unpacked if has_own else home)).alerts
+    alerts = (settings := load_settings(unpacked)).alerts
     if not alerts.database_url or alerts.secret_key:
         return settings
     if not (unpacked / SECRET).exists():
         raise CounterhandError(
             "With alerts.database_url, set alerts.secret_key too, to the one that the shop had."
         )
-    if not has_own:
-        write_private(unpacked / FILE_NAME, (home / FILE_NAME).read_bytes())
     set_settings(unpacked, {"alerts": {"secret_key": (unpacked / SECRET).read_text("utf-8").strip()}})
     return load_settings(unpacked)
 

@@ -38,8 +38,13 @@ class Saved:
 
 def back_up(home: Path, settings: Settings, file: Path) -> Saved:
     """`file` is replaced only once the new backup is whole, and only if it is a backup itself."""
-    if file.exists() and not _is_backup(file):
+    if (earlier := _names_in(file)) is None:
         raise CounterhandError(f"{file} exists and is not a backup, so it is left alone. Name another file.")
+    if DATABASE in earlier and not has_database(home, settings.alerts):
+        raise CounterhandError(
+            f"{file} holds shoppers and {home} has none, so it is left alone. If they are in PostgreSQL, set "
+            "alerts.database_url. Otherwise name another file."
+        )
     if not file.parent.is_dir():
         raise CounterhandError(f"There is no folder {file.parent}.")
     if not (_owners_files(home) or has_database(home, settings.alerts) or served_history(home)):
@@ -94,10 +99,12 @@ def _add_history(archive: zipfile.ZipFile, home: Path) -> bool:
     return history is not None
 
 
-def _is_backup(file: Path) -> bool:
-    """An empty file counts, since it has nothing to lose."""
+def _names_in(file: Path) -> list[str] | None:
+    """None if it is something other than a backup. A missing or empty file has nothing to lose."""
+    if not file.exists() or (file.is_file() and not file.stat().st_size):
+        return []
     try:
         with zipfile.ZipFile(file) as archive:
-            return ABOUT in archive.namelist()
+            return archive.namelist() if ABOUT in archive.namelist() else None
     except (zipfile.BadZipFile, IsADirectoryError):
-        return file.is_file() and not file.stat().st_size
+        return None

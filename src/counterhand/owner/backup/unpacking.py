@@ -1,11 +1,10 @@
 """Unpacking and checking a backup in a scratch folder, before anything in the home changes."""
 
+import errno
 import shutil
 import zipfile
 import zlib
 from pathlib import Path
-
-from pydantic import ValidationError
 
 from counterhand.core.errors import CounterhandError
 from counterhand.core.text import quoted
@@ -40,6 +39,9 @@ def unpack(file: Path, folder: Path) -> tuple[About, list[str]]:
                 if name not in (DATABASE, HISTORY) and not is_copied_as_it_is(name):
                     raise CounterhandError(f"{file.name} holds {quoted(name)}, which no backup has.")
             archive.extractall(folder, names)
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValidationError):
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError, OSError) as error:
+        # A damaged directory makes zipfile seek to an impossible place. Any other OSError is this machine's.
+        if isinstance(error, OSError) and error.errno != errno.EINVAL:
+            raise
         raise CounterhandError(f"{file.name} is not a backup, or is damaged. Nothing was changed.") from None
     return about, names

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,6 +32,12 @@ class HostingPlan:
     variables: dict[str, str]
     # What the owner has to do before the service can start.
     missing: list[str]
+
+    @property
+    def command(self) -> str:
+        """How the owner runs Counterhand in this home."""
+        as_user = ["sudo", "-u", self.user] * self.makes_user
+        return shlex.join([*as_user, str(self.python), "-m", "counterhand", "--home", str(self.home)])
 
 
 def domain_name(written: str) -> str:
@@ -84,14 +91,16 @@ def plan_hosting(home: Path, settings: Settings, domain: str, services_domain: s
         for own_port, server in enumerate(public_servers(home, live), port)
     }
     user, missing = _owner_of(home), []
+    if not home.is_dir():
+        missing.append(f"There is no shop in {home} yet. Import or restore one, and run `deploy` again.")
     if is_builtin and not can_send:
         missing.append(f"Shoppers sign in by email, so fill in the [mail] section of {home / FILE_NAME}.")
     if given := sorted(
         set(filter(re.compile("COUNTERHAND_.*__|PGPASSWORD|MYSQL_PWD").match, os.environ)) - set(variables)
     ):
         missing.append(
-            f"The service does not see your shell's variables. Put {', '.join(given)} in the settings, or "
-            "in /etc/counterhand.env as NAME=value."
+            f"The service does not see your shell's variables. Put {', '.join(given)} in the settings, where "
+            "`backup` and `verify` find them too."
         )
     return HostingPlan(domain, home, python, user or _SERVICE_USER, not user, port, ports, variables, missing)
 

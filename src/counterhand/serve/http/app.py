@@ -9,7 +9,6 @@ from pathlib import Path
 from mcp.server.transport_security import RequestBodyLimitMiddleware
 from sse_starlette.sse import AppStatus
 from starlette.applications import Starlette
-from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 from starlette.routing import Route
@@ -25,6 +24,7 @@ from counterhand.serve.auth.tokens import OutsideTokens, TokenVerifier
 from counterhand.serve.gate.callers import TransportConfig
 from counterhand.serve.gate.limits import RateLimits
 from counterhand.serve.gate.telemetry_export import start_exporting
+from counterhand.serve.http.cors import with_cors
 from counterhand.serve.http.front_page import front_page_route
 from counterhand.serve.http.health import health_routes, readiness
 from counterhand.serve.http.host_check import with_host_check
@@ -116,14 +116,7 @@ def create_app(site: Site, home: Path, settings: Settings, *, keep_sessions: boo
     app = Starlette(
         routes=routes, lifespan=lifespan, exception_handlers={ClientDisconnect: lambda *_: Response()}
     )
-    from_browsers = CORSMiddleware(
-        RequestBodyLimitMiddleware(app, MAX_BODY_BYTES),
-        allow_origins=site.origins,
-        allow_methods=["GET", "POST", "DELETE"],
-        allow_headers=["*"],
-        expose_headers=["Mcp-Session-Id", "WWW-Authenticate"],
-    )
-    return with_host_check(from_browsers, site)
+    return with_host_check(with_cors(RequestBodyLimitMiddleware(app, MAX_BODY_BYTES), site), site)
 
 
 def _verifier(

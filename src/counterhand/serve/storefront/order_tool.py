@@ -13,13 +13,14 @@ from counterhand.serve.gate.current_call import current_caller, current_snapshot
 from counterhand.serve.gate.results import ToolResult
 from counterhand.serve.gate.server import GatedServer
 from counterhand.settings.loading import Settings
-from counterhand.snapshots.freshness import age_warnings, format_age
+from counterhand.snapshots.freshness import age_warnings, format_age, is_stale
 from counterhand.snapshots.manifest import is_published
 from counterhand.snapshots.order_status.reader import OrderStatusReader
 from counterhand.snapshots.order_status.storage import ORDER_STATUS, ShopperOrder
 from counterhand.snapshots.watcher import Watcher
 
 _MAX_ORDERS = 20
+_FINISHED = ("delivered", "cancelled", "refunded")
 
 
 class MyOrders(ToolResult):
@@ -56,20 +57,34 @@ def add_order_tool(
                 "them to ask the shop, whose owner has to import orders that have buyers' email addresses."
             )
         manifest, published = current_snapshot(watcher)
-        (orders, count), now, since = published.orders_of(email, _MAX_ORDERS), clock(), published.about.since
+        (orders, count), now, about = published.orders_of(email, _MAX_ORDERS), clock(), published.about
+        hours, stale = settings.orders.stale_after_hours, "An order may have been placed or have moved since."
+        warnings = age_warnings(manifest.data_as_of, now, hours, stale)
+        for order in orders:
+            if order.status_as_of >= about.as_of:
+                # `sync` moves the manifest's time when it finds that nothing has changed.
+                order.status_as_of = manifest.data_as_of
+            elif order.status not in _FINISHED and is_stale(order.status_as_of, now, hours):
+                age = format_age(now - order.status_as_of)
+                warnings.append(
+                    f"The shop's record of order {order.id} is {age} old. It may have moved since."
+                )
         note = (
-            f"This is from the shop's records of {format_age(now - manifest.data_as_of)} ago, so a later "
-            f"order or change is not shown. It covers orders since {since:%Y-%m-%d} that were placed with "
-            "the address that the shopper signed in with."
+            f"The shop's newest records are from {format_age(now - manifest.data_as_of)} ago, so a later "
+            f"order or change is not shown. They cover orders since {about.since:%Y-%m-%d} that were placed "
+            "with the address that the shopper signed in with."
         )
-        stale = "An order may have been placed, shipped or delivered since."
+        if about.without_address:
+            note += (
+                " Some of its orders have no address, so the shopper should ask the shop about a missing one."
+            )
         return MyOrders(
             orders=orders,
             matched_count=count,
             truncated=count > len(orders),
-            since=since,
+            since=about.since,
             snapshot_at=manifest.snapshot_at,
             data_as_of=manifest.data_as_of,
             note=note if orders else f"No order was found. {note} For another address, they sign in with it.",
-            warnings=age_warnings(manifest.data_as_of, now, settings.orders.stale_after_hours, stale),
+            warnings=warnings,
         )

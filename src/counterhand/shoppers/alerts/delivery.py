@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from sqlalchemy import Connection, and_, func, select, update
+from sqlalchemy import and_, select, update
 
 from counterhand.core.errors import CounterhandError
 from counterhand.core.periods import utc_now
 from counterhand.settings.loading import Settings
+from counterhand.shoppers.alerts.demand import queued_count
 from counterhand.shoppers.alerts.messages import (
     RESTOCK,
     ConfirmationMessage,
@@ -24,7 +25,6 @@ from counterhand.shoppers.mail.channels import configured_channel
 from counterhand.shoppers.mail.kinds import MessageKind
 from counterhand.shoppers.mail.sender import Sender
 from counterhand.shoppers.tables import alerts, shoppers
-from counterhand.shoppers.tables import outbox as outbox_table
 from counterhand.snapshots.catalog.reader import CatalogReader
 from counterhand.snapshots.catalog.storage import CATALOG
 from counterhand.snapshots.catalog.variant_identity import VariantIdentity, find_variant
@@ -72,7 +72,7 @@ def deliver(
             if attempt.reason and attempt.reason not in report.reasons[-10:]:
                 report.reasons.append(attempt.reason)
     with database.transaction() as connection:
-        report.still_queued = _queued_count(connection)
+        report.still_queued = queued_count(connection)
     return report
 
 
@@ -101,11 +101,3 @@ def _enqueue_restocked(
                     # Store the current identity, so that the variant is still found after the next change.
                     names = {"variant": current, "reference": item.variant.reference, "title": item.title}
                     connection.execute(update(alerts).where(for_variant).values(names))
-
-
-def _queued_count(connection: Connection) -> int:
-    """A closed alert's message will be dropped, so it is not counted."""
-    queued = select(func.count()).select_from(outbox_table.outerjoin(alerts))
-    return (
-        connection.scalar(queued.where(outbox_table.c.state == "queued", alerts.c.closed_at.is_(None))) or 0
-    )

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from sqlalchemy import and_, func, select
+from sqlalchemy import Connection, and_, func, select
 
 from counterhand.core.periods import utc_now
 from counterhand.settings.loading import Settings
@@ -80,3 +80,14 @@ def read_demand(home: Path, settings: Settings) -> tuple[list[Demand], list[Unse
         for message_id, title, state_name, attempts, error in failures
     ]
     return sorted(demand, key=lambda each: (-each.waiting, -each.unconfirmed, each.sku)), unsent
+
+
+def queued_count(connection: Connection) -> int:
+    """A closed alert's message will be dropped, so it is not counted."""
+    queued = select(func.count()).select_from(outbox.outerjoin(alerts))
+    return connection.scalar(queued.where(outbox.c.state == "queued", alerts.c.closed_at.is_(None))) or 0
+
+
+def read_queued_count(home: Path, settings: Settings) -> int:
+    with ShopperDatabase(home, settings.alerts).read_only() as connection:
+        return queued_count(connection) if connection else 0

@@ -41,7 +41,7 @@ def rotate_keys(database: ShopperDatabase, *, sign_out: bool) -> None:
     now, ends = time.time(), signing_keys.c.expires_at
     with database.transaction() as connection:
         database.lock(connection, "signing keys")
-        for table in (signing_keys, grants, emailed_codes) if sign_out else ():
+        for table in (emailed_codes, grants, signing_keys) if sign_out else ():
             connection.execute(delete(table))
         connection.execute(delete(signing_keys).where(ends <= now))
         connection.execute(update(signing_keys).where(ends.is_(None)).values(expires_at=now + TOKEN_SECONDS))

@@ -10,7 +10,6 @@ class Client(BaseModel):
     # Chosen by whoever made the client, and so proves nothing.
     name: str
     redirect_uris: list[str]
-    auth_method: str = "none"
     secret_hash: str = ""
     may_refresh: bool = True
 

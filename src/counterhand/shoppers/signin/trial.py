@@ -1,5 +1,6 @@
 """A sign-in for the owner's own check of the live server. It can only read, and is erased afterwards."""
 
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -31,8 +32,9 @@ def trial_token(
         scopes=scopes,
         resource=resource,
     )
+    code = secrets.token_urlsafe(32)
     with database.transaction() as connection:
-        code = create_grant(connection, Shopper.of_address(_ADDRESS), terms)
+        create_grant(connection, Shopper.of_address(_ADDRESS), terms, code)
     try:
         if not (grant := Grants(database, settings.auth).of_code(code)):
             raise CounterhandError("Another verify ended this one's sign-in. Run it again.")

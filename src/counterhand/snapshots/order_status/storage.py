@@ -32,6 +32,10 @@ class About(BaseModel):
     key_fingerprint: str
     # No earlier order is in the snapshot.
     since: datetime
+    # When the newest of the sources was true, at the import.
+    as_of: datetime
+    # Recent orders that are left out, because nobody could look them up.
+    without_address: int
 
 
 class OrderedItem(BaseModel):
@@ -53,6 +57,7 @@ class ShopperOrder(BaseModel):
     status: Literal["new", "paid", "shipped", "delivered", "cancelled", "refunded", "unknown"] = Field(
         description="new: not yet paid. paid: not yet shipped. shipped: it may have arrived since."
     )
+    status_as_of: datetime = Field(description="When this order was last heard of. It may have moved since.")
     partly_shipped: bool
     created_at: datetime
     shipped_at: datetime | None

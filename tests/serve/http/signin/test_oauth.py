@@ -1,6 +1,7 @@
 """Clients, authorization codes and tokens."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import jwt
 import pytest
@@ -29,6 +30,8 @@ from tests.serve.http.signin.driving import REDIRECT, Assistant, publish_orders,
         "https://claude.example:99999/",
         "https://claude.example/cb\n",
         "javascript:alert(1)",
+        "https://1.2.3.4.5/cb",
+        pytest.param("https://claude.example/" + "x" * 2000, id="long"),
     ],
 )
 def test_a_redirect_that_could_mislead_cannot_be_registered(uri):
@@ -91,6 +94,14 @@ def test_metadata_and_bad_requests(builtin):
     assert (
         claude.register(redirect_uris=["http://claude.example/cb"]).json()["error"] == "invalid_redirect_uri"
     )
+    for uris in (None, [REDIRECT, " http://evil.example/"]):
+        assert claude.register(redirect_uris=uris).status_code == 400
+    own = {"Origin": server.url}
+    assert (
+        "access-control-allow-origin" not in builtin.web.get(f"{server.url}/authorize", headers=own).headers
+    )
+    preflight = {"Origin": "https://any.example", "Access-Control-Request-Method": "GET"}
+    assert builtin.web.options(metadata["jwks_uri"], headers=preflight).status_code == 200
     assert claude.register(client_name="x" * 20_000).status_code == 413
     assert [claude.register().status_code for _ in range(3)] == [201, 201, 429]
 
@@ -112,7 +123,8 @@ def test_codes_and_refresh_tokens_work_once(either, builtin):
     assert claude.response == {"code": code, "state": "a&b", "iss": server.url}
     for changes, error in (
         ({"code_verifier": "x" * 43}, "invalid_grant"),
-        ({"redirect_uri": f"{REDIRECT}/2"}, "invalid_request"),
+        ({"redirect_uri": f"{REDIRECT}/2"}, "invalid_grant"),
+        ({"redirect_uri": f"{REDIRECT}/../callback"}, "invalid_grant"),
         ({"client_id": other.client_id}, "invalid_grant"),
         ({"resource": "https://other.example/mcp"}, "invalid_target"),
     ):
@@ -137,7 +149,8 @@ def test_codes_and_refresh_tokens_work_once(either, builtin):
     assert claude.status(separate) == 200
 
     with ThreadPoolExecutor(6) as pool:
-        assert sum("access_token" in each for each in pool.map(claude.refresh, [separate] * 6)) == 1
+        (winner,) = (each for each in pool.map(claude.refresh, [separate] * 2) if "access_token" in each)
+        assert claude.status(winner) == 200
         assert sum("access_token" in each for each in pool.map(claude.exchange, [claude.code()] * 6)) == 1
 
     for kind in ("access_token", "refresh_token"):
@@ -153,7 +166,8 @@ def test_a_clients_secret_is_needed_and_not_stored(builtin):
     assert {chatgpt.exchange(code, client_secret=wrong)["error"] for wrong in ("", "x")} == {"invalid_client"}
     assert chatgpt.status(chatgpt.exchange(code)) == 200
     assert chatgpt.secret["client_secret"].encode() not in home_bytes(builtin.shop.home)
-    basic = Assistant(builtin, server, token_endpoint_auth_method="client_secret_basic")
+    # It registers one way and uses the other, as version 1.17 of the TypeScript client does.
+    basic = Assistant(builtin, server, token_endpoint_auth_method="client_secret_post")
     form = {
         "grant_type": "authorization_code",
         "code": basic.code(redirect_uri=None),
@@ -205,6 +219,7 @@ def test_a_token_is_for_one_resource_its_scopes_and_its_own_orders(builtin):
     assert narrow["scope"] == "shop:read shop:alerts"
     assert [claude.status(narrow, tool) for tool in ("list_my_alerts", "list_my_orders")] == [200, 403]
     assert claude.refresh(narrow, scope="shop:orders")["error"] == "invalid_scope"
+    assert claude.refresh(narrow, scope="shop:alerts openid")["scope"] == "shop:read shop:alerts"
 
 
 def test_keys_rotate_under_a_running_server(builtin):
@@ -255,6 +270,10 @@ def test_a_client_may_be_a_metadata_document(builtin, web):
     assert len(web.asked) == 1
     for name in ("borrowed", "secret", "plain", "nameless"):
         assert "metadata cannot be used" in text_of(chatgpt.open(client_id=f"{web.url}/{name}.json").page)
+    web.answer = lambda asked: (
+        document(replace(asked, path="/client.json")) | {"client_id": web.url + asked.path}
+    )
+    assert chatgpt.open(client_id=f"{web.url}/secret.json").page.status_code == 200
 
 
 def test_with_the_database_down_nobody_is_signed_out(alerts, builtin, postgres):

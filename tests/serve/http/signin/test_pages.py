@@ -15,6 +15,7 @@ def another(code):
 def test_a_wrong_expired_reused_or_other_browsers_code_is_refused(either, builtin):
     claude = Assistant(builtin, builtin.serve())
     browser = claude.open()
+    verifier = claude.verifier
     code = browser.ask_code(" Ann@Example.com ")
     assert (len(code), either.mail.recipients) == (8, ["ann@example.com"])
     assert code not in str(either.ask("SELECT * FROM emailed_codes"))
@@ -30,7 +31,9 @@ def test_a_wrong_expired_reused_or_other_browsers_code_is_refused(either, builti
 
     assert "Allow this assistant?" in text_of(browser.submit(code=f"{code[:4]} {code[4:]}"))
     assert "only in the browser that opened it" in text_of(stranger.submit(decision="allow"))
-    assert "code" in query_of(browser.submit(decision="allow").headers["location"])
+    tapped, tapped_again = (query_of(browser.submit(decision="allow").headers["location"]) for _ in range(2))
+    assert tapped == tapped_again
+    assert "access_token" in claude.exchange(tapped["code"], code_verifier=verifier)
     for again in ({"code": code}, {"decision": "allow"}):
         assert "no longer works" in text_of(browser.submit(**again))
 
@@ -139,12 +142,14 @@ def test_signing_out_everywhere_and_being_forgotten(either, builtin):
     claude, chatgpt = Assistant(builtin, server), Assistant(builtin, server)
     anns, bobs = [(each, each.sign_in()) for each in (claude, chatgpt)], claude.sign_in("bob@example.com")
     unused_code = chatgpt.code()
+    (under_way := claude.open()).prove()
     (browser := Browser(builtin, server)).send("GET", "/signout")
     browser.prove("ANN@example.com")
     assert claude.status(anns[0][1]) == 200
     assert "signed out everywhere" in text_of(browser.submit(decision="allow"))
     for assistant, tokens in anns:
         assert (assistant.status(tokens), assistant.refresh(tokens)["error"]) == (401, "invalid_grant")
+    assert "location" not in under_way.submit(decision="allow").headers
     assert chatgpt.exchange(unused_code)["error"] == "invalid_grant"
 
     # Someone who is signed in is not erased for being idle.

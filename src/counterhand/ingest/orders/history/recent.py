@@ -18,14 +18,16 @@ class RecentOrders:
         self.since = (
             datetime.fromtimestamp(int(self._database.execute(query, [now]).fetchone()[0]), UTC) - span
         )
+        rows = self._database.execute("SELECT id, record FROM parts")
+        self._parts = {number: PART.validate_json(record) for number, record in rows}
+        self.as_of = max(part.coverage.as_of for part in self._parts.values())
+        self.key_fingerprint: str = self._database.execute("SELECT customer_key FROM about").fetchone()[0]
 
     def close(self) -> None:
         self._database.close()
 
     def __iter__(self) -> Iterator[tuple[Order, Part]]:
         """Oldest first."""
-        rows = self._database.execute("SELECT id, record FROM parts")
-        parts = {number: PART.validate_json(record) for number, record in rows}
         query = "SELECT record, part FROM orders WHERE created_at >= ? ORDER BY created_at, length(key), key"
         for record, part in self._database.execute(query, [self.since.timestamp()]):
-            yield ORDER.validate_json(record), parts[part]
+            yield ORDER.validate_json(record), self._parts[part]

@@ -18,7 +18,6 @@ from counterhand.serve.gate.limits import RateLimits
 MAX_DOCUMENTS = 1000
 _MIN_CACHE_SECONDS = 60
 _MAX_CACHE_SECONDS = 3600
-_FAILURE_CACHE_SECONDS = 30
 
 T = TypeVar("T")
 
@@ -36,11 +35,21 @@ class _Cached(Generic[T]):
 
 class DocumentCache(Generic[T]):
     def __init__(
-        self, parse: Callable[[bytes], T], limits: RateLimits, per_minute: int, *, allow_loopback: bool
+        self,
+        parse: Callable[[bytes], T],
+        limits: RateLimits,
+        per_minute: int,
+        *,
+        allow_loopback: bool,
+        failure_seconds: float = 0,
     ) -> None:
-        """`parse` raises `DocumentError`. One caller may cause `per_minute` fetches."""
+        """`parse` raises `DocumentError`. One caller may cause `per_minute` fetches.
+
+        A failure is kept for `failure_seconds`.
+        """
         self._parse, self._limits = parse, limits
         self._per_minute, self._allow_loopback = per_minute, allow_loopback
+        self._failure_seconds = failure_seconds
         self._cache: OrderedDict[str, _Cached[T]] = OrderedDict()
         self._tls = httpx2.create_ssl_context()
 
@@ -81,9 +90,9 @@ class DocumentCache(Generic[T]):
         try:
             fetched = await fetch(url, self._tls, allow_loopback=self._allow_loopback)
             cached.result = self._parse(fetched.body)
-            seconds = min(max(fetched.max_age, _MIN_CACHE_SECONDS), _MAX_CACHE_SECONDS)
+            seconds: float = min(max(fetched.max_age, _MIN_CACHE_SECONDS), _MAX_CACHE_SECONDS)
         except DocumentError as error:
             # Cache a copy of the error, because the original's traceback references the response body.
             cached.result = DocumentError(error.cause, str(error))
-            seconds = _FAILURE_CACHE_SECONDS
+            seconds = self._failure_seconds
         cached.until = time.monotonic() + seconds

@@ -24,7 +24,7 @@ from counterhand.shoppers.identity import Shopper
 from counterhand.shoppers.mail.message import SendError
 from counterhand.shoppers.signin.codes import EmailedCodes, typed_address
 from counterhand.shoppers.signin.counts import LimitReachedError
-from counterhand.shoppers.signin.grants import create_grant, end_all_grants
+from counterhand.shoppers.signin.grants import Grants, create_grant, end_all_grants
 
 logger = logging.getLogger(__name__)
 
@@ -36,6 +36,7 @@ class SignInForms:
     authorizer: Authorizer
     visits: Visits
     codes: EmailedCodes
+    grants: Grants
     screens: Screens
 
     def __post_init__(self) -> None:
@@ -117,16 +118,21 @@ class SignInForms:
         )
 
     def _decide(self, visit: Visit, token: str, given: Mapping[str, str]) -> Response:
-        terms, is_allowed = visit.terms, given.get("decision") == "allow"
+        terms, is_allowed, code = visit.terms, given.get("decision") == "allow", self.visits.code_of(visit)
         with self.database.transaction() as connection:
-            email, response = self.codes.use_proof(connection, visit.id), {"error": "access_denied"}
+            email = self.codes.use_proof(connection, visit.id)
             if email and is_allowed and terms:
-                response = {"code": create_grant(connection, Shopper.of_address(email), terms)}
+                create_grant(connection, Shopper.of_address(email), terms, code)
             elif email and is_allowed:
                 end_all_grants(connection, Shopper.of_address(email))
-        if not email:
+        # After a double tap, a browser follows only the second answer.
+        is_repeat = (
+            not email and is_allowed and (grant := self.grants.of_code(code)) and not grant.is_exchanged
+        )
+        if not email and not is_repeat:
             return self._current(visit, token, problem="code_incomplete")
         if terms:
+            response = {"code": code} if is_allowed else {"error": "access_denied"}
             return _see_other(with_response(terms.redirect_uri, self.issuer, visit.state, **response))
         return self.screens.notice("signed_out") if is_allowed else _see_other("/")
 

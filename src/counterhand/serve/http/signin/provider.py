@@ -3,11 +3,13 @@
 import base64
 import hmac
 import json
+import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from urllib.parse import unquote
 
+import anyio
 import jwt
 from mcp.server.auth.provider import (
     AccessToken,
@@ -29,7 +31,7 @@ from counterhand.serve.http.signin.resources import Resources
 from counterhand.serve.http.site import caller_network
 from counterhand.shoppers.signin.access_tokens import AccessTokens
 from counterhand.shoppers.signin.clients import Clients
-from counterhand.shoppers.signin.grants import Grant, Grants
+from counterhand.shoppers.signin.grants import REFRESH_SECONDS, Grant, Grants
 from counterhand.shoppers.signin.keys import TOKEN_SECONDS
 from counterhand.shoppers.signin.model import Client, secret_hash
 
@@ -51,6 +53,7 @@ class Provider(OAuthAuthorizationServerProvider[_Code, _RefreshToken, AccessToke
     grants: Grants
     tokens: AccessTokens
     resources: Resources
+    asked_at: float = field(default_factory=time.time)
 
     async def get_client(self, client_id: str) -> OAuthClientInformationFull | None:
         # Its document was checked when the shopper agreed, and it has no secret, so nothing is fetched here.
@@ -59,36 +62,32 @@ class Provider(OAuthAuthorizationServerProvider[_Code, _RefreshToken, AccessToke
         if not (client := await run_in_threadpool(self.clients.get, client_id)):
             return None
         # The SDK compares secrets as they are, and only a hash is stored, so it is handed the one that fits.
-        fitting = (
-            secret
-            for secret in await self._secrets()
-            if hmac.compare_digest(secret_hash(secret), client.secret_hash)
-        )
-        secret = next(fitting, None)
+        method, secret = "none", None
+        for way, given in (await self._secrets()).items():
+            if hmac.compare_digest(secret_hash(given), client.secret_hash):
+                method, secret = way, given
         if client.secret_hash and not secret:
             return None
         return OAuthClientInformationFull(
             client_id=client.id,
             client_secret=secret,
-            token_endpoint_auth_method=client.auth_method,
+            token_endpoint_auth_method=method,
             grant_types=["authorization_code", *["refresh_token"] * client.may_refresh],
         )
 
     async def register_client(self, client_info: OAuthClientInformationFull) -> None:
         """The SDK echoes the redirects normalised, and a client may use either that or what it wrote."""
         try:
-            written = usable_redirects(json.loads(await self.request.body())["redirect_uris"])
+            written = usable_redirects(json.loads(await self.request.body())["redirect_uris"] or [])
+            echoed = usable_redirects(list(map(str, client_info.redirect_uris or ())))
         except ValueError as error:
             raise RegistrationError("invalid_redirect_uri", str(error)) from None
-        client_info.redirect_uris = [
-            uri for uri in client_info.redirect_uris or () if uri.scheme in ("http", "https")
-        ]
+        client_info.redirect_uris = [uri for uri in client_info.redirect_uris or () if str(uri) in echoed]
         client_info.scope = " ".join(self.resources.scope_names) or None
         client = Client(
             id=client_info.client_id,
             name=shown_name(client_info.client_name),
-            redirect_uris=list(dict.fromkeys([*written, *map(str, client_info.redirect_uris)])),
-            auth_method=client_info.token_endpoint_auth_method or "none",
+            redirect_uris=list(dict.fromkeys([*written, *echoed])),
             secret_hash=secret_hash(client_info.client_secret) if client_info.client_secret else "",
             may_refresh="refresh_token" in client_info.grant_types,
         )
@@ -103,6 +102,9 @@ class Provider(OAuthAuthorizationServerProvider[_Code, _RefreshToken, AccessToke
         if not (grant := await run_in_threadpool(self.grants.of_code, authorization_code)):
             return None
         terms = grant.terms
+        # The SDK compares the two only after normalising them.
+        if (await self.request.form()).get("redirect_uri", terms.redirect_uri) != terms.redirect_uri:
+            return None
         return _Code(
             code=authorization_code,
             scopes=terms.scopes,
@@ -129,15 +131,23 @@ class Provider(OAuthAuthorizationServerProvider[_Code, _RefreshToken, AccessToke
     ) -> _RefreshToken | None:
         if not (grant := await run_in_threadpool(self.grants.of_refresh_token, refresh_token)):
             return None
-        terms = grant.terms
-        return _RefreshToken(token=refresh_token, client_id=terms.client_id, scopes=terms.scopes, grant=grant)
+        # The SDK refuses any name beyond these, and names that are not ours are to be ignored.
+        asked = str((await self.request.form()).get("scope", "")).split()
+        scopes = [*grant.terms.scopes, *(name for name in asked if name not in self.resources.scope_names)]
+        return _RefreshToken(token=refresh_token, client_id=grant.terms.client_id, scopes=scopes, grant=grant)
 
     async def exchange_refresh_token(
         self, client: OAuthClientInformationFull, refresh_token: _RefreshToken, scopes: list[str]
     ) -> OAuthToken:
         await self._check_resource(grant := refresh_token.grant)
+        asked = str((await self.request.form()).get("scope", ""))
+        wanted = self.resources.granted(grant.terms.resource, asked)
+        scopes = [name for name in grant.terms.scopes if name in wanted]
         access_token = await run_in_threadpool(self.tokens.issue, grant, scopes)
-        next_token = await run_in_threadpool(self.grants.rotate, grant, refresh_token.token)
+        if next_token := await run_in_threadpool(
+            self.grants.rotate, grant, refresh_token.token, self.asked_at
+        ):
+            await anyio.sleep(self.asked_at + REFRESH_SECONDS - time.time())
         return _token_response(client, access_token, next_token, scopes)
 
     async def load_access_token(self, token: str) -> AccessToken | None:
@@ -158,11 +168,12 @@ class Provider(OAuthAuthorizationServerProvider[_Code, _RefreshToken, AccessToke
         if grant.terms.resource not in self.resources.urls:
             raise TokenError("invalid_grant", "The shop's address has changed. Sign in again.")
 
-    async def _secrets(self) -> list[str]:
-        given = [str((await self.request.form()).get("client_secret", ""))]
+    async def _secrets(self) -> dict[str, str]:
+        """By the way that each was sent. Older clients register one way, and then use the other."""
+        given = {"client_secret_post": str((await self.request.form()).get("client_secret", ""))}
         with suppress(ValueError):
             basic = base64.b64decode(self.request.headers.get("authorization", "").removeprefix("Basic "))
-            given.append(unquote(basic.decode().partition(":")[2]))
+            given["client_secret_basic"] = unquote(basic.decode().partition(":")[2])
         return given
 
 
@@ -170,7 +181,7 @@ def _token_response(
     client: OAuthClientInformationFull, access_token: str, refresh_token: str | None, scopes: Sequence[str]
 ) -> OAuthToken:
     if not refresh_token:
-        raise TokenError("invalid_grant", "This was used before, so the sign-in has ended. Sign in again.")
+        raise TokenError("invalid_grant", "This has been used before.")
     return OAuthToken(
         access_token=access_token,
         expires_in=TOKEN_SECONDS,

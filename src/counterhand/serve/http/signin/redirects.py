@@ -4,8 +4,11 @@ import re
 from collections.abc import Sequence
 from urllib.parse import urlencode
 
+from pydantic import AnyUrl, ValidationError
+
 MAX_REDIRECTS = 20
-_MAX_LENGTH = 1000
+# Of one, and of all together.
+_MAX_LENGTH = 2000
 # Narrower than a URL may be, so that a browser reads the host that we show: no user, backslash or fragment.
 _REDIRECT = re.compile(
     r"(?P<scheme>https?)://(?P<host>[A-Za-z0-9._-]+|\[::1\])(?::(?P<port>[0-9]{1,5}))?"
@@ -23,6 +26,8 @@ def usable_redirects(uris: Sequence[str]) -> list[str]:
             f"There must be 1 to {MAX_REDIRECTS} redirect URIs. Each starts with https://, or with http:// "
             "on loopback, and has no user or fragment."
         )
+    if sum(map(len, usable)) > _MAX_LENGTH:
+        raise ValueError(f"The redirect URIs may have {_MAX_LENGTH:,} characters together.")
     return usable
 
 
@@ -46,10 +51,13 @@ def with_response(uri: str, issuer: str, state: str | None, **response: str) -> 
 
 
 def _is_allowed(uri: str) -> bool:
-    match = _REDIRECT.fullmatch(uri) if len(uri) <= _MAX_LENGTH else None
-    return bool(
-        match and int(match["port"] or 0) < 65536 and (match["scheme"] == "https" or is_on_this_device(uri))
-    )
+    if len(uri) > _MAX_LENGTH or not (match := _REDIRECT.fullmatch(uri)):
+        return False
+    try:
+        AnyUrl(uri)
+    except ValidationError:
+        return False
+    return match["scheme"] == "https" or is_on_this_device(uri)
 
 
 def _without_loopback_port(uri: str) -> str:

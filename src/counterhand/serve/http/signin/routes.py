@@ -45,7 +45,6 @@ from counterhand.shoppers.signin.grants import Grants
 
 _KEYS_PATH = "/.well-known/jwks.json"
 _MAX_BODY_BYTES = 16 * 1024
-_OPEN_TO_PAGES = {"Access-Control-Allow-Origin": "*"}
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 
@@ -64,17 +63,17 @@ def signin_routes(
     issuer, auth = site.public_url, settings.auth
     resources, counts = Resources(site, settings, tool_scopes), Counts(home, settings, database)
     clients, tokens = Clients(database, counts, auth), AccessTokens(home, settings, database, issuer)
+    grants = Grants(database, auth)
     forms = SignInForms(
         issuer,
         database,
         Authorizer(issuer, resources, clients, ClientDocuments(auth, limits)),
         Visits(site, secret_key(home, settings.alerts, "visits")),
         EmailedCodes(home, settings, database, counts, templates),
+        grants,
         Screens(issuer, templates, resources),
     )
-    provider_for = partial(
-        Provider, clients=clients, grants=Grants(database, auth), tokens=tokens, resources=resources
-    )
+    provider_for = partial(Provider, clients=clients, grants=grants, tokens=tokens, resources=resources)
     return [
         _metadata_route(issuer, resources),
         *_client_routes(provider_for, tokens),
@@ -94,7 +93,7 @@ def _metadata_route(issuer: str, resources: Resources) -> Route:
     }
 
     async def metadata(_: Request) -> Response:
-        return JSONResponse(published, headers=_OPEN_TO_PAGES)
+        return JSONResponse(published)
 
     return Route(ISSUER_METADATA_PATH, metadata)
 
@@ -115,7 +114,7 @@ def _client_routes(provider_for: Callable[[Request], Provider], tokens: AccessTo
         return await RevocationHandler(provider, ClientAuthenticator(provider)).handle(request)
 
     async def keys(_: Request) -> Response:
-        return JSONResponse({"keys": await run_in_threadpool(tokens.public_keys)}, headers=_OPEN_TO_PAGES)
+        return JSONResponse({"keys": await run_in_threadpool(tokens.public_keys)})
 
     posts = {TOKEN_PATH: token, REGISTRATION_PATH: register, REVOCATION_PATH: revoke}
     return [

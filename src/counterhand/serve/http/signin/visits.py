@@ -58,6 +58,10 @@ class Visits:
         is_same_browser = hmac.compare_digest(claims["browser"], secret_hash(self.browser_of(request)))
         return Visit.model_validate(claims) if is_same_browser else None
 
+    def code_of(self, visit: Visit) -> str:
+        """Return the visit's authorization code, which is the same if "Allow" is tapped twice."""
+        return hmac.digest(self._key, f"code {visit.id}".encode(), "sha256").hex()
+
     def is_from_our_page(self, request: Request) -> bool:
         own = f"{'https' if self._is_https(request) else 'http'}://{_host_of(request)}"
         headers = request.headers

@@ -31,7 +31,11 @@ class _Profile(BaseModel):
 class AgentProfiles:
     def __init__(self, settings: UcpSettings, limits: RateLimits) -> None:
         self._profiles = DocumentCache(
-            negotiate, limits, settings.fetches_per_minute, allow_loopback=settings.allow_loopback_profiles
+            negotiate,
+            limits,
+            settings.fetches_per_minute,
+            allow_loopback=settings.allow_loopback_profiles,
+            failure_seconds=30,
         )
 
     async def shared_capabilities(self, profile: str, caller: str) -> frozenset[str]:

@@ -34,6 +34,7 @@ def upgrade() -> None:
         Column("code_hash", Text, nullable=False, unique=True),
         Column("family_hash", Text, unique=True),
         Column("refresh_hash", Text),
+        Column("refreshed_at", Double),
         Column("created_at", Double, nullable=False),
         Column("expires_at", Double, nullable=False, index=True),
     )

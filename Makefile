@@ -38,7 +38,7 @@ bundle: $(VENV)/dev.installed
 reference: $(VENV)/dev.installed
 	$(BIN)/python scripts/tool_reference.py
 
-# Pins the newest versions that pyproject.toml allows. Run it with the oldest supported Python.
+# Pins the newest versions that pyproject.toml allows. Run it with the oldest supported Python, 3.11.0.
 constraints:
 	$(PYTHON) -m venv --clear $(VENV)
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'

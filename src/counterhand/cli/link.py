@@ -17,23 +17,6 @@ class PlatformName(StrEnum):
     WOOCOMMERCE = "woocommerce"
 
 
-_STEPS = {
-    PlatformName.SHOPIFY: """\
-Make an app that can only read your shop:
-  1. In Shopify's admin, open Settings > Apps > Develop apps, and from there the Dev Dashboard.
-  2. Choose Create app, and name it Counterhand.
-  3. Under Access, enter the scopes read_products,read_inventory,read_locations,read_orders. Then Release.
-  4. If the app's settings offer protected customer data, turn that on, with the email field.
-  5. On the app's Home, choose Install app, and pick your shop.
-  6. Its Client ID and Secret are under Settings.""",
-    PlatformName.WOOCOMMERCE: """\
-Make a key that can only read your shop:
-  1. In WordPress, open WooCommerce > Settings > Advanced > REST API, and choose Add key.
-  2. Name it Counterhand, pick a shop manager or an administrator, and set Permissions to Read.
-  3. Choose Generate API key. The key and the secret are shown only once.""",
-}
-
-
 def link(
     context: typer.Context,
     platform: Annotated[PlatformName, typer.Argument(case_sensitive=False, help="Where your shop runs.")],
@@ -86,14 +69,17 @@ def link(
 
 
 def _asked_secrets(platform: PlatformName) -> dict[str, str]:
-    print(_STEPS[platform], file=sys.stderr)
+    from counterhand.settings.live_shops import CREDENTIAL_STEPS, is_shopify_token
+
+    steps = (f"  {number}. {step}" for number, step in enumerate(CREDENTIAL_STEPS[platform.value], 1))
+    print("Make credentials that can only read your shop:", *steps, sep="\n", file=sys.stderr)
     if platform is PlatformName.WOOCOMMERCE:
         return {
             "key": _asked("Consumer key", is_secret=True),
             "secret": _asked("Consumer secret", is_secret=True),
         }
     first = _asked("Client ID, or an older app's access token", is_secret=True)
-    if first.startswith(("shpat_", "shpca_", "shppa_")):
+    if is_shopify_token(first):
         return {"token": first}
     return {"client_id": first, "client_secret": _asked("Secret", is_secret=True)}
 

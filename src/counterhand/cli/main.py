@@ -25,6 +25,7 @@ from counterhand.cli import (
     init,
     link,
     mapping,
+    open_console,
     report,
     rotate_keys,
     run,
@@ -54,6 +55,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command("open")(open_console.open_console)
 app.command()(demo.demo)
 app.command()(init.init)
 app.add_typer(imports.app, name="import")

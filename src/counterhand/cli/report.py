@@ -12,8 +12,8 @@ from counterhand.cli.options import AsJson, Home, duration, shop_home
 from counterhand.core.periods import utc_now
 
 if TYPE_CHECKING:
+    from counterhand.owner.pages.tables import Table
     from counterhand.owner.report.summary import ActivitySummary
-    from counterhand.owner.report.tables import ReportTable
 
 _PERIOD = timedelta(days=7)
 _ROWS_IN_THE_TERMINAL = 15
@@ -69,6 +69,7 @@ def report(
 def _show(summary: "ActivitySummary") -> None:
     from counterhand.cli import display
     from counterhand.core.text import counted
+    from counterhand.owner.pages.tables import figure
     from counterhand.owner.report import tables
 
     since, until = (tables.local(summary, moment) for moment in (summary.since, summary.until))
@@ -80,19 +81,19 @@ def _show(summary: "ActivitySummary") -> None:
         print(f"\nOver time, per {tables.step_in_words(summary)}")
         for label, name in _OVER_TIME.items():
             line = display.sparkline([getattr(step, name) or 0 for step in summary.over_time])
-            print(f"{label:<8} {tables.figure(getattr(summary.totals, name)):>8}  {line}")
+            print(f"{label:<8} {figure(getattr(summary.totals, name)):>8}  {line}")
     if summary.refusals:
         display.print_wrapped([f"Refused: {tables.refusals_in_words(summary)}."])
     _show_tables(tables.traffic_tables(summary))
 
 
-def _show_tables(shown: "list[ReportTable]") -> None:
+def _show_tables(shown: "list[Table]") -> None:
     from counterhand.cli import display
-    from counterhand.owner.report import tables
+    from counterhand.owner.pages.tables import figure
 
     for table in shown:
         print(f"\n{table.title}{'' if table.rows else ': none'}")
         if rows := table.rows[:_ROWS_IN_THE_TERMINAL]:
-            display.show_rows(table.columns, rows, tables.figure)
+            display.show_rows(table.columns, rows, figure)
         if table.row_count > len(rows):
             print(f"And {table.row_count - len(rows):,} more. --html and --json show up to 100.")

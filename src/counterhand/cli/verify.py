@@ -33,7 +33,7 @@ def verify(
     home: Home = None,
 ) -> None:
     """Start each server that has data, and check that it keeps to its boundaries."""
-    from counterhand.core.private_files import write_private
+    from counterhand.owner.verify.evidence import evidence_path, save_evidence
     from counterhand.owner.verify.runner import verify_home
     from counterhand.settings.hosting import is_mail_address
     from counterhand.settings.loading import load_settings
@@ -44,13 +44,9 @@ def verify(
         raise CounterhandError(f"--mail-to takes an email address, not {quoted(mail_to)}.")
     url = _live_address(url or settings.http.public_url) if live or url else ""
     evidence = verify_home(home, settings, (lambda _: None) if as_json else _show, url, mail_to)
-    written, out = (
-        json.dumps(evidence.model_dump(mode="json"), indent=2),
-        out or home / "verify" / "evidence.json",
-    )
     if as_json:
-        print(written)
-    write_private(out, f"{written}\n".encode())
+        print(json.dumps(evidence.model_dump(mode="json"), indent=2))
+    save_evidence(evidence, out := out or evidence_path(home))
     if failed := sum(check.state == "fail" for check in evidence.checks):
         raise CounterhandError(
             f"{counted(failed, 'check')} of {len(evidence.checks)} failed. The evidence: {out}"

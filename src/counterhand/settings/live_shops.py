@@ -93,3 +93,27 @@ class WooCommerceSettings(Section):
     def _is_a_site(cls, value: str) -> str:
         site = re.split("/wp-(?:admin|json)", value)[0]
         return site and _without_secrets(site if "://" in site else f"https://{site}")
+
+
+# Where an owner gets credentials that can only read.
+CREDENTIAL_STEPS: dict[Platform, tuple[str, ...]] = {
+    "shopify": (
+        "In Shopify's admin, open Settings > Apps > Develop apps, and from there the Dev Dashboard.",
+        "Choose Create app, and name it Counterhand.",
+        "Under Access, enter the scopes read_products,read_inventory,read_locations,read_orders. Then "
+        "Release.",
+        "If the app's settings offer protected customer data, turn that on, with the email field.",
+        "On the app's Home, choose Install app, and pick your shop.",
+        "Its Client ID and Secret are under Settings.",
+    ),
+    "woocommerce": (
+        "In WordPress, open WooCommerce > Settings > Advanced > REST API, and choose Add key.",
+        "Name it Counterhand, pick a shop manager or an administrator, and set Permissions to Read.",
+        "Choose Generate API key. The key and the secret are shown only once.",
+    ),
+}
+
+
+def is_shopify_token(text: str) -> bool:
+    """Whether it is an older app's lasting token, and not a client ID."""
+    return text.startswith(("shpat_", "shpca_", "shppa_"))

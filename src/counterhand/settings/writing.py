@@ -19,10 +19,7 @@ from counterhand.settings.shop import ShopSettings
 def write_settings(home: Path, shop: Mapping[str, str], *, overwrite: bool = False) -> Path:
     """Set these `[shop]` values and leave the rest of the file. Changing a value needs `overwrite`."""
     path = home / FILE_NAME
-    try:
-        given = ShopSettings.model_validate(shop).model_dump(include=set(shop))
-    except ValidationError as error:
-        raise CounterhandError(first_problem(error, "shop")) from None
+    given = _checked(shop)
     if not path.exists():
         write_private(path, _new_file(given).encode())
         return path
@@ -39,6 +36,18 @@ def write_settings(home: Path, shop: Mapping[str, str], *, overwrite: bool = Fal
         text = _new_file(given)
     write_private(path, text.encode(), mode)
     return path
+
+
+def set_shop_details(home: Path, shop: Mapping[str, str]) -> None:
+    """Set these `[shop]` values, whatever they were. A blank one is removed."""
+    set_settings(home, {"shop": _checked(shop)})
+
+
+def _checked(shop: Mapping[str, str]) -> dict[str, str]:
+    try:
+        return ShopSettings.model_validate(shop).model_dump(include=set(shop))
+    except ValidationError as error:
+        raise CounterhandError(first_problem(error, "shop")) from None
 
 
 def set_settings(home: Path, values: Mapping[str, Mapping[str, str]]) -> list[str]:

@@ -103,8 +103,9 @@ def test_callers_text_stays_text_in_the_terminal_and_the_browser(shop, page):
     expect(page.get_by_role("cell", name=shown, exact=True)).to_be_visible()
     assert page.locator("script, b").count() == 0
     assert requests == [file.as_uri()]
-    assert all(bar.bounding_box()["height"] > 1 for bar in page.locator("rect.calls").all())
-    assert page.locator("rect.calls").count() >= 10
+    bars = page.locator(".chart").first.locator(".bar rect")
+    assert all(bar.bounding_box()["height"] > 1 for bar in bars.all())
+    assert bars.count() >= 10
 
 
 def test_it_changes_nothing_that_is_stored(alerts):

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from counterhand.core.errors import CounterhandError
 from counterhand.core.text import clean_line, comma_list, shorten
-from counterhand.ingest.formats.files import MAX_FILE_BYTES, SourceFile, open_source
+from counterhand.ingest.formats.files import MAX_FILE_BYTES, SourceFile, not_empty, open_source
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.formats.workbooks import MAX_UNPACKED_BYTES
 
@@ -18,12 +18,14 @@ _MAX_RATIO, _SMALL_BYTES = 200, 20_000_000
 _SUFFIXES = (".csv", ".tsv", ".xlsx", ".xml", ".yml", ".json", ".jsonl")
 
 
-def open_sources(paths: Iterable[Path], encoding: str | None, notes: Notes) -> list[SourceFile]:
+def open_sources(paths: Iterable[Path | SourceFile], encoding: str | None, notes: Notes) -> list[SourceFile]:
     """Return the files, oldest first. An archive is unpacked in memory, and its files have its time."""
     files: list[SourceFile] = []
     size = 0
     for path in paths:
-        for file in _unpacked(open_source(path, encoding), notes):
+        for file in _unpacked(
+            open_source(path, encoding) if isinstance(path, Path) else not_empty(path), notes
+        ):
             files.append(file)
             size += len(file.data)
             if len(files) > MAX_FILES or size > MAX_FILE_BYTES:

@@ -88,10 +88,14 @@ def open_source(path: Path, encoding: str | None = None, max_bytes: int = MAX_FI
         data = path.read_bytes()
     except FileNotFoundError:
         raise CounterhandError(f"{path} does not exist.") from None
-    if not data.strip(b"\xef\xbb\xbf\xff\xfe\x00 \t\r\n"):
-        raise CounterhandError(f"{path.name} is empty.")
     try:
         "".encode(encoding or "utf-8")
     except LookupError:
         raise CounterhandError(f"{encoding} is not an encoding. Use one such as utf-8 or cp1250.") from None
-    return SourceFile(path.name, data, datetime.fromtimestamp(int(status.st_mtime), UTC), encoding)
+    return not_empty(SourceFile(path.name, data, datetime.fromtimestamp(int(status.st_mtime), UTC), encoding))
+
+
+def not_empty(file: SourceFile) -> SourceFile:
+    if not file.data.strip(b"\xef\xbb\xbf\xff\xfe\x00 \t\r\n"):
+        raise CounterhandError(f"{file.name} is empty.")
+    return file

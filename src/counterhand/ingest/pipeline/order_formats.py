@@ -31,7 +31,7 @@ def file_readers(source: Source, context: ImportContext) -> Iterator[OrderReader
     """Yield a reader for each part that the files make. Shopify's other exports may be among them."""
     files, transactions, products = (
         open_sources(filter(None, paths), source.encoding, context.notes)
-        for paths in (source.paths, [source.transactions], [source.products])
+        for paths in (source.files, [source.transactions], [source.products])
     )
     for file in (*files, *transactions, *products):
         file.note_encoding(context.notes)

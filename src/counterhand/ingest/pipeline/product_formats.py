@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Protocol
+from typing import Literal, Protocol
 
 from counterhand.core.errors import CounterhandError
 from counterhand.ingest.catalog.listing import Listing
@@ -64,14 +64,19 @@ def read_product_file(
     return found
 
 
-def _read(file: SourceFile, context: ImportContext) -> tuple[str, list[Listing]]:
+def document_type(file: SourceFile) -> Literal["XML", "JSON"] | None:
+    """None for what may be a table. Raises for a web page."""
     start = "" if file.is_workbook else file.text(4096)
     if re.match(r"<!doctype html|<html", start, re.IGNORECASE):
         raise CounterhandError(f"{file.name} is a web page, not an export. Download the file again.")
     if re.match(r"<[?!]|<[\w:]+(\s+xmlns|>\s*<)|<(rss|feed|yml_catalog)\b", start, re.IGNORECASE):
-        return _read_xml(file, context)
-    if re.match(r"\{|\[\s*([\[\]{\"\d]|$)", start):
-        return _read_json(file, context)
+        return "XML"
+    return "JSON" if re.match(r"\{|\[\s*([\[\]{\"\d]|$)", start) else None
+
+
+def _read(file: SourceFile, context: ImportContext) -> tuple[str, list[Listing]]:
+    if kind := document_type(file):
+        return (_read_xml if kind == "XML" else _read_json)(file, context)
     candidates = []
     for table in candidate_tables(file):
         for table_format in TABLE_FORMATS:

@@ -105,7 +105,7 @@ def import_products(
     statuses = Counter(
         variant.status for product in products if not product.is_group for variant in product.variants
     )
-    if statuses[StockStatus.UNKNOWN] and read.format == shopify_csv.NAME and not source.inventory:
+    if statuses[StockStatus.UNKNOWN] and read.format == shopify_csv.NAME and not source.inventory_files:
         context.notes.about_file(
             "A shop with several locations exports its quantities separately, under Products > Inventory. "
             "Pass that file with --inventory."
@@ -150,7 +150,7 @@ def _note_loss(home: Path, count: int, notes: Notes) -> None:
 
 def _read_export(source: Source, context: ImportContext) -> _SourceProducts:
     if not source.download:
-        files = open_sources(source.paths, source.encoding, context.notes)
+        files = open_sources(source.files, source.encoding, context.notes)
         name, data_as_of = comma_list((file.name for file in files), 3), files[0].modified_at
         format_name, listings = read_product_files(files, source.columns, context)
     elif source.mapping:
@@ -163,16 +163,16 @@ def _read_export(source: Source, context: ImportContext) -> _SourceProducts:
             )
         context = replace(context, currency=stated or context.currency)
         format_name, listings = source.download.read(context)
-    if source.locations and not source.inventory and format_name != square.NAME:
+    if source.locations and not source.inventory_files and format_name != square.NAME:
         raise CounterhandError(
             "--location names a location of an inventory export. Pass that with --inventory."
         )
-    if source.inventory:
+    if source.inventory_files:
         if format_name not in (shopify_csv.NAME, shopify_json.NAME):
             raise CounterhandError(
                 f"--inventory goes with Shopify's products, and {name} is {with_article(format_name)}."
             )
-        files = open_sources(source.inventory, source.encoding, context.notes)
+        files = open_sources(source.inventory_files, source.encoding, context.notes)
         inventory_csv.apply_inventory(files, listings, context)
         for file in files:
             file.note_encoding(context.notes)

@@ -12,6 +12,7 @@ from counterhand.core.notation import DateOrder, DecimalMark
 from counterhand.core.progress import Progress
 from counterhand.ingest.catalog.listing import Listing
 from counterhand.ingest.formats.context import ImportContext
+from counterhand.ingest.formats.files import SourceFile
 from counterhand.ingest.orders.history.store import OrderHistory
 from counterhand.ingest.sources.database.reader import is_database
 from counterhand.settings.loading import Settings
@@ -63,14 +64,21 @@ class Source:
     adds: bool = False
     # True under `sync`. A SQLite file's data is then dated at the import, and not at its modification time.
     is_live: bool = False
+    # Files in memory, in place of `location` and of `inventory`.
+    uploads: Sequence[SourceFile] = ()
+    inventory_uploads: Sequence[SourceFile] = ()
     # Set once a web address has been downloaded.
     download: Download | None = None
     # Set once a live shop's orders have been read.
     live_orders: LiveOrders | None = None
 
     @property
-    def paths(self) -> list[Path]:
-        return [Path(each) for each in (self.location, *self.more)]
+    def files(self) -> Sequence[Path | SourceFile]:
+        return self.uploads or [Path(each) for each in (self.location, *self.more)]
+
+    @property
+    def inventory_files(self) -> Sequence[Path | SourceFile]:
+        return self.inventory_uploads or self.inventory
 
     @property
     def fetched(self) -> Download | LiveOrders | None:
@@ -78,7 +86,11 @@ class Source:
 
     def is_database(self) -> bool:
         """Raises if it is one, but comes with what goes only with files."""
-        if self.fetched or not (self.mapping or any(map(is_database, (self.location, *self.more)))):
+        if (
+            self.fetched
+            or self.uploads
+            or not (self.mapping or any(map(is_database, (self.location, *self.more))))
+        ):
             return False
         if self.more:
             raise CounterhandError("A database, a folder, a URL or a file with a mapping is imported alone.")

@@ -13,7 +13,7 @@ from pydantic import AfterValidator, AwareDatetime, Field, TypeAdapter, Validati
 from pydantic.dataclasses import dataclass
 
 from counterhand.core.text import clean_line
-from counterhand.serve.gate.audit import VERIFY_CALLER, log_files
+from counterhand.serve.gate.audit import CONSOLE_CALLER, VERIFY_CALLER, log_files
 
 Key = TypeVar("Key")
 
@@ -58,7 +58,7 @@ class LoggedCall:
 
 
 class AuditHistory(NamedTuple):
-    # Oldest first. Calls made by `verify` are excluded.
+    # Oldest first. Calls made by `verify` and the console are excluded.
     calls: list[LoggedCall]
     unreadable_lines: int
 
@@ -73,7 +73,9 @@ def read_calls(home: Path) -> AuditHistory:
             calls.append(_RECORD.validate_json(line))
         except ValidationError:
             unreadable += bool(line.strip())
-    calls = sorted((c for c in calls if c.caller != VERIFY_CALLER), key=lambda call: call.time)
+    calls = sorted(
+        (c for c in calls if c.caller not in (VERIFY_CALLER, CONSOLE_CALLER)), key=lambda call: call.time
+    )
     return AuditHistory(_with_answers_joined(calls), unreadable)
 
 

@@ -1,29 +1,15 @@
 """The report's tables, shared by the terminal output and the HTML page."""
 
-from collections.abc import Sequence
 from datetime import datetime
-from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from counterhand.core.text import comma_list, counted
+from counterhand.owner.pages.tables import Table
 from counterhand.owner.report.summary import ActivitySummary
 from counterhand.owner.report.traffic import Counts
 
 _KINDS = {"loop": "Loop", "id_scan": "ID scan", "alert_burst": "Alert burst"}
 _COUNTS = ("Calls", "Failures", "Errors", "Refusals", "Writes", "Median ms", "p95 ms")
-
-
-class ReportTable(NamedTuple):
-    title: str
-    about: str
-    columns: Sequence[str]
-    # Cells that are not strings are formatted as numbers.
-    rows: Sequence[Sequence[str | int | float | None]]
-    row_count: int
-
-
-def figure(value: int | float | None) -> str:
-    return "–" if value is None else f"{value:,}"
 
 
 def local(summary: ActivitySummary, moment: datetime) -> str:
@@ -40,11 +26,11 @@ def refusals_in_words(summary: ActivitySummary) -> str:
     return ", ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in summary.refusals.items())
 
 
-def demand_tables(summary: ActivitySummary) -> list[ReportTable]:
+def demand_tables(summary: ActivitySummary) -> list[Table]:
     """What the owner can act on."""
     counts = summary.matched_counts
     return [
-        ReportTable(
+        Table(
             "Most wanted, and sold out",
             "Restock these first. Waiting shoppers get an email when you do.",
             ("Product", "SKU", "Waiting", "Unconfirmed", "Searches", "Checks", "Notify me", "Callers"),
@@ -58,14 +44,14 @@ def demand_tables(summary: ActivitySummary) -> list[ReportTable]:
             ],
             counts["sold_out"],
         ),
-        ReportTable(
+        Table(
             "Sizes that you do not offer",
             "Shoppers asked for the product in this size or colour.",
             ("Product", "SKU", "Size", "Times", "Callers"),
             [(s.name, s.sku, s.size, s.times, s.callers) for s in summary.sizes_not_offered],
             counts["sizes_not_offered"],
         ),
-        ReportTable(
+        Table(
             "Searches that found nothing",
             "No exact match. Stock it, or add the word to catalog.synonyms.",
             ("Search", "Server", "Times", "Callers", "Last"),
@@ -75,7 +61,7 @@ def demand_tables(summary: ActivitySummary) -> list[ReportTable]:
             ],
             counts["empty_searches"],
         ),
-        ReportTable(
+        Table(
             "Searches emptied by a filter",
             "You list these, but not at that price, in that category or brand, or in stock.",
             ("Search", "Latest filters", "Times", "Callers"),
@@ -85,9 +71,9 @@ def demand_tables(summary: ActivitySummary) -> list[ReportTable]:
     ]
 
 
-def traffic_tables(summary: ActivitySummary) -> list[ReportTable]:
+def traffic_tables(summary: ActivitySummary) -> list[Table]:
     return [
-        ReportTable(
+        Table(
             "Unusual sequences",
             "Loops, ID scans and bursts of alerts, each by one caller.",
             ("Kind", "From", "Server", "Caller", "Calls", "What"),
@@ -97,7 +83,7 @@ def traffic_tables(summary: ActivitySummary) -> list[ReportTable]:
             ],
             summary.matched_counts["sequences"],
         ),
-        ReportTable(
+        Table(
             "By tool",
             "A failure is the server's fault, an error the caller's. A refusal did no work.",
             ("Server", "Tool", *_COUNTS),
@@ -107,9 +93,9 @@ def traffic_tables(summary: ActivitySummary) -> list[ReportTable]:
     ]
 
 
-def steps_table(summary: ActivitySummary) -> ReportTable:
+def steps_table(summary: ActivitySummary) -> Table:
     rows = [(local(summary, step.start), *_figures(step)) for step in summary.over_time if step.calls]
-    return ReportTable("Over time", "", ("From", *_COUNTS), rows, len(rows))
+    return Table("Over time", "", ("From", *_COUNTS), rows, len(rows))
 
 
 def _figures(counts: Counts) -> list[int | float | None]:

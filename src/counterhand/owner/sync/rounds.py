@@ -3,18 +3,20 @@
 import re
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from counterhand.core.errors import CounterhandError, explain
+from counterhand.core.periods import utc_now
 from counterhand.ingest.pipeline.live.shops import LiveShops
 from counterhand.ingest.pipeline.order_status import follow_order_status_setting
 from counterhand.owner.sync.alerts import send_due_alerts
 from counterhand.owner.sync.refresh import refresh
 from counterhand.owner.sync.sources import synced_sources
-from counterhand.owner.sync.state import SyncState, sync_folder
+from counterhand.owner.sync.state import LastStep, SyncState, sync_folder
 from counterhand.owner.sync.steps import SyncStep
 from counterhand.owner.sync.warnings import round_warnings
 from counterhand.settings.loading import FILE_NAME, Settings
@@ -70,6 +72,13 @@ def run_round(
                 for source in synced_sources(home, settings, state, live, sleep):
                     run_step(source.name, refresh, home, settings, source, state, force, sleep)
             run_step("alerts", send_due_alerts, home, settings)
+            now = utc_now().replace(microsecond=0)
+            state.last_steps = {
+                step.name: LastStep(time=now, state=step.state, message=step.message) for step in steps
+            }
+            # A full disk has failed a step already.
+            with suppress(OSError):
+                state.save(home)
             follow_order_status_setting(home, settings)
     except Timeout:
         raise CounterhandError(f"Another sync is running in {home}, so this one did nothing.") from None

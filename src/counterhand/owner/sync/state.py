@@ -1,5 +1,6 @@
 """The snapshots that sync last published, and their input hashes. If lost, each source is imported again."""
 
+from datetime import datetime
 from pathlib import Path
 from typing import Self
 
@@ -26,11 +27,19 @@ class Peak(BaseModel):
     folder: str
 
 
+class LastStep(BaseModel):
+    time: datetime
+    state: str
+    message: str
+
+
 class SyncState(BaseModel):
     published: dict[str, LastImport] = {}
     peaks: dict[str, Peak] = {}
     # Maps a URL's hash to the Unix time at which its server's Retry-After ends.
     not_before: dict[str, float] = {}
+    # By the step's name, what the last round did.
+    last_steps: dict[str, LastStep] = {}
 
     @classmethod
     def load(cls, home: Path) -> Self:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import BaseModel
 
+from counterhand.core.private_files import write_private
 from counterhand.core.text import clean_line, comma_list
 
 
@@ -40,3 +42,19 @@ class Evidence(BaseModel):
     home: str
     snapshots: dict[str, SnapshotEvidence]
     checks: list[CheckResult]
+
+
+def evidence_path(home: Path) -> Path:
+    return home / "verify" / "evidence.json"
+
+
+def save_evidence(evidence: Evidence, path: Path) -> None:
+    write_private(path, f"{evidence.model_dump_json(indent=2)}\n".encode())
+
+
+def read_evidence(path: Path) -> Evidence | None:
+    """None if there is none that can be read."""
+    try:
+        return Evidence.model_validate_json(path.read_bytes())
+    except (OSError, ValueError):
+        return None

@@ -19,7 +19,17 @@ from counterhand.snapshots.freshness import format_age, is_stale, stale_after_ho
 from counterhand.snapshots.manifest import Manifest, SnapshotKind, is_published, served_manifest
 from counterhand.snapshots.order_status.storage import ORDER_STATUS
 
-_PRIVATE_PATHS = ("snapshots", "history", "credentials.toml", "state", "audit", "sync", "evals", "verify")
+_PRIVATE_PATHS = (
+    "snapshots",
+    "history",
+    "credentials.toml",
+    "state",
+    "audit",
+    "sync",
+    "evals",
+    "verify",
+    "backups",
+)
 
 
 def digest(home: Path, kind: SnapshotKind, manifest: Manifest) -> str:

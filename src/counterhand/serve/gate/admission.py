@@ -6,7 +6,6 @@ import time
 from collections.abc import AsyncIterator, Collection, Mapping
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from mcp import MCPError
@@ -18,7 +17,6 @@ from counterhand.serve.gate.current_call import ActiveCall, current_call
 from counterhand.serve.gate.errors import RefusedError, ServerFailedError
 from counterhand.serve.gate.limits import RateLimits
 from counterhand.serve.gate.telemetry import CallMetrics, trace_ids
-from counterhand.settings.shop import AuditSettings
 from counterhand.snapshots.watcher import SnapshotSource
 
 logger = logging.getLogger(__name__)
@@ -38,16 +36,16 @@ class Admission:
     def __init__(
         self,
         server: str,
-        home: Path,
-        settings: AuditSettings,
+        audit: AuditLog,
+        local_caller: str,
         limits: RateLimits,
         watcher: SnapshotSource[Any],
         identifiers: Collection[str],
         metrics: CallMetrics | None,
     ) -> None:
         self._server = server
-        self._audit = AuditLog(home, settings)
-        self._local_caller = settings.caller
+        self._audit = audit
+        self._local_caller = local_caller
         self._limits = limits
         self._watcher = watcher
         self._identifiers = identifiers

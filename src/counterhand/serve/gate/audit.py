@@ -17,6 +17,8 @@ from counterhand.settings.shop import AuditSettings
 
 # The caller name that `verify` uses. It makes invalid calls on purpose, so reports exclude it.
 VERIFY_CALLER = "verify"
+# The owner's own searches are no shopper's demand, so reports exclude them too.
+CONSOLE_CALLER = "console"
 
 _LONGEST_VALUE = 300
 _MAX_IGNORED_NAMES = 20
@@ -86,7 +88,8 @@ def log_files(home: Path) -> tuple[Path, Path]:
 class AuditLog:
     """Two files of half the allowed size each: when the newer is full, it replaces the older."""
 
-    def __init__(self, home: Path, settings: AuditSettings) -> None:
+    def __init__(self, home: Path, settings: AuditSettings, *, prints: bool = True) -> None:
+        self._prints = prints
         self._older, self._path = log_files(home)
         self._file_bytes = int(settings.max_megabytes * 1_000_000 / 2)
         self._is_failing = False
@@ -94,9 +97,10 @@ class AuditLog:
     def write(self, record: AuditRecord) -> None:
         # ASCII only, so that a caller's text cannot inject line breaks or terminal escape sequences.
         line = json.dumps(vars(record), separators=(",", ":")) + "\n"
-        with suppress(OSError):
-            sys.stderr.write(line)
-            sys.stderr.flush()
+        if self._prints or self._is_failing:
+            with suppress(OSError):
+                sys.stderr.write(line)
+                sys.stderr.flush()
         try:
             self._append(line.encode())
         except OSError as error:

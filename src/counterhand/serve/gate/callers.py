@@ -61,6 +61,8 @@ class TransportConfig:
     # The key that protects request state. Replicas share it, so one can finish a call that another began.
     state_key: bytes = b""
     public_url: str = ""
+    # Whether audit records go to stderr as well as to the log.
+    prints_audit: bool = True
 
 
 def local_access(settings: Settings) -> TransportConfig:

@@ -43,7 +43,7 @@ from counterhand.serve.gate.arguments import (
     unknown_argument_warnings,
     with_synonyms,
 )
-from counterhand.serve.gate.audit import AuditRecord
+from counterhand.serve.gate.audit import AuditLog, AuditRecord
 from counterhand.serve.gate.callers import Caller, Scope, TransportConfig, scope_refusal
 from counterhand.serve.gate.current_call import current_call, current_caller
 from counterhand.serve.gate.errors import (
@@ -100,7 +100,10 @@ class GatedServer(MCPServer[None]):
         self._synonyms = synonyms
         self._multiline = multiline
         metrics = CallMetrics(name, watcher) if emits_telemetry else None
-        self._admission = Admission(name, home, settings.audit, access.limits, watcher, identifiers, metrics)
+        audit = AuditLog(home, settings.audit, prints=access.prints_audit)
+        self._admission = Admission(
+            name, audit, settings.audit.caller, access.limits, watcher, identifiers, metrics
+        )
         # Given the arguments of a call that needed a sign-in, so that it can add to the audit record.
         self.on_refused_tool: Callable[[Mapping[str, Any]], None] = lambda _: None
         self.middleware[:] = (

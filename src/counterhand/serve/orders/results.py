@@ -1,5 +1,6 @@
 """Result models for orders, events and products. A field that is not declared here cannot reach a caller."""
 
+from collections.abc import Mapping
 from datetime import datetime, tzinfo
 from sqlite3 import Row
 from typing import Annotated, Any, Self
@@ -138,8 +139,18 @@ class ListedOrder(OrderHeader):
         )
 
 
+class CurrencyTotal(BaseModel):
+    currency: str
+    total: str
+
+    @classmethod
+    def all_of(cls, reader: OrdersReader, sums: Mapping[str, int]) -> list[Self]:
+        return [cls(currency=code, total=reader.amount(total, code)) for code, total in sums.items()]
+
+
 class OrderList(RangedResult):
     matched_count: int = Field(description="Whole orders that match, on all pages.")
+    matched_totals: list[CurrencyTotal] | None = omitted_if_none("With `signal`: their totals, added up.")
     orders: list[ListedOrder]
     truncated: bool
     next_cursor: str | None

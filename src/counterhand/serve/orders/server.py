@@ -10,6 +10,7 @@ from pydantic import Field
 
 from counterhand.core.periods import utc_now
 from counterhand.core.text import quoted, shorten
+from counterhand.serve.gate.callers import TransportConfig
 from counterhand.serve.gate.current_call import current_snapshot
 from counterhand.serve.gate.server import GatedServer
 from counterhand.serve.orders.arguments import (
@@ -25,6 +26,7 @@ from counterhand.serve.orders.arguments import (
 )
 from counterhand.serve.orders.report_tools import add_report_tools
 from counterhand.serve.orders.results import (
+    CurrencyTotal,
     EventList,
     FoundEvent,
     ListedOrder,
@@ -50,6 +52,7 @@ from counterhand.snapshots.orders.queries import (
     find_product,
     goods_with_sku,
     newest_events,
+    sum_totals,
 )
 from counterhand.snapshots.orders.range_warnings import event_warnings
 from counterhand.snapshots.orders.reader import OrdersReader
@@ -87,6 +90,7 @@ def create_server(
     snapshot: Path | None = None,
     demo_only: bool = False,
     allow_sql: bool = False,
+    access: TransportConfig | None = None,
 ) -> GatedServer:
     """`snapshot` is a file to serve in place of the home's."""
     zone = settings.shop.zone
@@ -103,6 +107,7 @@ def create_server(
         home=home,
         settings=settings,
         watcher=served,
+        access=access,
         identifiers=["order_id", "sku"],
         multiline=["sql"],
         synonyms=[("since", "date_from"), ("until", "date_to")],
@@ -161,6 +166,7 @@ def create_server(
             range=RangeUsed.of(span, zone),
             warnings=warnings,
             orders=[ListedOrder.of(reader, row) for row in rows],
+            matched_totals=CurrencyTotal.all_of(reader, sum_totals(reader, wanted)) if signal else None,
             **page_fields(reader, wanted, offset + len(rows), total),
         )
         return times.with_age_warning(listed)

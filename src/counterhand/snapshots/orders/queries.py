@@ -74,8 +74,8 @@ def gaps_of(reader: OrdersReader, order: Row) -> list[str]:
     return list(json.loads(reader.value("SELECT gaps FROM gap_lists WHERE id = ?", order["gaps"])))
 
 
-def find_orders(reader: OrdersReader, wanted: OrderFilter, limit: int, offset: int) -> MatchedRows:
-    numbers = reader.numbers_in(wanted.span)
+def _matching(wanted: OrderFilter, numbers: range) -> tuple[str, list[object]]:
+    """Return the FROM and WHERE clauses, and their parameters."""
     conditions = {
         "cause = ?": wanted.cause,
         "status = ?": wanted.status,
@@ -94,19 +94,32 @@ def find_orders(reader: OrdersReader, wanted: OrderFilter, limit: int, offset: i
     )
     number = "s.number" if wanted.cause else "o.number"
     where = " AND ".join([f"{number} >= {numbers.start} AND {number} < {numbers.stop}", *given])
+    return f"FROM {tables} WHERE {where}", list(given.values())
+
+
+def sum_totals(reader: OrdersReader, wanted: OrderFilter) -> dict[str, int]:
+    """Return the sum of the orders' known totals, by currency."""
+    clauses, given = _matching(wanted, reader.numbers_in(wanted.span))
+    query = f"SELECT currency, sum(total) {clauses} AND total NOT NULL GROUP BY currency ORDER BY currency"
+    return dict(map(tuple, reader.database.execute(query, given)))
+
+
+def find_orders(reader: OrdersReader, wanted: OrderFilter, limit: int, offset: int) -> MatchedRows:
+    numbers = reader.numbers_in(wanted.span)
+    (clauses, given), number = _matching(wanted, numbers), "s.number" if wanted.cause else "o.number"
     measure = wanted.cause or (wanted.status and f"status:{wanted.status}")
     # The stored tallies count all orders, or those with one status or one cause.
     if not given or (measure and len(given) == 1):
         count = tally_between(reader.database, numbers).count(measure or "orders")
     else:
-        count = reader.value(f"SELECT count(*) FROM {tables} WHERE {where}", *given.values())
+        count = reader.value(f"SELECT count(*) {clauses}", *given)
     order = {"newest": f"{number} DESC", "oldest": number, "largest": f"total DESC, {number} DESC"}[
         wanted.sort
     ]
     if wanted.sort == "largest" and len(reader.currencies) > 1:
         order = f"currency != (SELECT json_extract(record, '$.currency') FROM about), currency, {order}"
-    query = f"SELECT o.* FROM {tables} WHERE {where} ORDER BY {order} LIMIT ? OFFSET ?"
-    return MatchedRows(reader.database.execute(query, [*given.values(), limit, offset]).fetchall(), count)
+    query = f"SELECT o.* {clauses} ORDER BY {order} LIMIT ? OFFSET ?"
+    return MatchedRows(reader.database.execute(query, [*given, limit, offset]).fetchall(), count)
 
 
 def goods_with_sku(reader: OrdersReader, sku: str) -> list[int]:

@@ -69,6 +69,10 @@ _AMOUNTS = ("price", "unit_price", "amount", "unit_cost", "compare_at_price")
 _ROWS_TO_JUDGE = 50
 
 
+def fields_of(kind: Kind) -> list[str]:
+    return list(_HEADERS[kind])
+
+
 def named_table(file: SourceFile, kind: Kind, columns: Mapping[str, str]) -> Table:
     """Return the table whose header has every named column."""
     for field in columns:

@@ -1,0 +1,122 @@
+"""Files that an owner dropped together: what each one is, and the imports that they make.
+
+They stay in memory, so a crash can leave no export on the disk.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Literal
+
+from counterhand.core.errors import CounterhandError
+from counterhand.core.text import clean_line, shorten
+from counterhand.ingest.formats.archives import open_sources
+from counterhand.ingest.formats.files import SourceFile
+from counterhand.ingest.formats.notes import Notes
+from counterhand.ingest.formats.tables import Table, candidate_tables
+from counterhand.ingest.pipeline.product_formats import TABLE_FORMATS, document_type
+from counterhand.ingest.pipeline.source import Source
+from counterhand.ingest.sources.etsy import sales_csv as etsy_sales
+from counterhand.ingest.sources.shopify import export_table, inventory_csv, products_csv
+from counterhand.ingest.sources.spreadsheet.columns import Kind, fields_of, likeliest_table, likely_columns
+from counterhand.ingest.sources.square import sales_csv as square_sales
+
+Role = Literal["products", "inventory", "orders", "transactions", "sheet"]
+
+_SHOPIFY_ORDERS = "Shopify orders export"
+_PREVIEW_ROWS = 5
+_MAX_PREVIEW_COLUMNS = 200
+
+
+@dataclass(frozen=True)
+class Upload:
+    file: SourceFile
+    role: Role
+    format: str
+
+
+@dataclass(frozen=True)
+class SheetPreview:
+    headers: list[str]
+    rows: list[list[str]]
+    # Each field that a column can be named for, with the likely header or a blank. It is only a suggestion.
+    likely: dict[str, str]
+
+
+def sort_uploads(files: Iterable[SourceFile], notes: Notes) -> list[Upload]:
+    """Unpack any zip, and tell each file's role from its content."""
+    return [Upload(file, *_role_of(file)) for file in open_sources(files, None, notes)]
+
+
+def _role_of(file: SourceFile) -> tuple[Role, str]:
+    if kind := document_type(file):
+        return "products", f"product list in {kind}"
+    has_table = False
+    for table in candidate_tables(file):
+        if found := _known_table(table):
+            return found
+        has_table = True
+    if not has_table:
+        raise CounterhandError(f"{file.name} is not an export, or a table of two columns or more.")
+    return "sheet", "sheet in no known format"
+
+
+def _known_table(table: Table) -> tuple[Role, str] | None:
+    for platform in (etsy_sales, square_sales):
+        if platform.recognises(table):
+            return "orders", platform.NAME
+    if (kind := export_table.export_kind(table)) == export_table.ORDERS:
+        return "orders", _SHOPIFY_ORDERS
+    if kind == export_table.TRANSACTIONS:
+        return "transactions", "Shopify transactions export"
+    if name := next((each.NAME for each in TABLE_FORMATS if each.recognises(table)), ""):
+        return "products", name
+    return ("inventory", "Shopify inventory export") if inventory_csv.recognises(table) else None
+
+
+def preview_sheet(file: SourceFile, kind: Kind) -> SheetPreview:
+    if not (table := likeliest_table(list(candidate_tables(file)), kind)):
+        raise CounterhandError(f"{file.name} is not a table of two columns or more.")
+    named = [at for at, header in enumerate(table.header.cells) if header.strip()][:_MAX_PREVIEW_COLUMNS]
+    likely, rows = dict.fromkeys(fields_of(kind), ""), []
+    # The import itself reports a fault in the rows.
+    with suppress(CounterhandError):
+        likely |= likely_columns(table, kind)
+        rows = list(islice(table.rows(), _PREVIEW_ROWS))
+    return SheetPreview(
+        [clean_line(table.header.cells[at]) for at in named],
+        [[shorten(clean_line(row.cell(at)), 40) for at in named] for row in rows],
+        likely,
+    )
+
+
+def upload_sources(
+    uploads: Sequence[Upload], options: Source, sheet_kind: Kind, columns: Mapping[str, str]
+) -> dict[Kind, Source]:
+    """Return the imports to run, the quicker first. `options` has the choices that apply to every file."""
+
+    def files(*roles: Role) -> list[SourceFile]:
+        return [each.file for each in uploads if each.role in roles]
+
+    orders, products, sheets = files("orders", "transactions"), files("products"), files("sheet")
+    if (files("inventory") and not products) or (orders and not files("orders")):
+        raise CounterhandError(
+            "An inventory export goes with the product export, and transactions go with the orders export. "
+            "Drop the two together."
+        )
+    if sheets and (orders if sheet_kind == "orders" else products):
+        raise CounterhandError(
+            f"{sheets[0].name} is in no known format, so it cannot be read with an export of {sheet_kind}. "
+            "Drop them one at a time."
+        )
+    if any(each.format == _SHOPIFY_ORDERS for each in uploads):
+        # It gives the orders their costs and stock.
+        orders += [each.file for each in uploads if each.format == products_csv.NAME]
+    sources: dict[Kind, Source] = {
+        "orders": replace(options, uploads=orders),
+        "products": replace(options, uploads=products, inventory_uploads=files("inventory")),
+    }
+    if sheets:
+        sources[sheet_kind] = replace(options, uploads=sheets, columns=columns)
+    return {kind: source for kind, source in sources.items() if source.uploads}

@@ -1,0 +1,145 @@
+"""Long work, such as an import. In a process of its own, it outlasts a reload and can be stopped."""
+
+import multiprocessing
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from counterhand.core.errors import CounterhandError, explain
+from counterhand.core.progress import Progress
+
+# Where it can, each job starts from a process that has loaded the pipeline, which saves seconds.
+if sys.platform == "win32":
+    _PROCESSES = multiprocessing.get_context("spawn")
+else:
+    _PROCESSES = multiprocessing.get_context("forkserver")
+_PROGRESS_SECONDS = 0.2
+_SECONDS_TO_STOP = 5
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What one step of a job did."""
+
+    title: str
+    tone: Literal["good", "warn", "bad"] = "good"
+    facts: list[str] = field(default_factory=list)
+    held_back: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+class Stage(NamedTuple):
+    name: str
+    done: int = 0
+    # 0 if it is not known.
+    total: int = 0
+
+
+# It is pickled, so it is a module's function, or a `partial` of one.
+Task = Callable[[Path, Progress], Iterator[Outcome]]
+
+
+@dataclass
+class Job:
+    title: str
+    # The screen that started it.
+    screen: str
+    stage: Stage = field(default_factory=lambda: Stage("Starting"))
+    outcomes: list[Outcome] = field(default_factory=list)
+    is_running: bool = True
+    is_cancelled: bool = False
+
+    @property
+    def has_failed(self) -> bool:
+        return any(outcome.tone == "bad" for outcome in self.outcomes)
+
+
+class Jobs:
+    """One runs at a time."""
+
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self.latest: Job | None = None
+        self._process: BaseProcess | None = None
+
+    @property
+    def running(self) -> Job | None:
+        return self.latest if self.latest and self.latest.is_running else None
+
+    def refuse_if_running(self) -> None:
+        if self.running:
+            raise CounterhandError(f"{self.running.title} is still under way. Wait for it, or cancel it.")
+
+    def start(
+        self, title: str, screen: str, task: Task, on_end: Callable[[Job], None] = lambda _: None
+    ) -> None:
+        self.refuse_if_running()
+        _PROCESSES.set_forkserver_preload([f"{__package__}.tasks"])
+        self.latest, (ours, theirs) = Job(title, screen), _PROCESSES.Pipe()
+        self._process = _PROCESSES.Process(target=_work, args=(self._home, theirs))
+        self._process.start()
+        theirs.close()
+        threading.Thread(
+            target=_follow, args=(self.latest, self._process, ours, task, on_end), daemon=True
+        ).start()
+
+    def cancel(self) -> None:
+        if (job := self.running) and (process := self._process):
+            job.is_cancelled = True
+            process.terminate()
+            # A library's long call cannot be interrupted. What a kill leaves behind, the next import clears.
+            (timer := threading.Timer(_SECONDS_TO_STOP, process.kill)).daemon = True
+            timer.start()
+
+
+def _follow(
+    job: Job, process: BaseProcess, pipe: Connection, task: Task, on_end: Callable[[Job], None]
+) -> None:
+    with pipe, suppress(EOFError, OSError):
+        pipe.send(task)
+        while True:
+            if isinstance(message := pipe.recv(), Outcome):
+                job.outcomes.append(message)
+            else:
+                job.stage = message
+    process.join()
+    if process.exitcode and not job.is_cancelled:
+        facts = ["What was published before is still served. The computer may be short of memory."]
+        job.outcomes.append(Outcome("It stopped before it was done", "bad", facts))
+    on_end(job)
+    job.is_running = False
+
+
+def _work(home: Path, pipe: Connection) -> None:
+    # Unwinding the stack removes half-written files.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_stop_with_the_console, daemon=True).start()
+    told, told_at = "", 0.0
+
+    def progress(stage: str, done: int, total: int) -> None:
+        nonlocal told, told_at
+        if stage != told or time.monotonic() - told_at > _PROGRESS_SECONDS:
+            told, told_at = stage, time.monotonic()
+            pipe.send(Stage(stage, done, total))
+
+    with suppress(BrokenPipeError, EOFError):
+        try:
+            for outcome in pipe.recv()(home, progress):
+                pipe.send(outcome)
+        except Exception as error:
+            pipe.send(Outcome("That did not work", "bad", [explain(error)]))
+
+
+def _stop_with_the_console() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        signal.raise_signal(signal.SIGTERM)

@@ -1,0 +1,87 @@
+"""Net sales over time, as a chart and its table."""
+
+from datetime import date, timedelta
+from functools import partial
+
+from counterhand.core.periods import next_month
+from counterhand.owner.console.formats import local_day, money, money_cell
+from counterhand.owner.console.paging import rows_of
+from counterhand.owner.console.ranges import days_of, order_day
+from counterhand.owner.console.shop import Result
+from counterhand.owner.console.view import View
+from counterhand.owner.pages.charts import Chart, chart
+from counterhand.owner.pages.tables import Cell, Table
+
+_MOST_DAYS, _MOST_DAYS_IN_WEEKS = 92, 550
+_MOST_MONTHS = 360
+
+
+async def over_time(
+    view: View, arguments: Result, report: Result, currency: str
+) -> tuple[Chart | None, Table]:
+    """A day with no sale is drawn as 0, but only between the first order and the end of the data."""
+    asked_first, asked_last = days_of(report["range"])
+    begins, ends = (
+        await order_day(view, "oldest"),
+        local_day(report["data_as_of"], view.shop.settings.shop.zone),
+    )
+    # An export's file can be years younger than its last order.
+    ends = ends if asked_last else await order_day(view, "newest", until=str(ends)) or ends
+    first, last = max(asked_first or date.min, begins or ends), min(asked_last or ends, ends)
+    days = (last - first).days + 1
+    unit = "day" if days <= _MOST_DAYS else "week" if days <= _MOST_DAYS_IN_WEEKS else "month"
+    unit = "hour" if asked_first and asked_first == asked_last else unit
+    by_unit = arguments | {"compare": "none", "group_by": unit}
+    groups = {row["key"]: row for row in (await rows_of(view, "sales_report", None, by_unit, currency)).rows}
+    keys = sorted({*_keys(unit, first, last), *groups}) if groups else []
+    columns = [unit.capitalize(), "Orders", "Net sales"]
+    series = {"Net sales": [groups[key]["net_sales"] if key in groups else "0" for key in keys]}
+    if (previous := report.get("previous_range")) and unit in ("day", "hour") and asked_first and keys:
+        span = {"period": "", "since": previous["since"], "until": previous["until"]}
+        earlier = await rows_of(view, "sales_report", None, by_unit | span, currency)
+        before, (earlier_first, earlier_last) = (
+            {row["key"]: row["net_sales"] for row in earlier.rows},
+            days_of(previous),
+        )
+        shift = asked_first - (earlier_first or asked_first)
+        earlier_keys = keys if unit == "hour" else [str(date.fromisoformat(key) - shift) for key in keys]
+        series["Before"] = [
+            before.get(key, "0") for key in earlier_keys if unit == "hour" or key <= str(earlier_last)
+        ]
+        columns.append("Net sales before")
+    rows: list[list[Cell | str | int]] = [
+        [
+            f"{key}:00" if unit == "hour" else groups[key]["name"] if key in groups else key,
+            groups[key]["orders"] if key in groups else 0,
+            *(money_cell(values[at] if at < len(values) else None, currency) for values in series.values()),
+        ]
+        for at, key in enumerate(keys)
+    ]
+    title = f"Net sales by {unit}"
+    numbers = {name: list(map(float, values)) for name, values in series.items()}
+    labels = [_label(unit, key) for key in keys]
+    drawn = (
+        chart(title, labels, numbers, as_lines=True, in_words=partial(money, currency=currency))
+        if keys
+        else None
+    )
+    return drawn, Table(title, "", columns, rows, len(rows))
+
+
+def _keys(unit: str, first: date, last: date) -> list[str]:
+    """Return the keys that `sales_report` gives to the hours, days, weeks or months between two days."""
+    if unit == "hour":
+        return [f"{hour:02}" for hour in range(24)]
+    starts = {"day": first, "week": first - timedelta(first.weekday()), "month": first.replace(day=1)}
+    at, keys = starts[unit], []
+    while at <= last:
+        keys.append(f"{at:%Y-%m}" if unit == "month" else str(at))
+        at = next_month(at) if unit == "month" else at + timedelta(7 if unit == "week" else 1)
+    return keys[-_MOST_MONTHS:]
+
+
+def _label(unit: str, key: str) -> str:
+    if unit == "hour" or not key[0].isdecimal():
+        return f"{key}:00" if unit == "hour" else "No date"
+    start = date.fromisoformat(f"{key}-01" if unit == "month" else key)
+    return f"{start:%b %Y}" if unit == "month" else f"{start.day} {start:%b}"

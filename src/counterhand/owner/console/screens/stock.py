@@ -1,0 +1,143 @@
+"""Stock: what to reorder and what does not sell, beside what shoppers wanted and could not get."""
+
+from collections import Counter
+from contextlib import suppress
+from datetime import timedelta
+from functools import partial
+
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+
+from counterhand.core.errors import CounterhandError
+from counterhand.core.periods import utc_now
+from counterhand.core.text import lookup_key
+from counterhand.owner.console import ranges
+from counterhand.owner.console.downloads import csv_download
+from counterhand.owner.console.formats import day, local_day, money_cell
+from counterhand.owner.console.paging import Rows, list_links, rows_of, whole_list
+from counterhand.owner.console.ranges import ChosenRange
+from counterhand.owner.console.shop import Result
+from counterhand.owner.console.view import View, notices
+from counterhand.owner.pages.tables import Cell, Link, Table, as_cell
+from counterhand.owner.report.spikes import SPIKE_WINDOW
+from counterhand.owner.report.summary import summarise
+from counterhand.owner.report.tables import demand_tables
+from counterhand.shoppers.alerts.demand import read_demand
+from counterhand.snapshots.catalog.storage import CATALOG
+from counterhand.snapshots.orders.storage import ORDERS
+
+_TOP_ROWS = 10
+_DEMAND_PERIOD = timedelta(days=30)
+# Each view's title, what it lists, and what it says when it is empty.
+_VIEWS = {
+    "reorder": (
+        "Reorder now",
+        "These run out before a new delivery could arrive.",
+        "Nothing runs out that soon.",
+    ),
+    "sold_out": ("Sold out", "You have none of these left.", "Nothing is sold out."),
+    "slow": (
+        "Not selling",
+        "These are in stock, and none sold in this range.",
+        "All that is in stock has sold.",
+    ),
+}
+_COLUMNS = {
+    "reorder": ("In stock", "Sold", "Days left", "Order", "Shoppers waiting"),
+    "sold_out": ("Sold", "Last sold", "Order", "Shoppers waiting"),
+    "slow": ("In stock", "Last sold", "Value at cost"),
+}
+
+
+async def overview(view: View) -> Response:
+    shop, facts = view.shop, dict[str, object](chosen=None, tables=[], warnings=[], gaps=[])
+    if shop.has(ORDERS) and not view.asked("format"):
+        chosen, waiting = await ChosenRange.of(view), await run_in_threadpool(_waiting, view)
+        found = {
+            name: await rows_of(view, "stock_report", _TOP_ROWS, _arguments(view, chosen, name))
+            for name in _VIEWS
+        }
+        results = [each.result for each in found.values()]
+        gaps = notices(results, "data_gaps")
+        tables = [
+            _table(view, name, waiting, each)._replace(
+                links=list_links(view, f"/stock/{name}", each.result["truncated"])
+            )
+            for name, each in found.items()
+        ]
+        # With a gap, an empty list does not show that all is well.
+        facts = {
+            "chosen": chosen,
+            "used": results[0]["range"],
+            "warnings": notices(results, "warnings"),
+            "gaps": gaps,
+        }
+        facts["tables"] = [table for table in tables if table.rows or not gaps]
+    demand: list[Table] = []
+    if shop.has(CATALOG):
+        summary = await run_in_threadpool(
+            summarise, shop.home, shop.settings, utc_now(), _DEMAND_PERIOD, SPIKE_WINDOW
+        )
+        demand = [
+            table._replace(links=list_links(view, "", has_more=False, demand=at))
+            for at, table in enumerate(demand_tables(summary))
+        ]
+    if download := {str(at): table for at, table in enumerate(demand)}.get(view.asked("demand")):
+        return csv_download(download)
+    return view.page("stock.html", 200, **facts, demand=demand, ranges=ranges)
+
+
+async def of_view(view: View) -> Response:
+    if (name := view.request.path_params["name"]) not in _VIEWS:
+        raise HTTPException(404)
+    arguments = _arguments(view, await ChosenRange.of(view), name)
+    table_of = partial(_table, view, name, await run_in_threadpool(_waiting, view))
+    return await whole_list(view, "stock_report", arguments, table_of, Link("Stock", view.url("/stock")))
+
+
+def _arguments(view: View, chosen: ChosenRange, name: str) -> Result:
+    return {**chosen.arguments, "view": name, "lead_days": view.asked("lead_days")}
+
+
+def _waiting(view: View) -> Counter[str] | None:
+    """By SKU and by name, since goods need not have a SKU. None while the alerts cannot be read."""
+    with suppress(CounterhandError):
+        waiting: Counter[str] = Counter()
+        for each in read_demand(view.shop.home, view.shop.settings)[0]:
+            waiting.update(dict.fromkeys({lookup_key(each.sku), _name_key(each.name)}, each.waiting))
+        return waiting
+    return None
+
+
+def _name_key(name: str) -> str:
+    """The catalog writes "Jacket (M)" where an order has "Jacket - M"."""
+    return "name " + "".join(filter(str.isalnum, lookup_key(name)))
+
+
+def _table(view: View, name: str, waiting: Counter[str] | None, found: Rows) -> Table:
+    def cells(item: Result) -> dict[str, Cell | str | int | float | None]:
+        def amount(field: str) -> Cell:
+            cell = as_cell(item[field])
+            return cell._replace(text=f"{cell.text} g") if item["unit"] == "g" and cell.number else cell
+
+        last_sold = item["last_sold_at"] and day(
+            local_day(item["last_sold_at"], view.shop.settings.shop.zone)
+        )
+        return {
+            "In stock": amount("stock"),
+            "Sold": amount("units_sold"),
+            "Days left": item["days_of_cover"],
+            "Order": amount("suggested_quantity"),
+            "Last sold": last_sold or "Never",
+            "Value at cost": money_cell(item["stock_value"], found.result["currency"]),
+            "Shoppers waiting": None
+            if waiting is None
+            else waiting[lookup_key(item["sku"])] or waiting[_name_key(item["name"])],
+        }
+
+    title, about, if_empty = _VIEWS[name]
+    rows = [(item["name"], item["sku"], *map(cells(item).get, _COLUMNS[name])) for item in found.rows]
+    return Table(
+        title, about, ("Product", "SKU", *_COLUMNS[name]), rows, found.result["matched_count"], if_empty
+    )

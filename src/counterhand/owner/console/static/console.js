@@ -1,0 +1,72 @@
+// Conveniences. Apart from the product cards, every screen works without them.
+
+const all = (selector) => [...document.querySelectorAll(selector)];
+
+// Choosing a period applies it. Typing a date means that the dates count.
+for (const form of all("form[data-range]")) {
+  const { period, since, until } = form.elements;
+  for (const date of [since, until]) date.addEventListener("input", () => (period.value = ""));
+  form.addEventListener("formdata", ({ formData }) => {
+    if (period.value) for (const date of [since, until]) formData.delete(date.name);
+    for (const [name, value] of [...formData]) if (!value) formData.delete(name);
+  });
+}
+
+// A slow form says that it is under way, and is not sent twice.
+for (const form of all("form[data-busy]")) {
+  form.addEventListener("submit", (event) => {
+    if (form.ariaBusy === "true") return event.preventDefault();
+    form.ariaBusy = "true";
+    form.querySelector("[role=status]").textContent = form.dataset.busy;
+  });
+  addEventListener("pageshow", () => {
+    form.ariaBusy = "false";
+    form.querySelector("[role=status]").textContent = "";
+  });
+}
+
+for (const form of all("form.drop")) {
+  const { files: input, modified } = form.elements;
+  const send = () => {
+    const files = [...input.files];
+    if (!files.length) return;
+    if (files.reduce((sum, file) => sum + file.size, 0) > form.dataset.maxBytes) {
+      form.querySelector("[role=status]").textContent = form.dataset.tooLarge;
+      return;
+    }
+    modified.value = files.map((file) => file.lastModified).join();
+    form.requestSubmit();
+  };
+  form.querySelector("button").hidden = true;
+  input.addEventListener("change", send);
+  addEventListener("dragover", (event) => (event.preventDefault(), form.classList.add("over")));
+  addEventListener("dragleave", () => form.classList.remove("over"));
+  addEventListener("drop", (event) => {
+    event.preventDefault();
+    form.classList.remove("over");
+    input.files = event.dataTransfer.files;
+    send();
+  });
+}
+
+// For a new shop, the browser's own zone is the likeliest. The owner sees it before anything is saved.
+for (const select of all("select[name=timezone][data-suggest]")) {
+  const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  if (select.value === "UTC" && [...select.options].some((option) => option.value === zone)) select.value = zone;
+}
+
+// Only the progress is replaced, so that the keyboard's place on the page is kept.
+async function followJob() {
+  const shown = document.querySelector("#progress");
+  try {
+    const page = new DOMParser().parseFromString(await (await fetch("/job")).text(), "text/html");
+    const now = page.querySelector("#progress");
+    if (now?.dataset.steps !== shown.dataset.steps) return location.reload();
+    shown.replaceChildren(...now.children);
+  } catch {
+    shown.textContent = "The console has stopped. What was published before is still served.";
+    return;
+  }
+  setTimeout(followJob, 500);
+}
+if (document.querySelector("#progress")) setTimeout(followJob, 300);

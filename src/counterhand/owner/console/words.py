@@ -1,0 +1,91 @@
+"""A shopkeeper's words for what the tools and the pipeline call by their own names."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from counterhand.owner.pages.tables import Cell
+
+
+class CauseWords(NamedTuple):
+    title: str
+    what_to_do: str
+
+
+CAUSES = {
+    "double_charge": CauseWords("Charged twice", "Refund the extra payment, and tell the customer."),
+    "refund_not_arrived": CauseWords(
+        "Refund not sent", "Check with your payment provider, and send the refund."
+    ),
+    "stuck_in_delivery": CauseWords(
+        "Stuck in delivery", "Ask the carrier where the parcel is, and tell the customer."
+    ),
+    "promo_not_applied": CauseWords(
+        "Code gave no discount", "If the code should have worked, refund the difference."
+    ),
+    "out_of_stock_cancel": CauseWords(
+        "Cancelled, out of stock", "Correct the item's stock, so that it is not sold again."
+    ),
+    "payment_failed": CauseWords(
+        "Payment failed", "The customer wanted to buy. Offer them another way to pay."
+    ),
+}
+ORDER_STATUSES = {
+    "new": Cell("Unpaid", tone="warn"),
+    "paid": Cell("Paid", tone="plain"),
+    "shipped": Cell("Shipped", tone="good"),
+    "delivered": Cell("Delivered", tone="good"),
+    "cancelled": Cell("Cancelled", tone="bad"),
+    "refunded": Cell("Refunded", tone="warn"),
+    "unknown": Cell("Unknown", tone="plain"),
+}
+STOCK_STATUSES = {
+    "in_stock": Cell("In stock", tone="good"),
+    "low_stock": Cell("Low on stock", tone="warn"),
+    "backorder": Cell("On backorder", tone="warn"),
+    "preorder": Cell("On preorder", tone="warn"),
+    "unknown": Cell("Of unknown stock", tone="plain"),
+    "out_of_stock": Cell("Sold out", tone="bad"),
+}
+
+_UNDER_OPTIONS = 'under "If a file is misread" when you import it'
+# A sentence that names a flag or command, and what does the same here. The first that fits is used.
+_CURES = {
+    r"--inventory": "Drop Shopify's inventory export together with the product export.",
+    r"--products\b": "For profit, stock and categories, drop Shopify's product export, with its costs and "
+    "quantities, together with the orders export, or connect your shop.",
+    r"--transactions": "To see double charges and failed payments, drop Shopify's transactions export "
+    "together with the orders export.",
+    r"--decimal": f"Choose the decimal mark {_UNDER_OPTIONS}.",
+    r"--dates": f"Choose the order of dates {_UNDER_OPTIONS}.",
+    r"--encoding": "If letters look wrong, save the file as CSV UTF-8, and drop it again.",
+    r"--location": f"Name the locations that sell online {_UNDER_OPTIONS}.",
+    r"--currency": "Choose your currency when you import it.",
+    r"^Cancelled orders count as paid": "Cancelled orders count as paid until you choose a Status column.",
+    r"--column visible": 'Choose the column for "Shown to shoppers" when you import it.',
+    r"--column": "Choose the missing columns when you import it.",
+    r"counterhand import undo": 'To get the earlier orders back, choose "Undo" in Set up.',
+    r"^Give `since`": "Choose other dates.",
+    r"counterhand link": "Connect your shop in Set up.",
+    r"counterhand init|shop\.timezone": "Check your shop's address and time zone in Set up.",
+    r"counterhand sync --force": 'If that is meant, choose "Sync and accept any loss" in Health.',
+    r"counterhand import (orders|products)": "Drop the export in Set up.",
+    r"without --add": 'To start afresh, drop all your orders and choose "Replace".',
+}
+
+
+def plainly(message: str) -> str:
+    sentences = re.split(r"(?<=[.!?]) (?=[A-Z`])", message)
+    return " ".join(dict.fromkeys(map(_cured, sentences)))
+
+
+def all_plainly(messages: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(map(plainly, messages)))
+
+
+def _cured(sentence: str) -> str:
+    """A sentence that also states a finding keeps that."""
+    if not (cure := next((words for pattern, words in _CURES.items() if re.search(pattern, sentence)), None)):
+        return sentence
+    is_finding = re.match(r"Rows? \d|\S+, rows? \d|[^:]+: [\d,]+[.,]|Some times|\S+ has no column", sentence)
+    return f"{sentence} {cure}" if is_finding else cure

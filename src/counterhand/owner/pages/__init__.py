@@ -1,0 +1,1 @@
+"""What the console and `report --html` share: templates, style, tables and charts."""

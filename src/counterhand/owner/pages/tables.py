@@ -1,0 +1,42 @@
+"""A table, as the terminal, a page and a download all take it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Cell(NamedTuple):
+    text: str
+    # Set for a figure: the plain number, as a download gives it. Blank if it is not known.
+    number: str | None = None
+    link: str = ""
+    # Shows the text as a badge: good, warn, bad or plain.
+    tone: str = ""
+
+
+class Link(NamedTuple):
+    text: str
+    url: str
+
+
+class Table(NamedTuple):
+    title: str
+    about: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell | str | int | float | None]]
+    # With those that are left out.
+    row_count: int
+    if_empty: str = "None."
+    links: Sequence[Link] = ()
+
+    def cells(self) -> list[list[Cell]]:
+        return [list(map(as_cell, row)) for row in self.rows]
+
+
+def figure(value: int | float | None) -> str:
+    return "–" if value is None else f"{value:,}"
+
+
+def as_cell(value: Cell | str | int | float | None) -> Cell:
+    if isinstance(value, Cell):
+        return value
+    return Cell(value) if isinstance(value, str) else Cell(figure(value), "" if value is None else str(value))

@@ -1,0 +1,102 @@
+"""Set up: sheets, bad files, markup, adding and replacing, cancelling, and a live shop."""
+
+from playwright.sync_api import expect
+
+from counterhand.ingest.publish import import_lock
+from counterhand.snapshots.catalog.storage import CATALOG
+from tests.driving import home_bytes
+from tests.ingest.live import woocommerce_stand_in
+from tests.ingest.live.made_up_shop import PRODUCTS, made_orders
+from tests.shoppers.driving import catalog
+
+MARKUP = "=<img src=x onerror=alert(1)></script>{{7*7}}" + "W" * 120
+
+
+def test_a_sheet_with_markup_unclear_dates_and_a_second_month(console, shop):
+    owner = console()
+    header = "Receipt,When,What,Each,Buyer\n"
+    owner.drop(shop.file(f"{header}1,02/07/2026,{MARKUP},5,canary\n2,03/07/2026,Cap,7,canary\n", "<b>.csv"))
+    assert owner.rows()[1] == ["2", "03/07/2026", "Cap", "7", "canary"]
+    owner.click("Sales that I made")
+    owner.check_looks()
+    columns = {
+        "column_order_id": "Receipt",
+        "column_created_at": "When",
+        "column_name": "What",
+        "column_unit_price": "Each",
+    }
+    owner.page.fill("[name=name]", MARKUP)
+    assert "Choose the order of dates" in owner.run_import(**columns)
+    owner.click("Change a choice and try again")
+    assert "Published 2 orders" in owner.run_import(dates="day-first")
+    assert owner.go("/setup/confirm").url.endswith("/setup")
+    assert b"canary" not in home_bytes(shop.home)
+    for path in ("/order?id=1", "/sales/product", "/sales"):
+        owner.go(path)
+        assert MARKUP in owner.text
+        assert owner.page.locator("main img, b").count() == 0
+    owner.check_looks()
+    assert owner.download("Best sellers")[1]["Product"] == f"'{MARKUP}"
+
+    def with_august(choice):
+        owner.drop(shop.file(f"{header}3,2026-08-01,Cap,7,\n", "august.csv"))
+        owner.click("Sales that I made")
+        owner.page.get_by_label(choice).check()
+        return owner.run_import(**columns)
+
+    assert "Published 3 orders" in with_august("Add to them")
+    assert 'choose "Undo"' in with_august("Replace them")
+    owner.go("/setup")
+    owner.click("Undo")
+    assert "Serving 3 orders again" in owner.finish()
+
+
+def test_a_bad_or_cancelled_import_leaves_the_last_data_and_a_reload_finds_one_going(
+    console, shop, real_exports
+):
+    shop.publish(catalog(title="Tom &amp; <3 Jerry"))
+    owner = console()
+    expect(owner.page.frame_locator("iframe").get_by_role("heading", name="Tom & <3 Jerry")).to_be_visible()
+    for content, message in (
+        (b"", "is empty"),
+        (b"\x89PNG\0\1\2\xff" * 50, "is not an export"),
+        (b"PK\3\4cut", "damaged"),
+    ):
+        owner.drop(shop.file(content))
+        assert message in owner.text
+    owner.drop(real_exports / "shopify-products" / "nothing-published.csv")
+    assert "has no published products" in owner.run_import()
+
+    owner.drop(shop.file(catalog(title="Canary coat")))
+    with import_lock(shop.home, CATALOG):
+        owner.click("Import", owner.page.locator("form.steps"))
+        expect(owner.page.locator("#stage")).to_contain_text("Reading the products", timeout=60_000)
+        owner.page.reload()
+        owner.check_looks()
+        owner.click("Storefront")
+        owner.click("See how far it is")
+        owner.click("Cancel")
+        assert "Cancelled" in owner.finish()
+    assert owner.go("/setup/confirm").url.endswith("/setup")
+    assert shop.found("jerry") == ["Tom & <3 Jerry"]
+    assert b"Canary" not in home_bytes(shop.home)
+
+
+def test_a_live_shop_is_connected_and_its_secrets_are_never_shown(console, web):
+    woocommerce_stand_in.WooCommerceStandIn(web, PRODUCTS, made_orders(12))
+    owner = console()
+
+    def connected_with(secret):
+        owner.go("/setup")
+        owner.page.locator("summary", has_text="WooCommerce").click()
+        form = owner.page.get_by_role("form", name="Connect WooCommerce")
+        for name, value in {"address": web.url, "key": woocommerce_stand_in.KEY, "secret": secret}.items():
+            form.locator(f"[name={name}]").fill(value)
+        owner.click("Connect WooCommerce")
+        return owner.finish()
+
+    assert "That did not work" in connected_with("cs_wrong")
+    assert "Published 12 orders" in connected_with(woocommerce_stand_in.SECRET)
+    for path in ("/job", "/setup", "/health"):
+        assert woocommerce_stand_in.SECRET not in owner.go(path).text()
+    assert [row[:2] for row in owner.rows("Your data")] == [["Products", "Fresh"], ["Orders", "Fresh"]]

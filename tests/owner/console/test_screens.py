@@ -1,0 +1,130 @@
+"""The screens on made-up shops, which have what the real exports lack."""
+
+import json
+import shutil
+from decimal import Decimal
+
+import pytest
+from playwright.sync_api import expect
+
+from counterhand.owner.console.downloads import csv_download
+from counterhand.owner.console.words import CAUSES, plainly
+from counterhand.owner.pages.tables import Table
+from counterhand.serve.orders import server as orders_server
+from counterhand.settings.loading import load_settings
+from tests.database_servers import free_port
+from tests.owner.ask.driving import ModelServer, plans
+from tests.owner.console.driving import dollars
+from tests.shoppers.driving import CREATE, YES, catalog
+
+
+@pytest.fixture
+def demo(demo_home, tmp_path):
+    return shutil.copytree(demo_home, tmp_path / "home")
+
+
+def test_problems_stock_and_an_answer(console, demo, connect):
+    tools = connect(orders_server.create_server(demo, load_settings(demo)))
+    with ModelServer() as model:
+        owner = console(COUNTERHAND_MODEL__BASE_URL=model.url)
+        owner.click("Problems")
+        for cause, words in CAUSES.items():
+            listed = tools.call("list_orders", signal=cause, limit=50)["orders"]
+            at_stake = dollars(str(sum(Decimal(order["total"]) for order in listed)))
+            assert owner.stat(words.title) == (str(len(listed)), f"{at_stake} at stake")
+            assert [row[0] for row in owner.rows(words.title)] == [order["id"] for order in listed[:5]]
+        owner.check_looks()
+        order = tools.call("get_order", order_id=owner.rows("Charged twice")[0][0])
+        owner.click(order["id"], owner.section("Charged twice"))
+        for words in (
+            order["signals"][0]["evidence"],
+            f"Total {dollars(order['total'])}",
+            order["events"][-1]["message"],
+        ):
+            assert words in owner.text
+        owner.check_looks()
+        assert owner.go("/order?id=nothing").status == 404
+        assert owner.go("/sales?since=2026-02-30").status == 400
+
+        owner.go("/stock?lead_days=30")
+        items = tools.call("stock_report", lead_days=30, limit=10)["items"]
+        assert [(row[1], row[5].removesuffix(" g")) for row in owner.rows("Reorder now")] == [
+            (item["sku"], f"{item['suggested_quantity']:,}") for item in items
+        ]
+        assert items
+        owner.check_looks()
+
+        model.script.append(plans())
+        owner.click("Ask")
+        owner.page.fill("[name=question]", "What were my best sellers in the last 30 days?")
+        owner.page.keyboard.press("Enter")
+        expect(owner.page.locator(".answer")).to_be_visible(timeout=60_000)
+        (best,) = tools.call("sales_report", period="last_30_days", group_by="product", limit=1)["groups"]
+        owner.page.reload()
+        assert owner.rows()[0][0] == best["name"]
+        assert "Understood" in owner.text
+        owner.check_looks()
+    owner = console(COUNTERHAND_MODEL__BASE_URL=f"http://127.0.0.1:{free_port()}")
+    owner.click("Ask")
+    assert "Install Ollama" in owner.text
+
+
+def test_health_and_what_shoppers_wait_for(console, alerts, books, tmp_path):
+    alerts.waiting("ann", "bob")
+    alerts.shopper(answer=YES).call(CREATE, sku="cap1")
+    alerts.shopper().call("search_products", query="umbrella")
+    books.add("products", sku="J-M", name="Jacket, M", price=95, stock=0, is_active=1)
+    books.order()
+    books.publish()
+    alerts.mail.replies["bob@example.com"] = "450 Try later"
+    (export := tmp_path / "export.csv").write_text("not an export")
+    source = {"COUNTERHAND_SOURCES__PRODUCTS": str(export), "COUNTERHAND_SHOP__CURRENCY": "USD"}
+    owner = console(**alerts.variables(), **source)
+    owner.click("Stock")
+    assert [(row[1], row[-1]) for row in owner.rows("Sold out") if row[1] == "J-M"] == [("J-M", "2")]
+    assert owner.download("Searches that found nothing")[0]["Search"] == "umbrella"
+
+    owner.click("Storefront")
+    owner.page.frame_locator("iframe").get_by_role("button", name="Notify me").first.click()
+    expect(owner.page.frame_locator("iframe").get_by_role("status").filter(has_text="ign in")).to_be_visible()
+    owner.click("Add to Cursor")
+    (entry,) = json.loads((tmp_path / "user" / ".cursor" / "mcp.json").read_text())["mcpServers"].values()
+    assert entry["args"][-3:] == ["storefront", "--home", str(alerts.home)]
+
+    def after(button):
+        owner.click("Health")
+        owner.click(button)
+        result = owner.finish()
+        owner.click("Back to Health")
+        return result
+
+    assert "not recognised" in after("Sync now")
+    assert owner.rows("Your data")[0][:2] == ["Products", "Failed"]
+    export.write_text(catalog(medium=5))
+    after("Sync now")
+    assert owner.rows("Your data")[0][:2] == ["Products", "Fresh"]
+    assert "Messages in the queue 1 Could not be sent 1" in owner.text
+    assert "checks failed" in after("Run the checks")
+    evidence = json.loads((alerts.home / "verify" / "evidence.json").read_text())
+    assert len(owner.rows("Checks")) == len(evidence["checks"])
+    assert "The backup is saved" in after("Take a backup")
+    assert str(next((alerts.home / "backups").iterdir())) in owner.text
+    owner.check_looks()
+    owner.click("What assistants did")
+    assert owner.rows("Searches that found nothing")[0][0] == "umbrella"
+
+
+def test_a_download_keeps_text_as_text_and_figures_as_figures():
+    table = Table("A list", "", ["Name", "Sum"], [["=1+1", -5], [" @x", 1000], ['Café, "hot"', None]], 3)
+    assert (
+        csv_download(table).body.decode()
+        == '\ufeffName,Sum\r\n\'=1+1,-5\r\n\' @x,1000\r\n"Café, ""hot""",\r\n'
+    )
+
+
+def test_a_flag_in_a_message_becomes_something_to_do_here():
+    said = plainly("Dates such as 02/07 are unclear. Pass --dates day-first or --dates month-first.")
+    assert said.startswith("Dates such as 02/07 are unclear. Choose the order of dates")
+    assert plainly(
+        "Rows 2, 3: the quantity is read as a decimal. If it is thousands, pass --decimal comma."
+    ).startswith("Rows 2, 3")

@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.bench import Bench
 from benchmarks.catalog import catalog
+from benchmarks.console import console
 from benchmarks.load import load
 from benchmarks.meaning import meaning
 from benchmarks.orders import orders
@@ -20,7 +21,8 @@ from benchmarks.starting import starting
 from benchmarks.throughput import throughput
 
 _BENCHMARKS = {
-    each.__name__: each for each in (relevance, meaning, catalog, orders, throughput, starting, reading, load)
+    each.__name__: each
+    for each in (relevance, meaning, catalog, orders, console, throughput, starting, reading, load)
 }
 
 

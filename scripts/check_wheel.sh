@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Packs the bundle, has uv install its wheel alone as a host would, and runs the demo outside the checkout.
+# Packs the bundle, has uv install its wheel alone as a host would, and runs the demo and the console outside the checkout.
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
@@ -21,4 +21,14 @@ env/bin/python -c 'from counterhand.serve.storefront.cards.page import page_for;
 env/bin/python -c 'import counterhand.ingest.catalog.meaning.writing, huggingface_hub, spellchecker'
 env/bin/counterhand deploy --home home --domain assistant.shop.example --out hosting > /dev/null
 test -s hosting/Caddyfile
-echo "The wheel installs and its demo runs."
+coproc console { exec env/bin/counterhand open --no-browser --home home 2> /dev/null; }
+trap 'kill "$console_PID"; rm -rf "$scratch"' EXIT
+read -r address <&"${console[0]}"
+env/bin/python - "$address" <<'PYTHON'
+import sys, httpx2
+browser = httpx2.Client(base_url=sys.argv[1].partition("/?")[0], follow_redirects=True, timeout=60, trust_env=False)
+assert "Best sellers" in browser.get(sys.argv[1]).text
+for path in "storefront storefront/cards health/assistants static/style.css static/console.js".split():
+    browser.get(path).raise_for_status()
+PYTHON
+echo "The wheel installs, and its demo and console run."

@@ -122,17 +122,18 @@ def builtin(hosting):
 @pytest.fixture(scope="module")
 def browser():
     chromium = program("chromium")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as launched:
+    # Nothing leaves this machine, though the OpenID provider's login page asks for a web font.
+    flags = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=chromium, args=flags) as launched,
+    ):
         yield launched
 
 
 @pytest.fixture
 def page(browser):
     with browser.new_page() as opened:
-        # Nothing leaves this machine, though the OpenID provider's login page asks for a web font.
-        opened.route(
-            lambda url: not url.startswith(("http://127.0.0.1:", "file:")), lambda route: route.abort()
-        )
         yield opened
 
 

@@ -108,16 +108,17 @@ def demo(context: typer.Context, home: Home = None) -> None:
     )
     _heading("Next")
     print(
-        f"Ask the demo shop something:\n\n"
+        f"See the demo shop in your browser:\n\n"
+        f"  {command} open --home {shlex.quote(str(home))}\n\n"
+        f"Ask it something:\n\n"
         f'  {command} call storefront search_products query="wool jacket" --home {shlex.quote(str(home))}\n'
         f"  {command} call orders sales_report group_by=country --home {shlex.quote(str(home))}\n\n"
         f"With Ollama running, in your own words:\n\n"
         f'  {command} ask "Was anyone charged twice?" --home {shlex.quote(str(home))}\n\n'
         f"Give it to an MCP host:\n\n"
         f"  {command} connect claude-desktop storefront --name northpeak --home {shlex.quote(str(home))}\n\n"
-        f"Serve your own shop:\n\n"
-        f"  {command} import products products_export.csv --currency USD\n"
-        f"  {command} import orders orders_export.csv"
+        f"Add your own shop:\n\n"
+        f"  {command} open"
     )
 
 

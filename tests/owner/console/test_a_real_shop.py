@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from counterhand.owner.report.audit_log import read_calls
 from counterhand.serve.orders import server as orders_server
 from counterhand.settings.loading import load_settings
+from counterhand.snapshots.orders.analytics.blocks import NONE
 from tests.driving import audit_records, home_bytes
 from tests.owner.console.driving import dollars
 
@@ -43,7 +44,12 @@ def test_from_dropped_exports_to_sales_problems_stock_and_storefront(
 
     # The export is old, so the screen opens on its last 30 days.
     owner.click("See your sales")
-    span = {name: owner.page.input_value(f"[name={name}]") for name in ("since", "until")}
+    assert owner.page.input_value("[name=since]") == "2023-05-03"
+    assert "it is not compared" in owner.text
+    span = {"since": "2023-05-18", "until": "2023-05-31"}
+    for name, day in span.items():
+        owner.page.fill(f"[name={name}]", day)
+    owner.click("Show")
     (totals,) = tools.call("sales_report", **span, compare="previous_period")["totals"]
     assert totals["orders"] > 0
     assert owner.stat("Orders")[0] == f"{totals['orders']:,}"
@@ -60,6 +66,7 @@ def test_from_dropped_exports_to_sales_problems_stock_and_storefront(
         "Discount codes": "promo_code",
     }.items():
         groups = tools.call("sales_report", **span, group_by=grouping, limit=8)["groups"]
+        groups *= [each["key"] for each in groups] != [NONE]
         at = 3 if grouping == "product" else 2
         assert [(row[1], row[at]) for row in owner.rows(title)] == [
             (f"{g['orders']:,}", dollars(g["net_sales"])) for g in groups
@@ -69,7 +76,7 @@ def test_from_dropped_exports_to_sales_problems_stock_and_storefront(
         for day in tools.call("sales_report", **span, group_by="day", limit=31)["groups"]
     }
     charted = owner.rows("Net sales by day")
-    assert len(charted) == owner.page.locator(".chart .serie-0 circle").count() == 30
+    assert len(charted) == owner.page.locator(".chart .serie-0 circle").count() == 14
     assert {row[0]: row[2] for row in charted if row[0] in days} == {
         key: dollars(net) for key, net in days.items()
     }
@@ -82,7 +89,7 @@ def test_from_dropped_exports_to_sales_problems_stock_and_storefront(
     owner.click("Show")
     everything = tools.call("sales_report", group_by="product", limit=1)
     downloaded = owner.download("Best sellers")
-    assert len(downloaded) == everything["matched_count"] > 100
+    assert len(downloaded) == everything["matched_count"] > 8
     assert sum(Decimal(row["Net sales"]) for row in downloaded) == Decimal(
         everything["totals"][0]["net_sales"]
     )
@@ -93,8 +100,7 @@ def test_from_dropped_exports_to_sales_problems_stock_and_storefront(
     owner.page.go_back()
     assert owner.stat("Net sales")[0] == dollars(everything["totals"][0]["net_sales"])
     owner.click("See all: Best sellers")
-    owner.click("Next page")
-    assert owner.rows()[0][0] == downloaded[100]["Product"]
+    assert [row[0] for row in owner.rows()] == [row["Product"] for row in downloaded]
 
     owner.click("Problems")
     assert owner.stat("Stuck in delivery") == ("–", "Your data cannot show this")

@@ -39,12 +39,17 @@ def test_a_sheet_with_markup_unclear_dates_and_a_second_month(console, shop):
     assert owner.download("Best sellers")[1]["Product"] == f"'{MARKUP}"
 
     def with_august(choice):
-        owner.drop(shop.file(f"{header}3,2026-08-01,Cap,7,\n", "august.csv"))
+        owner.drop(
+            shop.file(header + "".join(f"3,2026-08-01,Hat {n},9,\n" for n in range(100)), "august.csv")
+        )
         owner.click("Sales that I made")
         owner.page.get_by_label(choice).check()
         return owner.run_import(**columns)
 
     assert "Published 3 orders" in with_august("Add to them")
+    owner.go("/sales/product?period=all_time")
+    owner.click("Next page")
+    assert [row[0] for row in owner.rows()] == ["Cap", MARKUP]
     assert 'choose "Undo"' in with_august("Replace them")
     owner.go("/setup")
     owner.click("Undo")

@@ -87,6 +87,7 @@ def test_health_and_what_shoppers_wait_for(console, alerts, books, tmp_path):
     owner.click("Storefront")
     owner.page.frame_locator("iframe").get_by_role("button", name="Notify me").first.click()
     expect(owner.page.frame_locator("iframe").get_by_role("status").filter(has_text="ign in")).to_be_visible()
+    owner.go("/storefront?query=umbrella")
     owner.click("Add to Cursor")
     (entry,) = json.loads((tmp_path / "user" / ".cursor" / "mcp.json").read_text())["mcpServers"].values()
     assert entry["args"][-3:] == ["storefront", "--home", str(alerts.home)]

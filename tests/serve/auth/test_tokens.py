@@ -93,7 +93,7 @@ def test_keys_are_cached_and_rotate_and_an_unreachable_issuer_gets_503(hosting):
 def test_cached_keys_outlast_an_outage_but_not_their_withdrawal(issuer, monkeypatch):
     for name in ("_KEYS_FRESH_SECONDS", "_AFTER_FAILURE_SECONDS", "_BETWEEN_FETCHES_SECONDS"):
         monkeypatch.setattr(tokens, name, 0)
-    checker, token = tokens.TokenVerifier(issuer.url, "us"), issuer.token("us")
+    checker, token = tokens.OutsideTokens(issuer.url, "us"), issuer.token("us")
 
     async def check():
         for issuer.is_up in (True, False):
@@ -106,7 +106,7 @@ def test_cached_keys_outlast_an_outage_but_not_their_withdrawal(issuer, monkeypa
 
 
 def test_a_token_that_was_checked_still_expires(issuer, monkeypatch):
-    checker, token, now = tokens.TokenVerifier(issuer.url, "us"), issuer.token("us"), time.time()
+    checker, token, now = tokens.OutsideTokens(issuer.url, "us"), issuer.token("us"), time.time()
     checks = []
     decode = jwt.decode
     monkeypatch.setattr(jwt, "decode", lambda *given, **more: checks.append(1) or decode(*given, **more))
@@ -123,7 +123,7 @@ def test_a_token_that_was_checked_still_expires(issuer, monkeypatch):
 
 
 def test_an_issuer_named_otherwise_is_explained(issuer, caplog):
-    assert not anyio.run(tokens.TokenVerifier(issuer.url.rstrip("/"), "us").is_ready)
+    assert not anyio.run(tokens.OutsideTokens(issuer.url.rstrip("/"), "us").is_ready)
     assert f"it calls itself '{issuer.url}'" in caplog.text
 
 
@@ -161,12 +161,12 @@ def test_the_audit_log_has_a_pseudonym_that_forgetting_unlinks(hosting):
 def test_an_issuer_with_only_rfc_8414_metadata_is_found(issuer, path):
     issuer.url = issuer.calls_itself = issuer.url + path
     issuer.metadata_path = f"/.well-known/oauth-authorization-server/{path}".rstrip("/")
-    assert anyio.run(tokens.TokenVerifier(issuer.url, "us").claims_of, issuer.token("us"))["sub"] == "ann"
+    assert anyio.run(tokens.OutsideTokens(issuer.url, "us").claims_of, issuer.token("us"))["sub"] == "ann"
 
 
 def test_keys_with_no_id_rotate(issuer, monkeypatch):
     monkeypatch.setattr(tokens, "_BETWEEN_FETCHES_SECONDS", 0)
-    checker, issuer.names_keys = tokens.TokenVerifier(issuer.url, "us"), False
+    checker, issuer.names_keys = tokens.OutsideTokens(issuer.url, "us"), False
 
     async def check():
         for key in ("first", "second"):

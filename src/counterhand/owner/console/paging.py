@@ -38,6 +38,11 @@ def list_links(view: View, path: str, has_more: bool, **query: object) -> list[L
     return [*see_all, Link("Download CSV", view.url(path, **query, format="csv"))]
 
 
+def on_screen(table: Table) -> Table:
+    """A page shows each amount with its currency, where a download needs a column for that."""
+    return table.without("Currency").without_unknown_figures()
+
+
 async def whole_list(
     view: View, tool: str, arguments: Result, table_of: Callable[[Rows], Table], back: Link
 ) -> Response:
@@ -46,6 +51,6 @@ async def whole_list(
         return csv_download(table_of(await rows_of(view, tool, None, arguments)))
     size = _PAGE_SIZES.get(tool, 100)
     page = await rows_of(view, tool, size, arguments | {"cursor": view.asked("cursor")})
-    table = table_of(page)._replace(row_count=0, links=list_links(view, "", has_more=False))
+    table = on_screen(table_of(page))._replace(row_count=0, links=list_links(view, "", has_more=False))
     warnings = notices([page.result], "warnings")
     return view.page("list.html", table=table, result=page.result, warnings=warnings, back=back)

@@ -62,7 +62,7 @@ _CURES = {
     r"--location": f"Name the locations that sell online {_UNDER_OPTIONS}.",
     r"--currency": "Choose your currency when you import it.",
     r"^Cancelled orders count as paid": "Cancelled orders count as paid until you choose a Status column.",
-    r"--column visible": 'Choose the column for "Shown to shoppers" when you import it.',
+    r"--column visible": 'When you import it, choose "Shown to shoppers" or "Publish every row".',
     r"--column": "Choose the missing columns when you import it.",
     r"counterhand import undo": 'To get the earlier orders back, choose "Undo" in Set up.',
     r"^Give `since`": "Choose other dates.",
@@ -74,6 +74,20 @@ _CURES = {
 }
 
 
+# A gap in the data that names no flag, and what fills it.
+_ADVICE = {
+    "The source has no costs": "Drop an export that has them with the orders, or connect your shop.",
+    "The source has no parcel tracking": "A connected Shopify shop has it.",
+}
+
+
+def with_advice(warnings: Iterable[str]) -> list[str]:
+    return [
+        " ".join([warning, *(advice for gap, advice in _ADVICE.items() if gap in warning)])
+        for warning in all_plainly(warnings)
+    ]
+
+
 def plainly(message: str) -> str:
     sentences = re.split(r"(?<=[.!?]) (?=[A-Z`])", message)
     return " ".join(dict.fromkeys(map(_cured, sentences)))
@@ -81,6 +95,15 @@ def plainly(message: str) -> str:
 
 def all_plainly(messages: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(map(plainly, messages)))
+
+
+def names_rows(warnings: Iterable[str]) -> bool:
+    return any(re.search(r"\b[Rr]ows? \d", warning) for warning in warnings)
+
+
+def about_age(warnings: Iterable[str]) -> list[str]:
+    """Return the warnings that newer data would end."""
+    return [warning for warning in warnings if warning.startswith(("This data is ", "The data ends at "))]
 
 
 def _cured(sentence: str) -> str:

@@ -1,6 +1,7 @@
 """A table, as the terminal, a page and a download all take it."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 
@@ -30,6 +31,16 @@ class Table(NamedTuple):
 
     def cells(self) -> list[list[Cell]]:
         return [list(map(as_cell, row)) for row in self.rows]
+
+    def without(self, *columns: str) -> "Table":
+        kept = [name not in columns for name in self.columns]
+        rows = [list(compress(row, kept)) for row in self.rows]
+        return self._replace(columns=list(compress(self.columns, kept)), rows=rows)
+
+    def without_unknown_figures(self) -> "Table":
+        """Leave out each column of figures in which none is known."""
+        by_column = zip(self.columns, zip(*self.cells(), strict=True), strict=False)
+        return self.without(*(name for name, cells in by_column if all(cell.number == "" for cell in cells)))
 
 
 def figure(value: int | float | None) -> str:

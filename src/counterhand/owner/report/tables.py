@@ -53,7 +53,7 @@ def demand_tables(summary: ActivitySummary) -> list[Table]:
         ),
         Table(
             "Searches that found nothing",
-            "No exact match. Stock it, or add the word to catalog.synonyms.",
+            "No exact match. Stock it or, if you do, put their word in its title or tags.",
             ("Search", "Server", "Times", "Callers", "Last"),
             [
                 (s.query, s.server, s.searches, s.callers, local(summary, s.last_at))

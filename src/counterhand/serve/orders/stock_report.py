@@ -19,7 +19,7 @@ from counterhand.snapshots.orders.sales.selection import fitting_variants
 from counterhand.snapshots.orders.sales.stock import DAYS_TO_STOCK_FOR, StockView, stock_rows
 from counterhand.snapshots.orders.storage import from_unix_time
 
-_NO_STOCK = (
+NO_STOCK = (
     "No stock is known. Import the orders with --products and a product export that has quantities, "
     "or from a database that has products.stock."
 )
@@ -124,7 +124,7 @@ def _days_covered(covered: Covered | None, span: TimeRange, zone: tzinfo) -> int
 
 def _gaps(reader: OrdersReader, rows: list[Row]) -> list[str]:
     if not (tracked := reader.value("SELECT count(stock) FROM variants")):
-        return [_NO_STOCK]
+        return [NO_STOCK]
     gaps = [_NO_COSTS] if any(row["value"] is None for row in rows) else []
     if untracked := reader.value("SELECT count(*) FROM product_rows") - tracked:
         gaps.append(f"Stock that is not tracked is in no list: {counted(untracked, 'product')}.")

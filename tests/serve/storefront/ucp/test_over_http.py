@@ -1,5 +1,6 @@
 import pytest
 
+from tests.driving import rounds
 from tests.ingest.pipeline.test_real_products import REFUSED
 from tests.serve.storefront.ucp.driving import LOOKUP, SEARCH, Agent, arguments, profile_of
 
@@ -49,10 +50,8 @@ def test_every_real_export_conforms_in_both_eras(
     assert [agent.caller.client.protocol_version >= "2026-07-28" for agent in eras] == [False, True]
     files = [path for folder in PRODUCT_FOLDERS for path in sorted((real_exports / folder).iterdir())]
     files = [path for path in files if f"{path.parent.name}/{path.name}" not in REFUSED]
-    # Shopify's bulk JSONL has no reader.
-    files = [path for path in files if path.suffix != ".jsonl"]
     assert len(files) >= 19
-    for path in files:
+    for path in files[:: rounds(3, soak=1)]:
         stated = path.parent.name == "google-feeds"
         hosting.shop.publish(path, currency=None if stated else "USD", settings={"shop": settings["shop"]})
         for agent in eras:

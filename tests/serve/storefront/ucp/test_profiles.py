@@ -10,8 +10,8 @@ from types import SimpleNamespace
 import pytest
 import trustme
 
+from counterhand.serve.auth.documents import cache
 from counterhand.serve.auth.documents import fetch as fetching
-from counterhand.serve.storefront.ucp import agent_profiles as agents
 from tests.exports import product, shopify
 from tests.serve.storefront.ucp.driving import LOOKUP, SEARCH, Agent, profile_of
 from tests.web import Web
@@ -25,7 +25,7 @@ def _stocked(shop):
 @pytest.fixture
 def clock(monkeypatch):
     shifted = SimpleNamespace(ahead=0, monotonic=lambda: time.monotonic() + shifted.ahead)
-    monkeypatch.setattr(agents, "time", shifted)
+    monkeypatch.setattr(cache, "time", shifted)
     return shifted
 
 
@@ -121,7 +121,7 @@ def test_calls_at_once_share_one_fetch(agent, profiles):
 
 
 def test_the_least_used_profile_makes_room(agent, profiles, monkeypatch):
-    monkeypatch.setattr(agents, "MAX_PROFILES", 2)
+    monkeypatch.setattr(cache, "MAX_DOCUMENTS", 2)
     for name in "abacab":
         agent.search(profile=f"{profiles.url}/{name}", query="tee")
     assert [asked.path for asked in profiles.asked] == ["/a", "/b", "/c", "/b"]

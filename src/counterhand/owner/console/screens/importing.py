@@ -132,6 +132,7 @@ async def begin(view: View) -> Response:
         save_details(view)
         if not columns and any(each.role == "sheet" for each in pending.files):
             raise CounterhandError("Choose which column holds what.")
+        columns |= {"visible": ""} if view.sent("publish_all") else {}
         sources = upload_sources(pending.files, options, _KINDS.get(view.sent("kind"), "products"), columns)
     except CounterhandError as error:
         return await confirm(view, str(error))

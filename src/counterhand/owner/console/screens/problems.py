@@ -10,7 +10,7 @@ from counterhand.core.errors import RequestError
 from counterhand.core.text import quoted
 from counterhand.owner.console import formats, ranges
 from counterhand.owner.console.formats import money, money_cell
-from counterhand.owner.console.paging import Rows, list_links, rows_of, whole_list
+from counterhand.owner.console.paging import Rows, list_links, on_screen, rows_of, whole_list
 from counterhand.owner.console.ranges import ChosenRange
 from counterhand.owner.console.shop import Result
 from counterhand.owner.console.view import View, address, notices
@@ -45,9 +45,8 @@ async def overview(view: View) -> Response:
             warning for warning in found.result["warnings"] if warning not in summary["warnings"]
         )
         links = list_links(view, f"/problems/{cause}", count > _TOP_ROWS)
-        causes.append(
-            _Cause(words.title, count, at_stake, unseen, _table(view, cause, found)._replace(links=links))
-        )
+        table = on_screen(_table(view, cause, found))._replace(links=links)
+        causes.append(_Cause(words.title, count, at_stake, unseen, table))
     gaps, warnings = (notices([summary], name) for name in ("data_gaps", "warnings"))
     return view.page(
         "problems.html",

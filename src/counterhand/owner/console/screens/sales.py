@@ -9,7 +9,7 @@ from counterhand.core.countries import country_name
 from counterhand.owner.console import ranges
 from counterhand.owner.console.downloads import csv_download
 from counterhand.owner.console.formats import money_cell, percent_cell
-from counterhand.owner.console.paging import Rows, list_links, rows_of, whole_list
+from counterhand.owner.console.paging import Rows, list_links, on_screen, rows_of, whole_list
 from counterhand.owner.console.ranges import ChosenRange
 from counterhand.owner.console.screens.sales_chart import over_time
 from counterhand.owner.console.shop import Result
@@ -77,7 +77,11 @@ async def overview(view: View) -> Response:
         kept={name: view.asked(name) for name in _GROUPINGS},
         chart=chart,
         by_date=by_date._replace(links=list_links(view, "", has_more=False)),
-        tables=[_top_table(view, name, each, is_mixed=bool(only)) for name, each in found.items()],
+        tables=[
+            on_screen(_top_table(view, name, each, is_mixed=bool(only)))
+            for name, each in found.items()
+            if name == "product" or view.asked(name) or any(row["key"] != NONE for row in each.rows)
+        ],
         warnings=notices([report], "warnings"),
         gaps=notices([report, *(each.result for each in found.values())], "data_gaps"),
         ranges=ranges,

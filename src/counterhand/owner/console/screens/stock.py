@@ -15,7 +15,7 @@ from counterhand.core.text import lookup_key
 from counterhand.owner.console import ranges
 from counterhand.owner.console.downloads import csv_download
 from counterhand.owner.console.formats import day, local_day, money_cell
-from counterhand.owner.console.paging import Rows, list_links, rows_of, whole_list
+from counterhand.owner.console.paging import Rows, list_links, on_screen, rows_of, whole_list
 from counterhand.owner.console.ranges import ChosenRange
 from counterhand.owner.console.shop import Result
 from counterhand.owner.console.view import View, notices
@@ -23,6 +23,7 @@ from counterhand.owner.pages.tables import Cell, Link, Table, as_cell
 from counterhand.owner.report.spikes import SPIKE_WINDOW
 from counterhand.owner.report.summary import summarise
 from counterhand.owner.report.tables import demand_tables
+from counterhand.serve.orders.stock_report import NO_STOCK
 from counterhand.shoppers.alerts.demand import read_demand
 from counterhand.snapshots.catalog.storage import CATALOG
 from counterhand.snapshots.orders.storage import ORDERS
@@ -44,8 +45,8 @@ _VIEWS = {
     ),
 }
 _COLUMNS = {
-    "reorder": ("In stock", "Sold", "Days left", "Order", "Shoppers waiting"),
-    "sold_out": ("Sold", "Last sold", "Order", "Shoppers waiting"),
+    "reorder": ("In stock", "Sold", "Days left", "To order", "Shoppers waiting"),
+    "sold_out": ("Sold", "Last sold", "To order", "Shoppers waiting"),
     "slow": ("In stock", "Last sold", "Value at cost"),
 }
 
@@ -59,21 +60,16 @@ async def overview(view: View) -> Response:
             for name in _VIEWS
         }
         results = [each.result for each in found.values()]
-        gaps = notices(results, "data_gaps")
-        tables = [
-            _table(view, name, waiting, each)._replace(
+        facts = {"chosen": chosen, "used": results[0]["range"], "warnings": notices(results, "warnings")}
+        facts["gaps"] = notices(results, "data_gaps")
+        facts["tables"] = [
+            on_screen(_table(view, name, waiting, each))._replace(
                 links=list_links(view, f"/stock/{name}", each.result["truncated"])
             )
             for name, each in found.items()
+            # With no stock counts or no sales to go by, an empty list does not show that all is well.
+            if each.rows or (each.result["days_counted"] and NO_STOCK not in each.result["data_gaps"])
         ]
-        # With a gap, an empty list does not show that all is well.
-        facts = {
-            "chosen": chosen,
-            "used": results[0]["range"],
-            "warnings": notices(results, "warnings"),
-            "gaps": gaps,
-        }
-        facts["tables"] = [table for table in tables if table.rows or not gaps]
     demand: list[Table] = []
     if shop.has(CATALOG):
         summary = await run_in_threadpool(
@@ -128,7 +124,7 @@ def _table(view: View, name: str, waiting: Counter[str] | None, found: Rows) -> 
             "In stock": amount("stock"),
             "Sold": amount("units_sold"),
             "Days left": item["days_of_cover"],
-            "Order": amount("suggested_quantity"),
+            "To order": amount("suggested_quantity"),
             "Last sold": last_sold or "Never",
             "Value at cost": money_cell(item["stock_value"], found.result["currency"]),
             "Shoppers waiting": None

@@ -9,7 +9,7 @@ demo: $(VENV)/runtime.installed
 	$(BIN)/counterhand demo
 
 test: $(VENV)/dev.installed
-	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal
+	$(BIN)/python -m pytest --numprocesses 3 --dist worksteal
 
 # The same tests, with the long kill and fuzz rounds.
 soak:

@@ -24,8 +24,9 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-def pytest_collection_finish():
-    """Every import of products collects garbage, and would walk all that the tests have loaded."""
+@pytest.fixture(autouse=True)
+def _short_garbage_collections():
+    """Every import of products collects garbage, and would walk all that earlier tests have loaded."""
     gc.collect()
     gc.freeze()
 

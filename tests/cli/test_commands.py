@@ -96,7 +96,7 @@ def test_the_demo_keeps_to_a_home_of_its_own(shop, tmp_path):
         "Subject: Aurora Running Jacket (M) is back in stock",
         "too much",
         "[phone]",
-        "import products",
+        "open --home",
     ):
         assert text in shown.stdout
     assert not shop.home.exists()

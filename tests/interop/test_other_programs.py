@@ -64,7 +64,8 @@ def test_the_inspectors_strict_listing(demo_home, tmp_path, server, tools):
     assert len(json.loads(said)["tools"]) == tools
 
 
-def test_the_conformance_scenarios_that_apply_to_any_server(hosting, tmp_path):
+def test_the_conformance_scenarios_that_apply_to_any_server(hosting, tmp_path, monkeypatch):
+    monkeypatch.setenv("NODE_COMPILE_CACHE", str(tmp_path / "compiled"))
     hosting.settings["http"]["public_browsing"] = True
     hosting.settings["limits"]["calls_per_minute"] = 0
     suite = [

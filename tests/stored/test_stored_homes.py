@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import time
 from pathlib import Path
 
 import pytest
@@ -11,10 +12,16 @@ from counterhand.core.errors import CounterhandError
 from counterhand.ingest.pipeline.orders import import_orders
 from counterhand.ingest.pipeline.products import import_products
 from counterhand.ingest.pipeline.source import Source
+from counterhand.owner.backup.restoring import restore
 from counterhand.owner.report.audit_log import read_calls
 from counterhand.settings.loading import every_setting, load_settings
 from counterhand.shoppers.alerts.delivery import deliver
-from tests.stored.making import NOW, PRODUCTS, SHOPPER, server_of
+from counterhand.shoppers.database import ShopperDatabase
+from counterhand.shoppers.signin.access_tokens import AccessTokens
+from counterhand.shoppers.signin.clients import Clients
+from counterhand.shoppers.signin.counts import Counts
+from counterhand.shoppers.signin.grants import Grants
+from tests.stored.making import ISSUER, NOW, PRODUCTS, SHOPPER, server_of
 
 HERE = Path(__file__).parent
 
@@ -98,6 +105,24 @@ def test_its_history_is_added_to_and_gives_every_order_as_it_was(stored, connect
     add_an_order(stored)
     assert (every_order(), orders.call("get_order", order_id="S1")["total"]) == (before, "3.00")
     assert len(before[1]) == 40
+
+
+@pytest.mark.parametrize("stored", ["v4"], indirect=True)
+@pytest.mark.parametrize("is_restored", [False, True])
+def test_its_shopper_is_still_signed_in_there_and_in_its_backup(stored, is_restored, monkeypatch):
+    home, held = stored / "home", json.loads((stored / "sign_in.json").read_text())
+    if is_restored:
+        home = stored / "restored"
+        assert restore(home, stored / "shop.backup", overwrite=False, keep_settings=False).orders == 40
+    monkeypatch.setattr(time, "time", lambda: held["time"] + 60)
+    settings = load_settings(home)
+    database = ShopperDatabase(home, settings.alerts)
+    grants = Grants(database, settings.auth)
+    grant = grants.of_refresh_token(held["refresh_token"])
+    assert grants.rotate(grant, held["refresh_token"], time.time())
+    clients = Clients(database, Counts(home, settings, database), settings.auth)
+    assert clients.get(grant.terms.client_id).name == "An assistant"
+    assert AccessTokens(home, settings, database, ISSUER).public_keys() == held["public_keys"] != []
 
 
 @pytest.mark.parametrize("stored", ["v1"], indirect=True)

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from counterhand.ingest.sources.shopify import admin_queries
+from counterhand.serve.storefront.server import create_server
 from counterhand.snapshots.manifest import is_published
 from counterhand.snapshots.orders.storage import ORDERS
 from tests.driving import COMMAND, home_bytes
@@ -268,3 +269,15 @@ def test_orders_that_a_lost_scope_hides_are_not_taken_as_deleted(shopify, books)
     shopify.api.scopes.remove("read_all_orders")
     shopify.published(force=True)
     assert len(books.listed()) == 10
+
+
+def test_tracking_is_read_only_while_buyers_may_see_their_orders(shopify, shop, connect, monkeypatch):
+    api = shopify.open([order := Order(1, days_ago(2), [MUGS])])
+    shopify.published()
+    assert b"CANARY123456" not in home_bytes(shop.home)
+    api.settings["shoppers"] = {"order_status": True}
+    shopify.published()
+    monkeypatch.setenv("STOREFRONT_SHOPPER_ID", "buyer")
+    monkeypatch.setenv("STOREFRONT_SHOPPER_EMAIL", order.email)
+    (mine,) = connect(create_server(shop.home, shopify.settings)).call("list_my_orders")["orders"]
+    assert "CANARY123456" in str(mine)

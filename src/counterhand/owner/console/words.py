@@ -65,6 +65,7 @@ _CURES = {
     r"--column visible": 'When you import it, choose "Shown to shoppers" or "Publish every row".',
     r"--column": "Choose the missing columns when you import it.",
     r"counterhand import undo": 'To get the earlier orders back, choose "Undo" in Set up.',
+    r"^The data ends before": "This range is not whole yet, so the one before is cut at the same point.",
     r"^Give `since`": "Choose other dates.",
     r"counterhand link": "Connect your shop in Set up.",
     r"counterhand init|shop\.timezone": "Check your shop's address and time zone in Set up.",

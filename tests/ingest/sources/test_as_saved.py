@@ -103,3 +103,15 @@ def test_a_guessed_code_page_is_reported_and_can_be_overridden(shop):
 def test_a_workbooks_three_decimals_are_not_thousands(shop):
     shop.publish(workbook([["Name", "Regular price"], ["Dates", 1.234]]), currency="KWD")
     assert shop.variants("dates")[0][1] == "1.234"
+
+
+def test_a_tab_that_is_not_read_is_warned_of(shop, books):
+    first, second = ([["Name", "Regular price", "Day"], [name, 5, "2026-03-01"]] for name in ("Mug", "Cup"))
+    shop.publish(workbook(first, []))
+    assert "tab" not in shop.warnings
+    shop.publish(both := workbook(first, second))
+    books.publish(
+        books.file("sales.xlsx", both), columns={"created_at": "Day", "unit_price": "Regular price"}
+    )
+    for warnings in (shop.warnings, books.warnings):
+        assert 'the first that fits, of "Sheet", "Sheet1"' in warnings

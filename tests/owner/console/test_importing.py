@@ -3,10 +3,13 @@
 from playwright.sync_api import expect
 
 from counterhand.ingest.publish import import_lock
+from counterhand.settings.loading import load_settings
 from counterhand.snapshots.catalog.storage import CATALOG
 from tests.driving import home_bytes
+from tests.exports import product, shopify
 from tests.ingest.live import woocommerce_stand_in
 from tests.ingest.live.made_up_shop import PRODUCTS, made_orders
+from tests.ingest.sources.shopify.order_exports import export, order
 from tests.shoppers.driving import catalog
 
 MARKUP = "=<img src=x onerror=alert(1)></script>{{7*7}}" + "W" * 120
@@ -105,3 +108,28 @@ def test_a_live_shop_is_connected_and_its_secrets_are_never_shown(console, web):
     for path in ("/job", "/setup", "/health"):
         assert woocommerce_stand_in.SECRET not in owner.go(path).text()
     assert [row[:2] for row in owner.rows("Your data")] == [["Products", "Fresh"], ["Orders", "Fresh"]]
+
+
+def test_later_drops_update_stock_add_a_currency_and_change_nothing_if_they_fail(console, shop):
+    owner = console()
+    listed = shopify(product("Table", sku="TABLE-OAK", quantity=0))
+    euros = order(2, Currency="EUR", Lineitem_name="Vase", Lineitem_sku="VASE")
+    owner.drop(shop.file(export(order(1), euros), "orders.csv"), shop.file(listed))
+    owner.run_import()
+    owner.drop(shop.file(shopify(product("Table", sku="TABLE-OAK", quantity=7))))
+    assert "Updated stock and costs" in owner.run_import()
+    owner.go("/stock")
+    assert "Nothing is sold out" in owner.text
+
+    owner.go("/sales?since=2026-06-30&until=2026-06-01")
+    assert [row[0] for row in owner.rows("Net sales by day")] == ["2026-06-14"]
+    owner.click("in EUR")
+    assert [(row["Product"], row["Currency"]) for row in owner.download("Best sellers")] == [("Vase", "EUR")]
+
+    owner.drop(shop.file("Date,Item,Each\n2026-06-01,Mug,5\n", "sales.csv"))
+    owner.click("Sales that I made")
+    failed = owner.run_import(timezone="Asia/Tokyo", column_unit_price="")
+    assert "Choose the columns of sales.csv that hold the day and the price." in failed
+    assert load_settings(shop.home).shop.timezone == "UTC"
+    owner.click("Change a choice and try again")
+    assert owner.page.input_value("[name=timezone]") == "Asia/Tokyo"

@@ -44,7 +44,8 @@ class SourceFile:
         )
         if not encoding:
             raise CounterhandError(
-                f"{self.name} is a binary file, not text or an xlsx workbook. If it is compressed, unpack it."
+                f"{self.name} is a binary file, not text or an xlsx workbook. If it is a spreadsheet, save "
+                "it as CSV or xlsx. If it is compressed, unpack it."
             )
         return encoding
 

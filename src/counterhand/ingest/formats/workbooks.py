@@ -5,13 +5,16 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from decimal import Decimal
 from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from counterhand.core.errors import CounterhandError
+from counterhand.core.text import comma_list, quoted
 from counterhand.ingest.formats.files import MAX_CELL_CHARACTERS, SourceFile
+from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.formats.numbers import unambiguous_text
 
 MAX_UNPACKED_BYTES = 500_000_000
@@ -24,6 +27,28 @@ _SHARED_STRING_END = re.compile(rb"</(?:\w+:)?si>")
 
 def read_sheets(file: SourceFile) -> list[list[list[str]]]:
     """The rows of each visible sheet."""
+    with _opened(file) as (workbook, names):
+        return [
+            [_texts(file, row) for row in workbook.get_sheet_by_name(name).to_python(False)] for name in names
+        ]
+
+
+def note_unread_sheets(file: SourceFile, notes: Notes) -> None:
+    """Only one sheet is read, since another may as well be a copy or a summary as the next month."""
+    if not file.is_workbook:
+        return
+    with _opened(file) as (workbook, names):
+        filled = [name for name in names if len(names) > 1 and workbook.get_sheet_by_name(name).height > 1]
+    if len(filled) > 1:
+        notes.about_file(
+            f"Only one tab of {file.name} was read: the first that fits, of "
+            f"{comma_list(map(quoted, filled))}. Save any other that you need as a file of its own."
+        )
+
+
+@contextmanager
+def _opened(file: SourceFile) -> Iterator[tuple[CalamineWorkbook, list[str]]]:
+    """Yield the workbook, with the names of its visible sheets."""
     try:
         with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
             if "xl/workbook.xml" not in archive.namelist():
@@ -36,11 +61,11 @@ def read_sheets(file: SourceFile) -> list[list[list[str]]]:
                     f"and {MAX_CELLS:,} cells. Save the sheet as CSV."
                 )
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
-        return [
-            [_texts(file, row) for row in workbook.get_sheet_by_name(sheet.name).to_python(False)]
-            for sheet in workbook.sheets_metadata
-            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
-        ]
+        visible = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
+        yield (
+            workbook,
+            [each.name for each in workbook.sheets_metadata if (each.typ, each.visible) == visible],
+        )
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, CalamineError):
         raise CounterhandError(f"{file.name} is a damaged or cut-off workbook. Save it again.") from None
 

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 import phonenumbers
 
+from counterhand.core.errors import CounterhandError
 from counterhand.ingest.orders.assembler import OrderAssembler
 from counterhand.ingest.orders.history.records import Part, ProductList
 from counterhand.ingest.orders.masking import mask_event, mask_order
@@ -53,7 +54,14 @@ class MaskedOrders:
     def product_list(self) -> ProductList | None:
         """Call this once the orders are read. Products name no currency, so it is the shop's or theirs."""
         coverage, own = self._assembler.coverage, self._info.context.currency
-        if not (products := list(self._assembler.parser.products.values())) or not self._currencies:
+        products = list(self._assembler.parser.products.values())
+        if self._info.lists_only_products:
+            if not own:
+                raise CounterhandError(f"{self._info.name} does not state its currency. Pass --currency.")
+            if not products:
+                raise CounterhandError(f"{self._info.name} has no products.")
+            return ProductList(products, own, coverage.as_of, coverage.columns["products"])
+        if not products or not self._currencies:
             return None
         currency = own if own in self._currencies else max(self._currencies, key=self._currencies.__getitem__)
         return ProductList(products, currency, coverage.as_of, coverage.columns["products"])

@@ -54,6 +54,8 @@ class SourceInfo:
     repeats_whole_orders: bool = False
     # False where the source records what each line cost when it was sold.
     uses_listed_costs: bool = True
+    # True for a list of products that is added to earlier orders.
+    lists_only_products: bool = False
     label: DataLabel = "private"
     # What the source lacks that its columns do not show, for the snapshot's data gaps.
     gaps: list[str] = field(default_factory=list)

@@ -1,13 +1,17 @@
 """Where the history of orders is kept: in `history/`, under the name of the snapshot built from it."""
 
 import secrets
+import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+
+from pydantic import ValidationError
 
 from counterhand.core.buyers import KEY_BYTES, BuyerKey
 from counterhand.core.private_files import write_private
 from counterhand.ingest.formats.notes import Notes
+from counterhand.ingest.orders.history.records import PART
 from counterhand.ingest.orders.history.store import OrderHistory
 from counterhand.ingest.publish import SnapshotDraft, kept_manifest
 from counterhand.snapshots.manifest import served_manifest
@@ -54,3 +58,15 @@ def new_history(
         for path in folder.glob(f"*{_SUFFIX}"):
             if path.stem not in wanted:
                 path.unlink()
+
+
+def served_formats(home: Path) -> set[str]:
+    """Return the formats that the served orders came in. There are none if the history cannot be read."""
+    with suppress(sqlite3.DatabaseError, ValidationError):
+        if path := served_history(home):
+            with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as database:
+                return {
+                    PART.validate_json(record).format
+                    for (record,) in database.execute("SELECT record FROM parts")
+                }
+    return set()

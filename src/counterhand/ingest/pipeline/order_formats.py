@@ -10,11 +10,13 @@ from counterhand.ingest.formats.archives import open_sources
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.files import SourceFile
 from counterhand.ingest.formats.tables import Table, candidate_tables
+from counterhand.ingest.formats.workbooks import note_unread_sheets
 from counterhand.ingest.orders.staging import OrderReader
 from counterhand.ingest.pipeline.product_formats import TABLE_FORMATS
 from counterhand.ingest.pipeline.source import Source
 from counterhand.ingest.pipeline.unknown_tables import unknown_table_error
 from counterhand.ingest.sources.etsy import sales_csv as etsy
+from counterhand.ingest.sources.shopify import inventory_csv
 from counterhand.ingest.sources.shopify import orders_csv as shopify
 from counterhand.ingest.sources.shopify.export_table import (
     ORDERS,
@@ -23,29 +25,41 @@ from counterhand.ingest.sources.shopify.export_table import (
     export_kind,
     wrong_export,
 )
+from counterhand.ingest.sources.shopify.order_costs import ProductFiles, stage_alone
 from counterhand.ingest.sources.spreadsheet import orders as sheet
 from counterhand.ingest.sources.square import sales_csv as square
 
+_INVENTORY = "inventory export"
 
-def file_readers(source: Source, context: ImportContext) -> Iterator[OrderReader]:
-    """Yield a reader for each part that the files make. Shopify's other exports may be among them."""
+
+def file_readers(source: Source, context: ImportContext, *, has_orders: bool) -> Iterator[OrderReader]:
+    """Yield a reader for each part that the files make. Shopify's other exports may be among them.
+
+    With `has_orders`, there are earlier ones, to which a product export can be added alone.
+    """
     files, transactions, products = (
         open_sources(filter(None, paths), source.encoding, context.notes)
         for paths in (source.files, [source.transactions], [source.products])
     )
     for file in (*files, *transactions, *products):
         file.note_encoding(context.notes)
+        note_unread_sheets(file, context.notes)
     tables: dict[str, list[tuple[SourceFile, Table]]] = defaultdict(list)
     for file in () if source.columns else files:
         kind, table = _recognised(file)
         tables[kind].append((file, table))
-    orders, more_transactions, more_products = (
-        [file for file, _ in tables[kind]] for kind in (ORDERS, TRANSACTIONS, PRODUCTS)
+    orders, more_transactions, more_products, inventory = (
+        [file for file, _ in tables[kind]] for kind in (ORDERS, TRANSACTIONS, PRODUCTS, _INVENTORY)
     )
-    if orders:
-        yield from shopify.readers(
-            orders, transactions + more_transactions, products + more_products, context
+    listed = ProductFiles(products + more_products, inventory)
+    if inventory and not listed.products:
+        raise CounterhandError(
+            f"{inventory[0].name} is an inventory export. Give the product export with it."
         )
+    if orders:
+        yield from shopify.readers(orders, transactions + more_transactions, listed, context)
+    elif more_products and has_orders and not (transactions or more_transactions):
+        yield partial(stage_alone, listed, context)
     elif more_transactions or more_products:
         raise wrong_export(
             (more_transactions or more_products)[0], TRANSACTIONS if more_transactions else PRODUCTS, ORDERS
@@ -72,5 +86,7 @@ def _recognised(file: SourceFile) -> tuple[str, Table]:
             raise CounterhandError(
                 f"{file.name} is {with_article(other)}, with no orders. Use: counterhand import products"
             )
+        if inventory_csv.recognises(table):
+            return _INVENTORY, table
         candidates.append(table)
     raise unknown_table_error(file, candidates, "orders")

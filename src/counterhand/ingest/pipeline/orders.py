@@ -143,7 +143,7 @@ def _add_source(
     """Return the names of the formats, and the readers' hints."""
     read: list[SourceInfo] = []
     empty: list[str] = []
-    for stage in _readers(source, scratch, settings, context):
+    for stage in _readers(source, scratch, settings, context, has_orders=history.count() > 0):
         with closing(Staging(customer_key(home))) as staging:
             read.append(info := stage(staging))
             masked = MaskedOrders(staging, info, settings)
@@ -154,7 +154,7 @@ def _add_source(
             history.add_shop_events(masked.shop_events())
             history.offer_products(masked.product_list(), part)
             masked.note_assumptions()
-            empty += [info.name] * (not count)
+            empty += [info.name] * (not count and not info.lists_only_products)
     if len(empty) == len(read):
         problem = context.notes.first_row_problem()
         raise CounterhandError(
@@ -167,10 +167,10 @@ def _add_source(
 
 
 def _readers(
-    source: Source, scratch: Path, settings: Settings, context: ImportContext
+    source: Source, scratch: Path, settings: Settings, context: ImportContext, *, has_orders: bool
 ) -> Iterator[OrderReader]:
     if not source.is_database():
-        yield from file_readers(source, context)
+        yield from file_readers(source, context, has_orders=has_orders)
         return
     if source.transactions or source.products:
         raise CounterhandError(

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
+from pathlib import Path
 from typing import Literal
 
 from counterhand.core.errors import CounterhandError
@@ -15,16 +16,22 @@ from counterhand.ingest.formats.archives import open_sources
 from counterhand.ingest.formats.files import SourceFile
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.formats.tables import Table, candidate_tables
+from counterhand.ingest.pipeline.history import served_formats
 from counterhand.ingest.pipeline.product_formats import TABLE_FORMATS, document_type
 from counterhand.ingest.pipeline.source import Source
 from counterhand.ingest.sources.etsy import sales_csv as etsy_sales
-from counterhand.ingest.sources.shopify import export_table, inventory_csv, products_csv
-from counterhand.ingest.sources.spreadsheet.columns import Kind, fields_of, likeliest_table, likely_columns
+from counterhand.ingest.sources.shopify import export_table, inventory_csv, orders_csv, products_csv
+from counterhand.ingest.sources.spreadsheet.columns import (
+    Kind,
+    fields_of,
+    likeliest_table,
+    likely_columns,
+    named_table,
+)
 from counterhand.ingest.sources.square import sales_csv as square_sales
 
 Role = Literal["products", "inventory", "orders", "transactions", "sheet"]
 
-_SHOPIFY_ORDERS = "Shopify orders export"
 _PREVIEW_ROWS = 5
 _MAX_PREVIEW_COLUMNS = 200
 
@@ -67,7 +74,7 @@ def _known_table(table: Table) -> tuple[Role, str] | None:
         if platform.recognises(table):
             return "orders", platform.NAME
     if (kind := export_table.export_kind(table)) == export_table.ORDERS:
-        return "orders", _SHOPIFY_ORDERS
+        return "orders", orders_csv.NAME
     if kind == export_table.TRANSACTIONS:
         return "transactions", "Shopify transactions export"
     if name := next((each.NAME for each in TABLE_FORMATS if each.recognises(table)), ""):
@@ -92,7 +99,7 @@ def preview_sheet(file: SourceFile, kind: Kind) -> SheetPreview:
 
 
 def upload_sources(
-    uploads: Sequence[Upload], options: Source, sheet_kind: Kind, columns: Mapping[str, str]
+    home: Path, uploads: Sequence[Upload], options: Source, sheet_kind: Kind, columns: Mapping[str, str]
 ) -> dict[Kind, Source]:
     """Return the imports to run, the quicker first. `options` has the choices that apply to every file."""
 
@@ -110,11 +117,20 @@ def upload_sources(
             f"{sheets[0].name} is in no known format, so it cannot be read with an export of {sheet_kind}. "
             "Drop them one at a time."
         )
-    if any(each.format == _SHOPIFY_ORDERS for each in uploads):
-        # It gives the orders their costs and stock.
-        orders += [each.file for each in uploads if each.format == products_csv.NAME]
+    for sheet in sheets[1:]:
+        try:
+            named_table(sheet, sheet_kind, columns)
+        except CounterhandError:
+            raise CounterhandError(
+                f"{sheet.name} has other columns than {sheets[0].name}. Drop them one at a time."
+            ) from None
+    # Shopify's product export gives its orders their costs and stock, also those that are here already.
+    listed = [each.file for each in uploads if each.format == products_csv.NAME]
+    is_update = bool(listed) and not orders and not sheets and orders_csv.NAME in served_formats(home)
+    if listed and (is_update or any(each.format == orders_csv.NAME for each in uploads)):
+        orders += listed + files("inventory")
     sources: dict[Kind, Source] = {
-        "orders": replace(options, uploads=orders),
+        "orders": replace(options, uploads=orders, adds=options.adds or is_update),
         "products": replace(options, uploads=products, inventory_uploads=files("inventory")),
     }
     if sheets:

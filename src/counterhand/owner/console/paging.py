@@ -44,13 +44,22 @@ def on_screen(table: Table) -> Table:
 
 
 async def whole_list(
-    view: View, tool: str, arguments: Result, table_of: Callable[[Rows], Table], back: Link
+    view: View,
+    tool: str,
+    arguments: Result,
+    table_of: Callable[[Rows], Table],
+    back: Link,
+    currency: str = "",
 ) -> Response:
-    """Answer with one page of the list, or with all of it as a download."""
+    """Answer with one page of the list, or with all of it as a download.
+
+    The tools page through all currencies at once, so the rows of one are not split into pages.
+    """
     if view.asked("format") == "csv":
-        return csv_download(table_of(await rows_of(view, tool, None, arguments)))
-    size = _PAGE_SIZES.get(tool, 100)
-    page = await rows_of(view, tool, size, arguments | {"cursor": view.asked("cursor")})
+        return csv_download(table_of(await rows_of(view, tool, None, arguments, currency)))
+    size = None if currency else _PAGE_SIZES.get(tool, 100)
+    page = await rows_of(view, tool, size, arguments | {"cursor": view.asked("cursor")}, currency)
+    count = len(page.rows) if currency else page.result["matched_count"]
     table = on_screen(table_of(page))._replace(row_count=0, links=list_links(view, "", has_more=False))
     warnings = notices([page.result], "warnings")
-    return view.page("list.html", table=table, result=page.result, warnings=warnings, back=back)
+    return view.page("list.html", table=table, count=count, result=page.result, warnings=warnings, back=back)

@@ -43,7 +43,8 @@ class ChosenRange:
         if period := view.asked("period"):
             return cls(period)
         if view.asked("since") or view.asked("until"):
-            return cls("", view.asked("since"), view.asked("until"))
+            days = [view.asked("since"), view.asked("until")]
+            return cls("", *(sorted(days) if all(days) else days))
         today = utc_now().astimezone(view.shop.settings.shop.zone).date()
         last = usual != "all_time" and await order_day(view, "newest", until=str(today))
         if not last or last > today - _QUIET_DAYS * _DAY:
@@ -53,6 +54,12 @@ class ChosenRange:
     @property
     def arguments(self) -> dict[str, str]:
         return {"period": self.period, "since": self.since, "until": self.until}
+
+
+async def last_day(view: View, as_of: date) -> date:
+    """Return the day on which the data ends. An export's file can be years younger than its last order."""
+    last = await order_day(view, "newest", until=str(as_of))
+    return last if last and last <= as_of - _QUIET_DAYS * _DAY else as_of
 
 
 async def order_day(view: View, sort: str, **span: str) -> date | None:

@@ -12,6 +12,7 @@ from counterhand.ingest.pipeline.lost_orders import undo_orders_import
 from counterhand.ingest.pipeline.orders import OrdersReport, import_orders
 from counterhand.ingest.pipeline.products import CatalogReport, import_products
 from counterhand.ingest.pipeline.source import Source
+from counterhand.ingest.sources.shopify import products_csv
 from counterhand.ingest.sources.spreadsheet.columns import Kind
 from counterhand.owner.backup.saving import back_up
 from counterhand.owner.console.jobs import Outcome
@@ -50,10 +51,15 @@ def import_files(
 
 
 def _orders_outcome(report: OrdersReport) -> Outcome:
+    if report.format == products_csv.NAME:
+        facts = ["Stock and Sales now go by the newest product export."]
+        return Outcome(
+            "Updated stock and costs", facts=facts, warnings=report.notes.render(_ROWS_IN_A_WARNING)
+        )
     facts = [f"From {with_article(report.format)}, in {comma_list(report.currencies)}."]
     if report.earlier_orders:
         added = max(report.orders - report.earlier_orders, 0)
-        facts.append(f"{report.earlier_orders:,} were there before, and {added:,} are new.")
+        facts.append(f"Here before: {report.earlier_orders:,}. New: {added:,}.")
     if report.for_shoppers:
         facts.append(f"Buyers who sign in can look up {counted(report.for_shoppers, 'recent order')}.")
     return Outcome(

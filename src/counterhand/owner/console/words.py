@@ -52,8 +52,9 @@ _UNDER_OPTIONS = 'under "If a file is misread" when you import it'
 # A sentence that names a flag or command, and what does the same here. The first that fits is used.
 _CURES = {
     r"--inventory": "Drop Shopify's inventory export together with the product export.",
-    r"--products\b": "For profit, stock and categories, drop Shopify's product export, with its costs and "
-    "quantities, together with the orders export, or connect your shop.",
+    r"--products\b": "Profit and stock need a connected shop or, for Shopify's orders, its product export "
+    "with costs and quantities. Drop that in Set up, with the inventory export if you have several "
+    "locations.",
     r"--transactions": "To see double charges and failed payments, drop Shopify's transactions export "
     "together with the orders export.",
     r"--decimal": f"Choose the decimal mark {_UNDER_OPTIONS}.",
@@ -77,7 +78,8 @@ _CURES = {
 
 # A gap in the data that names no flag, and what fills it.
 _ADVICE = {
-    "The source has no costs": "Drop an export that has them with the orders, or connect your shop.",
+    "The source has no costs": "A connected shop, Shopify's product export or a sheet's own column gives "
+    "them.",
     "The source has no parcel tracking": "A connected Shopify shop has it.",
 }
 
@@ -89,7 +91,17 @@ def with_advice(warnings: Iterable[str]) -> list[str]:
     ]
 
 
+# Words that are replaced within a sentence, which keeps the rest.
+_REWORDINGS = {
+    r"^Name the columns of (.+) that hold (.+?): --column.*": r"Choose the columns of \1 that hold \2.",
+    r" in one command": " together",
+    r"Find it with search_products.*": "Search for it in Storefront.",
+}
+
+
 def plainly(message: str) -> str:
+    for pattern, words in _REWORDINGS.items():
+        message = re.sub(pattern, words, message)
     sentences = re.split(r"(?<=[.!?]) (?=[A-Z`])", message)
     return " ".join(dict.fromkeys(map(_cured, sentences)))
 

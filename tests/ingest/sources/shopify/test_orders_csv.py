@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from tests.driving import run, snapshot_bytes
@@ -203,3 +205,25 @@ def test_an_untracked_variant_is_untracked_for_the_catalog_and_the_orders_alike(
     shop.publish(products)
     assert books.server.call("get_product", sku="TABLE-OAK")["stock"] is None
     assert shop.availability("TABLE-OAK")["status"] == "in_stock"
+
+
+def test_a_product_export_added_alone_updates_stock_and_costs(books):
+    listed = books.file("listed.csv", PRODUCTS)
+    assert "not the orders export" in books.refusal(listed, adds=True)
+    publish(books, export(order(1)), products=PRODUCTS)
+    together = books.report.metadata.revision
+    publish(books, export(order(1)))
+    assert books.get(1)["profit"] is None
+    assert "not the orders export" in books.refusal(listed)
+    assert "--currency" in books.refusal(listed, adds=True, currency=None)
+    assert books.publish(listed, adds=True).metadata.revision == together
+    header = "Handle,Option1 Value,SKU,Location,Available\n"
+    inventory = books.file("inventory.csv", f"{header}table,Oak,,Shop,4\ntable,Oak,,Depot,5\n")
+    assert "Give the product export with it" in books.refusal(inventory, adds=True)
+    books.publish(books.file("listed.csv", PRODUCTS.replace(",700,", ",600,")), more=[inventory], adds=True)
+    assert books.server.call("get_product", sku="TABLE-OAK")["stock"] == 9
+    assert books.get(1)["profit"] == "600.50"
+    os.utime(listed, (1e9, 1e9))
+    books.publish(listed, adds=True)
+    assert "are not used" in books.warnings
+    assert books.server.call("get_product", sku="TABLE-OAK")["stock"] == 9

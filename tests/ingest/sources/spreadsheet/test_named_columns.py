@@ -131,3 +131,15 @@ def test_two_brands_stay_apart_and_a_newer_sheet_hides_what_an_older_shows(shop)
     )
     shop.publish(older, more=[shop.file(header + "Tee,Osier,M,no\n", "newer.csv")], columns=columns)
     assert [hit["brand"] for hit in shop.search("tee")["results"]] == ["Larch"]
+
+
+def test_a_sheet_added_again_after_the_zone_is_corrected_is_not_counted_twice(books):
+    sheet = books.file("sales.csv", "Date,Price\n2026-03-01,10\n2026-03-02T10:00:00+01:00,10\n")
+    for zone in ("UTC", "America/Denver"):
+        books.settings["shop"] = {"timezone": zone}
+        assert (
+            books.publish(sheet, columns={"created_at": "Date", "unit_price": "Price"}, adds=True).orders == 2
+        )
+    assert (
+        books.server.call("list_orders", sort="oldest")["orders"][0]["created_at"] == "2026-03-01T07:00:00Z"
+    )

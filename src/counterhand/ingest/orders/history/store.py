@@ -100,6 +100,11 @@ class OrderHistory:
             self._database.execute("DELETE FROM product_list")
             record = PRODUCT_LIST.dump_json(products, exclude_defaults=True)
             self._database.execute("INSERT INTO product_list VALUES (?, ?)", [part, record])
+        else:
+            kept = "the live shop's" if known.shop else "those of a later export"
+            self._notes.about_file(
+                f"The stock and costs in these files are not used, since {kept} are known."
+            )
 
     def add_order(self, added: StoredOrder, part: int) -> None:
         """Raises if another order has its ID."""

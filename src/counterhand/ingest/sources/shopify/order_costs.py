@@ -1,15 +1,22 @@
 """Cost, stock and category for a Shopify shop's orders, from its product export."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
+from counterhand.core.errors import CounterhandError
 from counterhand.core.text import lookup_key
 from counterhand.ingest.formats.cells import Cell
+from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.files import SourceFile
 from counterhand.ingest.formats.notes import Notes
+from counterhand.ingest.formats.numbers import unambiguous_text
+from counterhand.ingest.formats.tables import candidate_tables
 from counterhand.ingest.orders.product_lookup import ProductLookup
-from counterhand.ingest.orders.staging import Staging
+from counterhand.ingest.orders.staging import SourceInfo, Staging
+from counterhand.ingest.sources.shopify import products_csv
 from counterhand.ingest.sources.shopify.export_table import PRODUCTS, open_export
+from counterhand.ingest.sources.shopify.inventory_csv import apply_inventory
 from counterhand.ingest.sources.shopify.product_columns import COLUMNS, has_variant, is_tracked, option_values
 from counterhand.ingest.sources.shopify.product_rules import names_in_orders
 
@@ -30,13 +37,50 @@ class CostedVariant(NamedTuple):
 CostLookup = ProductLookup[CostedVariant]
 
 
-def stage_products(files: Sequence[SourceFile], staging: Staging, notes: Notes) -> CostLookup:
-    """`files` are oldest first. A product that several have is taken from the newest."""
+class ProductFiles(NamedTuple):
+    """Each is oldest first."""
+
+    products: Sequence[SourceFile]
+    inventory: Sequence[SourceFile]
+
+
+def stage_alone(files: ProductFiles, context: ImportContext, staging: Staging) -> SourceInfo:
+    """For orders that were imported before."""
+    stage_products(files, staging, context)
+    newest = max(file.modified_at for file in (*files.products, *files.inventory))
+    return SourceInfo(
+        files.products[-1].name, products_csv.NAME, newest, context, "", False, lists_only_products=True
+    )
+
+
+def stage_products(files: ProductFiles, staging: Staging, context: ImportContext) -> CostLookup:
+    """A product that several files have is taken from the newest."""
     staged: set[str] = set()
-    return ProductLookup([each for file in reversed(files) for each in _stage(file, staged, staging, notes)])
+    variants: list[CostedVariant] = []
+    for file in reversed(files.products):
+        quantities = _quantities(file, files.inventory, context) if files.inventory else {}
+        variants += _stage(file, quantities, staged, staging, context.notes)
+    return ProductLookup(variants)
 
 
-def _stage(file: SourceFile, staged: set[str], staging: Staging, notes: Notes) -> Iterator[CostedVariant]:
+def _quantities(file: SourceFile, inventory: Sequence[SourceFile], context: ImportContext) -> dict[int, str]:
+    """Return the quantity of each row's variant, as the storefront counts it."""
+    if not (table := next(filter(products_csv.recognises, candidate_tables(file)), None)):
+        raise CounterhandError(f"{file.name} is not recognised as a Shopify {PRODUCTS}.")
+    # What is wrong for shoppers is for the import of products to say.
+    listings = products_csv.read(table, replace(context, notes=Notes()))
+    apply_inventory(inventory, listings, context)
+    return {
+        variant.place: unambiguous_text(variant.stock.quantity)
+        for listing in listings
+        for variant in listing.variants
+        if variant.stock.quantity is not None
+    }
+
+
+def _stage(
+    file: SourceFile, quantities: Mapping[int, str], staged: set[str], staging: Staging, notes: Notes
+) -> Iterator[CostedVariant]:
     """Leave out the handles in `staged`, and add this file's to it."""
     export = open_export(file, PRODUCTS, {field: COLUMNS[field] for field in _FIELDS}, notes)
     rows = [each for each in export.rows(unpublished=["cost"]) if lookup_key(each[1]["handle"]) not in staged]
@@ -62,7 +106,8 @@ def _stage(file: SourceFile, staged: set[str], staging: Staging, notes: Notes) -
             "cost": cells["cost"],
             "is_active": int(is_active),
         }
-        if "quantity" in export.at:
-            listed["stock"] = cells["quantity"] if is_tracked(cells.get("tracker")) else None
+        if "quantity" in export.at or quantities:
+            quantity = quantities.get(row.number, cells["quantity"])
+            listed["stock"] = quantity if is_tracked(cells.get("tracker")) else None
         staging.add_row("products", listed)
         yield variant

@@ -22,7 +22,7 @@ from counterhand.ingest.orders.export_table import ExportTable
 from counterhand.ingest.orders.masking import mask_name
 from counterhand.ingest.orders.staging import OrderReader, SourceInfo, Staging, assumed_zone_warning
 from counterhand.ingest.sources.shopify.export_table import ORDERS, open_export
-from counterhand.ingest.sources.shopify.order_costs import CostLookup, stage_products
+from counterhand.ingest.sources.shopify.order_costs import CostLookup, ProductFiles, stage_products
 from counterhand.ingest.sources.shopify.order_rows import (
     UNQUOTED_COLUMNS,
     OrderRows,
@@ -94,21 +94,17 @@ _WITHHELD = "(not shown)"
 def readers(
     orders: Sequence[SourceFile],
     transactions: Sequence[SourceFile],
-    products: Sequence[SourceFile],
+    listed: ProductFiles,
     context: ImportContext,
 ) -> Iterator[OrderReader]:
     """Yield a reader for each file of orders. The products go with the first, and the history shares them."""
     payments = Transactions(transactions, context.notes) if transactions else None
-    hints = [
-        hint for hint, files in ((_PRODUCTS_HINT, products), (_PAYMENTS_HINT, transactions)) if not files
-    ]
+    hints = [_PRODUCTS_HINT] * (not listed.products) + [_PAYMENTS_HINT] * (not transactions)
 
     def stage(file: SourceFile, staging: Staging) -> SourceInfo:
         export = open_export(file, ORDERS, _NAMES, context.notes)
         export.require("id", "financial_status", "fulfillment", "created_at", "closed_at", "total")
-        variants = (
-            stage_products(products, staging, context.notes) if products and file is orders[0] else None
-        )
+        variants = stage_products(listed, staging, context) if listed.products and file is orders[0] else None
         rows = OrderRows(export)
         staged = _stage_orders(export, rows.read(context.progress), variants, staging)
         if staged and not any(order.financial_status for order in staged.values()):

@@ -3,6 +3,8 @@
 import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC
 
 from counterhand.core.errors import CounterhandError
 from counterhand.core.text import lookup_key
@@ -47,6 +49,8 @@ def stage(
             f"Cancelled orders count as paid, unless you name {file.name}'s --column status."
         )
     parser = ExportCells(export, ("unit_price", "amount"), ("created_at",), context)
+    # A row keeps its ID when the shop's zone is corrected.
+    in_utc = ExportCells(export, (), ("created_at",), replace(context, zone=UTC))
     days: dict[str, str] = {}
     repeats: Counter[str] = Counter()
     for row, cells in export.rows(context.progress, unpublished=("customer", "country")):
@@ -61,7 +65,9 @@ def stage(
             key = as_id(cells["order_id"])
         else:
             numbers = [float(parser.amount(row, cells[field]) or 0) for field in _OF_A_SALE[1:]]
-            key = _made_id([time, cells["name"], cells["sku"], *numbers], repeats)
+            key = _made_id(
+                [in_utc.time(row, cells["created_at"]), cells["name"], cells["sku"], *numbers], repeats
+            )
         if not key:
             export.fault("Rows with no order ID, left out", row)
             continue

@@ -1,7 +1,7 @@
 """Set up: taking dropped files, and confirming their import."""
 
 import asyncio
-from dataclasses import replace
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
 from itertools import zip_longest
@@ -23,9 +23,10 @@ from counterhand.owner.console import tasks
 from counterhand.owner.console.jobs import Job
 from counterhand.owner.console.pending import KEPT_SECONDS, PendingUpload
 from counterhand.owner.console.screens import setup
-from counterhand.owner.console.screens.shop_details import details, save_details
+from counterhand.owner.console.screens.shop_details import FIELDS, details, save_details
 from counterhand.owner.console.shop import Shop
 from counterhand.owner.console.view import View, see
+from counterhand.settings.writing import set_shop_details
 from counterhand.snapshots.catalog.storage import CATALOG
 from counterhand.snapshots.orders.storage import ORDERS
 
@@ -101,7 +102,7 @@ async def confirm(view: View, problem: str = "") -> Response:
         problem=problem,
         pending=pending,
         choices=pending.choices if pending.choices.get("kind", "") == (kind or "") else {},
-        details=details(view),
+        details=details(view, pending.choices),
         sheet=sheet,
         kind=kind,
         preview=preview,
@@ -127,28 +128,35 @@ async def begin(view: View) -> Response:
         "the dropped files",
         decimal_mark=_DECIMAL_MARKS.get(view.sent("decimal")),
         date_order=_DATE_ORDERS.get(view.sent("dates")),
+        locations=list(filter(None, map(str.strip, view.sent("locations").splitlines()))),
+        # Only a clear choice replaces orders that may not be exported again.
+        adds=shop.has(ORDERS) and view.sent("orders") != "replace",
+    )
+    earlier, had_data = (
+        shop.settings.shop.model_dump(include=set(FIELDS)),
+        shop.has(ORDERS) or shop.has(CATALOG),
     )
     try:
-        save_details(view)
         if not columns and any(each.role == "sheet" for each in pending.files):
             raise CounterhandError("Choose which column holds what.")
         columns |= {"visible": ""} if view.sent("publish_all") else {}
-        sources = upload_sources(pending.files, options, _KINDS.get(view.sent("kind"), "products"), columns)
+        kind = _KINDS.get(view.sent("kind"), "products")
+        sources = await run_in_threadpool(upload_sources, shop.home, pending.files, options, kind, columns)
+        save_details(view)
     except CounterhandError as error:
         return await confirm(view, str(error))
-    if "orders" in sources:
-        # Only a clear choice replaces orders that may not be exported again.
-        sources["orders"] = replace(
-            sources["orders"], adds=shop.has(ORDERS) and view.sent("orders") != "replace"
-        )
-    if "products" in sources:
-        locations = list(filter(None, map(str.strip, view.sent("locations").splitlines())))
-        sources["products"] = replace(sources["products"], locations=locations)
+    changed = {
+        name: value for name, value in earlier.items() if value not in ("", getattr(shop.settings.shop, name))
+    }
 
     def on_end(job: Job) -> None:
         """After a failure the files wait on, so that the owner can change a choice and try again."""
         if job.is_cancelled or not job.has_failed:
             _forget(shop, pending.id)
+        if had_data and changed and not any(outcome.tone == "good" for outcome in job.outcomes):
+            # Another zone would move the days of the orders that are still served.
+            with suppress(CounterhandError, OSError):
+                set_shop_details(shop.home, changed)
 
     shop.jobs.start("Importing", "setup", partial(tasks.import_files, sources, pending.notes), on_end)
     return see("/job")

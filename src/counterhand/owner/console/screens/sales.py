@@ -76,9 +76,9 @@ async def overview(view: View) -> Response:
         filters=filters,
         kept={name: view.asked(name) for name in _GROUPINGS},
         chart=chart,
-        by_date=by_date._replace(links=list_links(view, "", has_more=False)),
+        by_date=on_screen(by_date)._replace(links=list_links(view, "", has_more=False)),
         tables=[
-            on_screen(_top_table(view, name, each, is_mixed=bool(only)))
+            on_screen(_top_table(view, name, each, only))
             for name, each in found.items()
             if name == "product" or view.asked(name) or any(row["key"] != NONE for row in each.rows)
         ],
@@ -94,7 +94,12 @@ async def grouped(view: View) -> Response:
     _, arguments = await _arguments(view)
     back = Link("Sales", view.url("/sales"))
     return await whole_list(
-        view, "sales_report", arguments | {"group_by": name}, partial(_whole_table, view, name), back
+        view,
+        "sales_report",
+        arguments | {"group_by": name},
+        partial(_whole_table, view, name),
+        back,
+        view.asked("currency"),
     )
 
 
@@ -109,7 +114,8 @@ def _filtering(view: View, grouping: str, row: Result) -> Cell:
     return Cell(_name(grouping, row), link=view.url("/sales", **{grouping: row["key"]}) if can_filter else "")
 
 
-def _top_table(view: View, grouping: str, found: Rows, *, is_mixed: bool) -> Table:
+def _top_table(view: View, grouping: str, found: Rows, currency: str) -> Table:
+    """`currency` is set if the shop sold in several."""
     title, first = _GROUPINGS[grouping]
     columns = [first, "Orders", "Net sales"]
     rows: list[list[Cell | int | float]] = [
@@ -125,8 +131,8 @@ def _top_table(view: View, grouping: str, found: Rows, *, is_mixed: bool) -> Tab
                 money_cell(row["gross_profit"], row["currency"]),
             ]
     count = found.result["matched_count"]
-    links = list_links(view, f"/sales/{grouping}", count > len(rows))
-    return Table(title, "", columns, rows, 0 if is_mixed else count, "No sales in this range.", links)
+    links = list_links(view, f"/sales/{grouping}", count > len(rows), currency=currency)
+    return Table(title, "", columns, rows, 0 if currency else count, "No sales in this range.", links)
 
 
 def _whole_table(view: View, grouping: str, found: Rows) -> Table:

@@ -1,12 +1,12 @@
 """Net sales over time, as a chart and its table."""
 
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from functools import partial
 
 from counterhand.core.periods import next_month
-from counterhand.owner.console.formats import local_day, money, money_cell
+from counterhand.owner.console.formats import money, money_cell
 from counterhand.owner.console.paging import rows_of
-from counterhand.owner.console.ranges import days_of, order_day
+from counterhand.owner.console.ranges import days_of, last_day, order_day
 from counterhand.owner.console.shop import Result
 from counterhand.owner.console.view import View
 from counterhand.owner.pages.charts import Chart, chart
@@ -21,20 +21,18 @@ async def over_time(
 ) -> tuple[Chart | None, Table]:
     """A day with no sale is drawn as 0, but only between the first order and the end of the data."""
     asked_first, asked_last = days_of(report["range"])
-    begins, ends = (
-        await order_day(view, "oldest"),
-        local_day(report["data_as_of"], view.shop.settings.shop.zone),
-    )
-    # An export's file can be years younger than its last order.
-    ends = ends if asked_last else await order_day(view, "newest", until=str(ends)) or ends
+    as_of = datetime.fromisoformat(report["data_as_of"]).astimezone(view.shop.settings.shop.zone)
+    begins, ends = await order_day(view, "oldest"), await last_day(view, as_of.date())
     first, last = max(asked_first or date.min, begins or ends), min(asked_last or ends, ends)
     days = (last - first).days + 1
     unit = "day" if days <= _MOST_DAYS else "week" if days <= _MOST_DAYS_IN_WEEKS else "month"
     unit = "hour" if asked_first and asked_first == asked_last else unit
     by_unit = arguments | {"compare": "none", "group_by": unit}
     groups = {row["key"]: row for row in (await rows_of(view, "sales_report", None, by_unit, currency)).rows}
-    keys = sorted({*_keys(unit, first, last), *groups}) if groups else []
-    columns = [unit.capitalize(), "Orders", "Net sales"]
+    hours = as_of.hour + 1 if last == as_of.date() else 24
+    known = [f"{hour:02}" for hour in range(hours)] if unit == "hour" else _keys(unit, first, last)
+    keys = sorted({*known, *groups}) if groups else []
+    columns = [unit.capitalize(), "Orders", "Currency", "Net sales"]
     series = {"Net sales": [groups[key]["net_sales"] if key in groups else "0" for key in keys]}
     if (previous := report.get("previous_range")) and unit in ("day", "hour") and asked_first and keys:
         span = {"period": "", "since": previous["since"], "until": previous["until"]}
@@ -53,6 +51,7 @@ async def over_time(
         [
             f"{key}:00" if unit == "hour" else groups[key]["name"] if key in groups else key,
             groups[key]["orders"] if key in groups else 0,
+            currency,
             *(money_cell(values[at] if at < len(values) else None, currency) for values in series.values()),
         ]
         for at, key in enumerate(keys)
@@ -69,9 +68,7 @@ async def over_time(
 
 
 def _keys(unit: str, first: date, last: date) -> list[str]:
-    """Return the keys that `sales_report` gives to the hours, days, weeks or months between two days."""
-    if unit == "hour":
-        return [f"{hour:02}" for hour in range(24)]
+    """Return the keys that `sales_report` gives to the days, weeks or months between two days."""
     starts = {"day": first, "week": first - timedelta(first.weekday()), "month": first.replace(day=1)}
     at, keys = starts[unit], []
     while at <= last:

@@ -1,12 +1,15 @@
 """The form with the shop's name, address, currency and zone."""
 
+from collections.abc import Mapping
 from functools import cache
 from zoneinfo import available_timezones
 
 from babel import Locale
 from babel.numbers import get_territory_currencies
 
+from counterhand.core.errors import CounterhandError
 from counterhand.core.money import currency_code, is_currency
+from counterhand.core.text import quoted
 from counterhand.owner.console.view import View
 from counterhand.settings.writing import set_shop_details
 
@@ -38,9 +41,10 @@ _LANGUAGES = (
 )
 
 
-def details(view: View) -> dict[str, object]:
-    """What the form shows: what was just sent, or else the settings."""
+def details(view: View, chosen: Mapping[str, str] = {}) -> dict[str, object]:
+    """What the form shows: what was just sent or chosen before, or else the settings."""
     values = view.shop.settings.shop.model_dump(include=set(FIELDS))
+    values |= {name: chosen[name] for name in FIELDS if name in chosen}
     values |= {name: view.sent(name) for name in FIELDS if name in view.form}
     # A value from the settings file is offered even if the list lacks it.
     choices = {
@@ -56,6 +60,8 @@ def details(view: View) -> dict[str, object]:
 
 def save_details(view: View) -> None:
     given = {name: view.sent(name) for name in FIELDS if name in view.form}
+    if (url := given.get("url")) and (" " in url or "." not in url):
+        raise CounterhandError(f"{quoted(url)} is not a web address. Give one such as shop.example.")
     if given.get("url") and "://" not in given["url"]:
         given["url"] = f"https://{given['url']}"
     if given.get("currency"):

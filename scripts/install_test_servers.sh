@@ -11,7 +11,7 @@ from_debian() {
     compgen -G '/usr/lib/postgresql/*/bin/initdb' > /dev/null || packages+=(postgresql)
     [[ -x /usr/sbin/mariadbd && -x /usr/bin/mariadb-install-db && -x /usr/bin/my_print_defaults ]] ||
         packages+=(mariadb-server-core mariadb-client-core)
-    for program in redis-server chromium; do
+    for program in redis-server chromium-headless-shell; do
         command -v "$program" > /dev/null || packages+=("$program")
     done
     command -v systemd-analyze > /dev/null || packages+=(systemd)
@@ -32,6 +32,11 @@ from_debian() {
 from_debian &
 debian=$!
 
+if [[ ! -d .tools/mcp1/mcp ]]; then
+    python3 -m pip install --quiet --disable-pip-version-check --no-compile --no-warn-conflicts --target .tools/mcp1 'mcp<2'
+fi &
+first_sdk=$!
+
 node_version=$(node --version 2> /dev/null || echo v0.0)
 node_major=${node_version%%.*}
 if ((${node_major#v} < 22)); then
@@ -39,11 +44,8 @@ if ((${node_major#v} < 22)); then
     micromamba create --yes --quiet --prefix "$PWD/.tools/node" --channel conda-forge nodejs=22
     hash -r
 fi
-npm install --prefix tests --no-package-lock --no-audit --no-fund --ignore-scripts --loglevel error
-
-if [[ ! -d .tools/mcp1/mcp ]]; then
-    python3 -m pip install --quiet --disable-pip-version-check --no-compile --no-warn-conflicts --target .tools/mcp1 'mcp<2'
-fi
+npm install --prefix tests --no-package-lock --no-audit --no-fund --ignore-scripts --loglevel error &
+packages=$!
 
 # The package is unpacked and not installed, since its dependencies are of no use here.
 api_version=$(sed -n 's/^API_VERSION = "\(.*\)"$/\1/p' src/counterhand/ingest/sources/shopify/admin_queries.py)
@@ -54,3 +56,5 @@ if [[ ! -f .tools/shopify/admin_$api_version.json.gz ]]; then
     rm "$package"
 fi
 wait "$debian"
+wait "$first_sdk"
+wait "$packages"

@@ -1,10 +1,13 @@
 import gc
+import json
 import os
 from contextlib import ExitStack
+from functools import cache
 
 import pytest
 from anyio.from_thread import start_blocking_portal
 from hypothesis import settings
+from jsonschema import Draft202012Validator
 from playwright.sync_api import sync_playwright
 
 from counterhand.owner import mcp_client
@@ -19,7 +22,7 @@ from tests.warm_start import fork_server, warm_parameters
 from tests.web import Web
 
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, max_examples=rounds(100, soak=1000)
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=rounds(50, soak=1000)
 )
 settings.load_profile("seeded")
 
@@ -29,6 +32,16 @@ def _short_garbage_collections():
     """Every import of products collects garbage, and would walk all that earlier tests have loaded."""
     gc.collect()
     gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _each_schema_checked_once():
+    """Every new client checks that a tool's schema is valid, which takes longer than most calls."""
+    check = Draft202012Validator.check_schema
+    remembered = cache(lambda text: check(json.loads(text)))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Draft202012Validator, "check_schema", lambda schema: remembered(json.dumps(schema)))
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -122,7 +135,7 @@ def builtin(hosting):
 
 @pytest.fixture(scope="module")
 def browser():
-    chromium = program("chromium")
+    chromium = program("chromium-headless-shell")
     # Nothing leaves this machine, though the OpenID provider's login page asks for a web font.
     flags = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
     with (

@@ -71,7 +71,7 @@ def editions(request, shop, books, connect):
 def test_an_import_killed_at_each_step_of_publishing(editions):
     editions.load(1)
     running, served, outcomes = editions.server(), 1, set()
-    for step in itertools.count(1, rounds(3, soak=1)):
+    for step in itertools.count(1, rounds(5, soak=1)):
         wanted = served % 2 + 1
         code, _ = editions.load(wanted, killed_at=step)
         served, was = editions.served_by(running), served

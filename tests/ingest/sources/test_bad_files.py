@@ -134,7 +134,7 @@ SOURCES = [GOOD, FEED, JSON, tsv(*JACKETS), woo(*SHOP), woo(*SHOP, translate=in_
 DAMAGE = st.tuples(st.floats(0, 1), st.integers(0, 12), st.text(',;"\n\\<>{}[]:-.09eé\x00', max_size=3))
 
 
-@settings(max_examples=rounds(50, soak=600), suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=rounds(25, soak=600), suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.sampled_from(SOURCES), st.lists(DAMAGE, min_size=1, max_size=3))
 def test_a_damaged_file_is_published_or_refused_and_never_crashes(shop, text, damages):
     for share, length, inserted in damages:

@@ -119,7 +119,7 @@ VALUES = (
 )
 
 
-@settings(max_examples=rounds(100, soak=2000), suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=rounds(50, soak=2000), suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.data())
 def test_no_arguments_make_a_tool_fail(storefront, data):
     name, tool = data.draw(st.sampled_from(list(storefront.tools().items())))

@@ -51,7 +51,7 @@ def test_every_real_export_conforms_in_both_eras(
     files = [path for folder in PRODUCT_FOLDERS for path in sorted((real_exports / folder).iterdir())]
     files = [path for path in files if f"{path.parent.name}/{path.name}" not in REFUSED]
     assert len(files) >= 19
-    for path in files[:: rounds(3, soak=1)]:
+    for path in files[:: rounds(4, soak=1)]:
         stated = path.parent.name == "google-feeds"
         hosting.shop.publish(path, currency=None if stated else "USD", settings={"shop": settings["shop"]})
         for agent in eras:

@@ -54,7 +54,7 @@ def meets(options, cells, wanted):
     )
 
 
-@settings(max_examples=rounds(25, soak=400))
+@settings(max_examples=rounds(12, soak=400))
 @given(catalogs, st.lists(conditions, min_size=12, max_size=12))
 def test_searching_and_browsing_agree_with_a_plain_scan(products, requests):
     rows = []

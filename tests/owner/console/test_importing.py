@@ -133,3 +133,8 @@ def test_later_drops_update_stock_add_a_currency_and_change_nothing_if_they_fail
     assert load_settings(shop.home).shop.timezone == "UTC"
     owner.click("Change a choice and try again")
     assert owner.page.input_value("[name=timezone]") == "Asia/Tokyo"
+
+    owner.drop(shop.file("Item,Each,Active\nMug,5,yes\nCup,4,no\n"))
+    owner.click("Products that I sell")
+    owner.page.get_by_label("Publish every row").check()
+    assert "Published 2 products" in owner.run_import(column_name="Item", column_price="Each")

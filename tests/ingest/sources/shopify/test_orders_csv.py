@@ -218,10 +218,13 @@ def test_a_product_export_added_alone_updates_stock_and_costs(books):
     assert "--currency" in books.refusal(listed, adds=True, currency=None)
     assert books.publish(listed, adds=True).metadata.revision == together
     header = "Handle,Option1 Value,SKU,Location,Available\n"
-    inventory = books.file("inventory.csv", f"{header}table,Oak,,Shop,4\ntable,Oak,,Depot,5\n")
+    inventory = books.file(
+        "inventory.csv", f"{header}table,Oak,,Shop,4\ntable,Oak,,Depot,5\ntable,Pine,,Shop,n/a\n"
+    )
     assert "Give the product export with it" in books.refusal(inventory, adds=True)
     books.publish(books.file("listed.csv", PRODUCTS.replace(",700,", ",600,")), more=[inventory], adds=True)
     assert books.server.call("get_product", sku="TABLE-OAK")["stock"] == 9
+    assert [item["stock"] for item in books.server.call("stock_report", view="all")["items"]] == [9]
     assert books.get(1)["profit"] == "600.50"
     os.utime(listed, (1e9, 1e9))
     books.publish(listed, adds=True)

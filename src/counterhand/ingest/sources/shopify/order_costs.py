@@ -64,17 +64,16 @@ def stage_products(files: ProductFiles, staging: Staging, context: ImportContext
 
 
 def _quantities(file: SourceFile, inventory: Sequence[SourceFile], context: ImportContext) -> dict[int, str]:
-    """Return the quantity of each row's variant, as the storefront counts it."""
+    """Return the quantity of each row's variant, as the storefront counts it. Blank is not known."""
     if not (table := next(filter(products_csv.recognises, candidate_tables(file)), None)):
         raise CounterhandError(f"{file.name} is not recognised as a Shopify {PRODUCTS}.")
     # What is wrong for shoppers is for the import of products to say.
     listings = products_csv.read(table, replace(context, notes=Notes()))
     apply_inventory(inventory, listings, context)
     return {
-        variant.place: unambiguous_text(variant.stock.quantity)
+        variant.place: "" if variant.stock.quantity is None else unambiguous_text(variant.stock.quantity)
         for listing in listings
         for variant in listing.variants
-        if variant.stock.quantity is not None
     }
 
 

@@ -99,14 +99,17 @@ def withdraw(home: Path, kind: SnapshotKind) -> None:
             _remove_unserved(home, kind)
 
 
+def folders_in_use(home: Path, kind: SnapshotKind) -> set[str]:
+    """Return the names of the served snapshot's folder and the kept one's."""
+    return {each.folder for each in (served_manifest(home, kind), kept_manifest(home, kind)) if each}
+
+
 def _remove_unserved(home: Path, kind: SnapshotKind) -> None:
     """Remove replaced snapshots and the leftovers of killed imports.
 
     On Unix, a server can still read the files it has open. On Windows, they stay until a later import.
     """
-    wanted = {
-        manifest.folder for manifest in (served_manifest(home, kind), kept_manifest(home, kind)) if manifest
-    }
+    wanted = folders_in_use(home, kind)
     for folder in kind.root(home).iterdir():
         if folder.is_dir() and folder.name not in wanted:
             shutil.rmtree(folder, ignore_errors=True)

@@ -62,6 +62,10 @@ class Settings(BaseSettings):
     mail: MailSettings = MailSettings()
     webhook: WebhookSettings = WebhookSettings()
 
+    @property
+    def can_send(self) -> bool:
+        return bool(self.mail.host or self.webhook.url)
+
     def live_shop(self, platform: Platform) -> ShopifySettings | WooCommerceSettings:
         return self.shopify if platform == "shopify" else self.woocommerce
 

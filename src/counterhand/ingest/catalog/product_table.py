@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from counterhand.core.errors import BadValueError, CounterhandError
-from counterhand.core.text import comma_list, lookup_key, quoted, quoted_cell
+from counterhand.core.errors import BadValueError
+from counterhand.core.text import lookup_key, quoted, quoted_cell
 from counterhand.ingest.catalog.listing import Listing
 from counterhand.ingest.catalog.stock_status import Stock
 from counterhand.ingest.catalog.table_checks import heed_unread_columns
@@ -42,11 +42,7 @@ class ProductTable:
 
     def require(self, **headers: str) -> None:
         """Refuse the file unless it has these fields. Each comes with the header to ask for."""
-        if missing := [header for field, header in headers.items() if field not in self.at]:
-            raise CounterhandError(
-                f"{self._table.file_name} has no column {comma_list(missing)}. Export it again with all "
-                "columns."
-            )
+        self._table.refuse_if_missing([header for field, header in headers.items() if field not in self.at])
 
     def rows(self) -> Iterator[tuple[Row, Cells, bool]]:
         """Yield each row, its cells, and whether they line up. One that does not is reported."""

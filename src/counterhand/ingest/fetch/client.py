@@ -116,8 +116,7 @@ class WebClient:
                 if moved := response.next_request:
                     raise CounterhandError(
                         f"{url.host} redirects to {moved.url.scheme}://{moved.url.host}, where the "
-                        "credentials "
-                        "are not sent. If the shop is there, link that address."
+                        "credentials are not sent. If the shop is there, link that address."
                     )
                 _check_if_transient(response)
                 with suppress(KeyError, ValueError, TypeError):

@@ -10,10 +10,11 @@ from itertools import islice
 
 from counterhand.core.errors import CounterhandError
 from counterhand.core.progress import Progress, no_progress
-from counterhand.core.text import quoted, quoted_cell
+from counterhand.core.text import comma_list, quoted, quoted_cell
 from counterhand.ingest.formats.delimited import Row, delimited_rows
 from counterhand.ingest.formats.files import SourceFile
-from counterhand.ingest.formats.workbooks import read_sheets
+from counterhand.ingest.formats.notes import Notes
+from counterhand.ingest.formats.workbooks import note_unread_sheets, read_sheets
 
 _SEPARATORS = ",;\t|"
 _ROWS_BEFORE_HEADER = 25
@@ -70,6 +71,13 @@ class Table:
         found = {field: self.column(*headers) for field, headers in names.items()}
         return {field: column for field, column in found.items() if column is not None}
 
+    def refuse_if_missing(self, headers: Sequence[str]) -> None:
+        """`headers` are those that a reader needs and did not find."""
+        if headers:
+            raise CounterhandError(
+                f"{self.file_name} has no column {comma_list(headers)}. Export it again with all columns."
+            )
+
     def rows(self, progress: Progress = no_progress) -> Iterator[Row]:
         """Yield the rows below the header, except blanks, repeats of the header and a code fence."""
         for row in self.every_row(progress):
@@ -113,6 +121,12 @@ def candidate_tables(file: SourceFile) -> Iterator[Table]:
     # A wrong separator can cause quoting errors, so the file is invalid only if every separator fails.
     if len(errors) == len(row_readers) and errors:
         raise errors[0]
+
+
+def note_how_read(file: SourceFile, notes: Notes) -> None:
+    """Warn of a guessed encoding, or of a workbook's sheets that were not read."""
+    file.note_encoding(notes)
+    note_unread_sheets(file, notes)
 
 
 def _regularity(rows: list[Row]) -> int:

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
-from counterhand.core.errors import CounterhandError
 from counterhand.core.progress import Progress, no_progress
-from counterhand.core.text import comma_list, quoted
+from counterhand.core.text import quoted
 from counterhand.ingest.formats.alignment import Alignment
 from counterhand.ingest.formats.cells import as_id
 from counterhand.ingest.formats.delimited import Row
@@ -22,11 +21,7 @@ class ExportTable:
         self.at = table.columns(names)
 
     def require(self, *fields: str) -> None:
-        if missing := [self._names[field][0] for field in fields if field not in self.at]:
-            raise CounterhandError(
-                f"{self.table.file_name} has no column {comma_list(missing)}. "
-                "Export it again with all columns."
-            )
+        self.table.refuse_if_missing([self._names[field][0] for field in fields if field not in self.at])
 
     def values(self, *fields: str) -> Iterator[str]:
         return self.table.values(*map(self.at.get, fields))

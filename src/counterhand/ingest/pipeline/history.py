@@ -11,9 +11,9 @@ from pydantic import ValidationError
 from counterhand.core.buyers import KEY_BYTES, BuyerKey
 from counterhand.core.private_files import write_private
 from counterhand.ingest.formats.notes import Notes
-from counterhand.ingest.orders.history.records import PART
+from counterhand.ingest.orders.history.records import read_parts
 from counterhand.ingest.orders.history.store import OrderHistory
-from counterhand.ingest.publish import SnapshotDraft, kept_manifest
+from counterhand.ingest.publish import SnapshotDraft, folders_in_use
 from counterhand.snapshots.manifest import served_manifest
 from counterhand.snapshots.orders.storage import ORDERS
 
@@ -52,9 +52,7 @@ def new_history(
         ) as history:
             yield history
     finally:
-        wanted = {
-            each.folder for each in (served_manifest(home, ORDERS), kept_manifest(home, ORDERS)) if each
-        }
+        wanted = folders_in_use(home, ORDERS)
         for path in folder.glob(f"*{_SUFFIX}"):
             if path.stem not in wanted:
                 path.unlink()
@@ -65,8 +63,5 @@ def served_formats(home: Path) -> set[str]:
     with suppress(sqlite3.DatabaseError, ValidationError):
         if path := served_history(home):
             with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as database:
-                return {
-                    PART.validate_json(record).format
-                    for (record,) in database.execute("SELECT record FROM parts")
-                }
+                return {part.format for part in read_parts(database).values()}
     return set()

@@ -9,8 +9,7 @@ from counterhand.core.text import with_article
 from counterhand.ingest.formats.archives import open_sources
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.files import SourceFile
-from counterhand.ingest.formats.tables import Table, candidate_tables
-from counterhand.ingest.formats.workbooks import note_unread_sheets
+from counterhand.ingest.formats.tables import Table, candidate_tables, note_how_read
 from counterhand.ingest.orders.staging import OrderReader
 from counterhand.ingest.pipeline.product_formats import TABLE_FORMATS
 from counterhand.ingest.pipeline.source import Source
@@ -42,8 +41,7 @@ def file_readers(source: Source, context: ImportContext, *, has_orders: bool) ->
         for paths in (source.files, [source.transactions], [source.products])
     )
     for file in (*files, *transactions, *products):
-        file.note_encoding(context.notes)
-        note_unread_sheets(file, context.notes)
+        note_how_read(file, context.notes)
     tables: dict[str, list[tuple[SourceFile, Table]]] = defaultdict(list)
     for file in () if source.columns else files:
         kind, table = _recognised(file)

@@ -10,8 +10,7 @@ from counterhand.ingest.catalog.table_checks import drop_destroyed_options
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.files import SourceFile
 from counterhand.ingest.formats.json_files import read_json
-from counterhand.ingest.formats.tables import Table, candidate_tables
-from counterhand.ingest.formats.workbooks import note_unread_sheets
+from counterhand.ingest.formats.tables import Table, candidate_tables, note_how_read
 from counterhand.ingest.formats.xml_files import root_name
 from counterhand.ingest.pipeline.unknown_tables import unknown_table_error
 from counterhand.ingest.sources.etsy import listings_csv as etsy
@@ -61,8 +60,7 @@ def read_product_file(
         drop_destroyed_options(found[1], context.notes)
     else:
         found = _read(file, context)
-    file.note_encoding(context.notes)
-    note_unread_sheets(file, context.notes)
+    note_how_read(file, context.notes)
     return found
 
 

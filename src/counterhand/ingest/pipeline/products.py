@@ -19,7 +19,7 @@ from counterhand.ingest.catalog.writer import write_catalog
 from counterhand.ingest.formats.archives import open_sources
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.notes import Notes
-from counterhand.ingest.formats.workbooks import note_unread_sheets
+from counterhand.ingest.formats.tables import note_how_read
 from counterhand.ingest.pipeline.downloads import downloaded, web_client
 from counterhand.ingest.pipeline.meaning import MeaningReport, add_meaning
 from counterhand.ingest.pipeline.product_files import read_product_files
@@ -176,8 +176,7 @@ def _read_export(source: Source, context: ImportContext) -> _SourceProducts:
         files = open_sources(source.inventory_files, source.encoding, context.notes)
         inventory_csv.apply_inventory(files, listings, context)
         for file in files:
-            file.note_encoding(context.notes)
-            note_unread_sheets(file, context.notes)
+            note_how_read(file, context.notes)
             data_as_of = min(data_as_of, file.modified_at)
     return _SourceProducts(name, data_as_of, format_name, listings, context)
 

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from counterhand.core.errors import CounterhandError, explain
+from counterhand.core.processes import stop_with_parent
 from counterhand.core.progress import Progress
 
 # Where it can, each job starts from a process that has loaded the pipeline, which saves seconds.
@@ -122,7 +123,7 @@ def _work(home: Path, pipe: Connection) -> None:
     # Unwinding the stack removes half-written files.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_stop_with_the_console, daemon=True).start()
+    stop_with_parent()
     told, told_at = "", 0.0
 
     def progress(stage: str, done: int, total: int) -> None:
@@ -137,9 +138,3 @@ def _work(home: Path, pipe: Connection) -> None:
                 pipe.send(outcome)
         except Exception as error:
             pipe.send(Outcome("That did not work", "bad", [explain(error)]))
-
-
-def _stop_with_the_console() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        signal.raise_signal(signal.SIGTERM)

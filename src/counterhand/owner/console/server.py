@@ -1,12 +1,12 @@
 """Running the console on loopback."""
 
-import socket
 from collections.abc import Callable
 from pathlib import Path
 
 import uvicorn
 
 from counterhand.core.errors import CounterhandError
+from counterhand.core.sockets import listening_socket
 from counterhand.owner.console.access import Access
 from counterhand.owner.console.app import create_app
 from counterhand.owner.console.shop import Shop
@@ -18,9 +18,7 @@ def serve_console(home: Path, port: int, on_listening: Callable[[str], None]) ->
     """`on_listening` is given the address that signs in. With port 0, any free one is taken."""
     shop = Shop(home)
     try:
-        with socket.create_server(("127.0.0.1", port)) as bound:
-            # asyncio disables Nagle's algorithm only on sockets whose protocol is IPPROTO_TCP.
-            listener = socket.socket(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP, bound.detach())
+        listener = listening_socket("127.0.0.1", port)
     except OSError as error:
         raise CounterhandError(f"Cannot listen on port {port}: {error.strerror}. Leave out --port.") from None
     with listener:

@@ -67,7 +67,7 @@ def plan_hosting(home: Path, settings: Settings, domain: str, services_domain: s
         raise CounterhandError(
             f"Each server needs a name that nothing else uses, not even the shop. Try assistant.{domain}"
         )
-    auth, can_send = settings.auth, bool(settings.mail.host or settings.webhook.url)
+    auth, can_send = settings.auth, settings.can_send
     is_builtin = auth.builtin or (not auth.issuer and (can_send or not settings.http.public_browsing))
     urls = {
         "public_url": f"https://{domain}",

@@ -1,11 +1,8 @@
 """Running the HTTP server, in one process or several."""
 
 import logging
-import multiprocessing
-import signal
 import socket
 import ssl
-import threading
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,6 +11,8 @@ from starlette.types import ASGIApp
 from uvicorn.supervisors import Multiprocess
 
 from counterhand.core.errors import CounterhandError
+from counterhand.core.processes import stop_with_parent
+from counterhand.core.sockets import listening_socket
 from counterhand.serve.http.app import create_app
 from counterhand.serve.http.site import Site, site_of, split_address
 from counterhand.settings.loading import Settings, load_settings
@@ -36,15 +35,8 @@ class _AppFactory:
     def __call__(self) -> ASGIApp:
         logging.basicConfig(level=logging.WARNING, format="%(levelname)s: %(message)s")
         if self.is_worker:
-            threading.Thread(target=_stop_with_parent, daemon=True).start()
+            stop_with_parent()
         return create_app(self.site, self.home, self.settings, keep_sessions=self.keep_sessions)
-
-
-def _stop_with_parent() -> None:
-    """A parent that is killed cannot stop its workers, which would keep the port and the old settings."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        signal.raise_signal(signal.SIGTERM)
 
 
 def serve_http(server: str, home: Path, address: str, workers: int) -> None:
@@ -84,10 +76,7 @@ def serve_http(server: str, home: Path, address: str, workers: int) -> None:
 
 def _bound(host: str, port: int) -> socket.socket:
     try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        with socket.create_server((host, port), family=family) as bound:
-            # asyncio disables Nagle's algorithm only on sockets whose protocol is IPPROTO_TCP.
-            return socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP, bound.detach())
+        return listening_socket(host, port)
     except OSError as error:
         raise CounterhandError(f"Cannot listen on {host}:{port}: {error.strerror}.") from None
 

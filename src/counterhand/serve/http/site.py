@@ -59,7 +59,7 @@ def _check_sign_in(server: str, settings: Settings) -> None:
         return
     if auth.issuer:
         raise CounterhandError("Both auth.builtin and auth.issuer are set. Keep one way to sign in.")
-    if server == "storefront" and not (settings.mail.host or settings.webhook.url):
+    if server == "storefront" and not settings.can_send:
         raise CounterhandError("auth.builtin signs shoppers in by email, so set mail.host and mail.sender.")
     if server == "services" and not settings.http.public_url:
         raise CounterhandError(

@@ -32,8 +32,10 @@ def replaces(added: Order, added_part: Part, stored: Order, stored_part: Part) -
         return not _outdates_live_copy(stored, stored_part, added, added_part)
     if stored_part.shop:
         return _outdates_live_copy(added, added_part, stored, stored_part)
-    if is_behind(added, stored) or is_behind(stored, added):
-        return is_behind(stored, added)
+    if is_behind(stored, added):
+        return True
+    if is_behind(added, stored):
+        return False
     return added_part.as_of(added) >= stored_part.as_of(stored)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from counterhand.ingest.orders.history.records import ORDER, PART, Part
+from counterhand.ingest.orders.history.records import ORDER, Part, read_parts
 from counterhand.ingest.orders.model import Order
 
 
@@ -18,8 +18,7 @@ class RecentOrders:
         self.since = (
             datetime.fromtimestamp(int(self._database.execute(query, [now]).fetchone()[0]), UTC) - span
         )
-        rows = self._database.execute("SELECT id, record FROM parts")
-        self._parts = {number: PART.validate_json(record) for number, record in rows}
+        self._parts = read_parts(self._database)
         self.as_of = max(part.coverage.as_of for part in self._parts.values())
         self.key_fingerprint: str = self._database.execute("SELECT customer_key FROM about").fetchone()[0]
 

@@ -1,5 +1,6 @@
 """The records of the history. Their JSON is a stored format, so fields may be added but never renamed."""
 
+import sqlite3
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -66,3 +67,8 @@ class StoredOrder(NamedTuple):
 
     def order(self) -> Order:
         return ORDER.validate_json(self.record)
+
+
+def read_parts(history: sqlite3.Connection) -> dict[int, Part]:
+    rows = history.execute("SELECT id, record FROM parts")
+    return {number: PART.validate_json(record) for number, record in rows}

@@ -20,6 +20,7 @@ from counterhand.ingest.orders.history.records import (
     Part,
     ProductList,
     StoredOrder,
+    read_parts,
 )
 from counterhand.ingest.orders.model import COMMENT, Event, Order
 
@@ -56,10 +57,7 @@ class OrderHistory:
         except BaseException:
             self.close()
             raise
-        self.parts = {
-            number: PART.validate_json(record)
-            for number, record in self._database.execute("SELECT id, record FROM parts")
-        }
+        self.parts = read_parts(self._database)
 
     def _open(self, key_fingerprint: str, *, is_new: bool) -> None:
         database = self._database
@@ -73,9 +71,8 @@ class OrderHistory:
             raise CounterhandError("A newer Counterhand wrote the history of orders. Upgrade to add to it.")
         elif database.execute("SELECT customer_key FROM about").fetchone()[0] != key_fingerprint:
             self._notes.about_file(
-                "history/customer.key has been lost or replaced, so earlier buyers count as new. Put "
-                "it back, "
-                "or import all orders again."
+                "history/customer.key has been lost or replaced, so earlier buyers count as new. "
+                "Put it back, or import all orders again."
             )
 
     def close(self) -> None:

@@ -32,9 +32,8 @@ from counterhand.settings.loading import Settings
 def only_recent_orders(days: int) -> str:
     return (
         f"The shop shows the app only the last {days} days of orders. Those stay once they are read. "
-        "For older "
-        "ones, give the app the scope read_all_orders, or export them under Orders > Export and run: "
-        "counterhand import orders orders_export.csv --add"
+        "For older ones, give the app the scope read_all_orders, or export them under Orders > Export "
+        "and run: counterhand import orders orders_export.csv --add"
     )
 
 
@@ -198,8 +197,7 @@ class LiveShop:
             formats = comma_list(dict.fromkeys(with_article(other.format) for other in others))
             warnings.append(
                 f"The earlier orders, from {formats}, are kept beside the shop's. If they are not this "
-                "shop's, "
-                "import its orders without --add."
+                "shop's, import its orders without --add."
             )
         for warning in filter(None, warnings):
             context.notes.about_file(warning)

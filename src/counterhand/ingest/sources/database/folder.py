@@ -20,8 +20,7 @@ from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.delimited import Row
 from counterhand.ingest.formats.files import SourceFile, open_source
 from counterhand.ingest.formats.spreadsheet_damage import is_destroyed_id
-from counterhand.ingest.formats.tables import Table, candidate_tables, column_key
-from counterhand.ingest.formats.workbooks import note_unread_sheets
+from counterhand.ingest.formats.tables import Table, candidate_tables, column_key, note_how_read
 from counterhand.ingest.sources.database.column_types import BLANKS, column_readers
 from counterhand.ingest.sources.database.connection import SqliteConnection
 
@@ -66,8 +65,7 @@ def open_folder(path: Path, queries: Mapping[str, str], context: ImportContext) 
             if non_product_names.has(table) or len(queries) == 1:
                 times.append(source.modified_at)
             _load(database, table, _best_table(source, names), names, context)
-            source.note_encoding(context.notes)
-            note_unread_sheets(source, context.notes)
+            note_how_read(source, context.notes)
         database.commit()
         data_as_of = min(times, default=datetime.now(UTC))
         connection = FolderConnection(path.resolve().name, data_as_of, database, list(tables.values()))

@@ -13,8 +13,7 @@ def as_markdown(file_name: str, markup: str) -> str:
     markup = without_scripts(markup)
     too_large = CounterhandError(
         f"{file_name} is past the limit for HTML: {MAX_TAGS:,} tags, {MAX_CHARACTERS:,} characters "
-        "without its "
-        "scripts, and a few hundred levels. Save its text alone."
+        "without its scripts, and a few hundred levels. Save its text alone."
     )
     if markup.count("<") >= MAX_TAGS or len(markup) > MAX_CHARACTERS:
         raise too_large

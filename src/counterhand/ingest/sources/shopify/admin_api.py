@@ -5,9 +5,9 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from counterhand.core.errors import BadValueError, CounterhandError
+from counterhand.core.errors import CounterhandError
 from counterhand.core.text import comma_list
-from counterhand.ingest.catalog.listing import UNREADABLE, Listing
+from counterhand.ingest.catalog.listing import Listing
 from counterhand.ingest.fetch.client import WebClient
 from counterhand.ingest.fetch.shop_api import Page, RemoteOrder, ShopFacts
 from counterhand.ingest.formats.context import ImportContext
@@ -30,8 +30,7 @@ _WITHHELD = {
 }
 _NO_LOCATIONS = (
     "The app lacks the scope read_locations, so stock is Shopify's own total for online channels, and "
-    "a count "
-    "changed by hand may show a day late."
+    "a count changed by hand may show a day late."
 )
 
 
@@ -118,15 +117,7 @@ class ShopifyApi:
     def listings(
         self, records: Sequence[JsonObject], facts: ShopFacts, context: ImportContext
     ) -> list[Listing]:
-        listings = []
-        for record in records:
-            place = int(record["id"].removeprefix(_PRODUCT_ID))
-            try:
-                listings.append(graphql_listing(GraphqlProduct.parse(record), place, context))
-            except BadValueError as error:
-                context.leave_out(place, error)
-                listings.append(Listing(place, "", hidden_because=UNREADABLE))
-        return listings
+        return [graphql_listing(each, int(each["id"].removeprefix(_PRODUCT_ID)), context) for each in records]
 
     def ordered_products(self, record: JsonObject) -> Iterator[OrderedProduct]:
         product = GraphqlProduct.parse(record)

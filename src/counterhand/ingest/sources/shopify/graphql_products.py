@@ -11,10 +11,10 @@ from pydantic import BeforeValidator
 
 from counterhand.core.errors import BadValueError
 from counterhand.core.text import clean_line, lookup_key, slug
-from counterhand.ingest.catalog.listing import ListedVariant, Listing
+from counterhand.ingest.catalog.listing import UNREADABLE, ListedVariant, Listing
 from counterhand.ingest.catalog.stock_status import Stock
 from counterhand.ingest.formats.context import ImportContext
-from counterhand.ingest.formats.json_records import Flag, Items, Text
+from counterhand.ingest.formats.json_records import Flag, Items, JsonObject, Text
 from counterhand.ingest.formats.numbers import Amount, AmountReader
 from counterhand.ingest.sources.shopify import product_rules
 from counterhand.ingest.sources.shopify.graphql_records import GraphqlRecord, Money, Nodes
@@ -138,7 +138,16 @@ class GraphqlProduct(GraphqlRecord):
         return self.category.full_name or self.category.name if self.category else ""
 
 
-def graphql_listing(product: GraphqlProduct, place: int, context: ImportContext) -> Listing:
+def graphql_listing(record: JsonObject, place: int, context: ImportContext) -> Listing:
+    """A record that cannot be read is reported, and gives a hidden listing."""
+    try:
+        return _listing(GraphqlProduct.parse(record), place, context)
+    except BadValueError as error:
+        context.leave_out(place, error)
+        return Listing(place, "", hidden_because=UNREADABLE)
+
+
+def _listing(product: GraphqlProduct, place: int, context: ImportContext) -> Listing:
     handle = clean_line(product.handle) or slug(product.title)
     variants = product.variants or [GraphqlVariant(price=product.price_range_v2.min_variant_price)]
     published = [variant for variant in variants if variant.id not in product.unpublished_variants]

@@ -3,13 +3,13 @@
 import re
 from typing import Any
 
-from counterhand.core.errors import BadValueError, CounterhandError
-from counterhand.ingest.catalog.listing import UNREADABLE, Listing
+from counterhand.core.errors import CounterhandError
+from counterhand.ingest.catalog.listing import Listing
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.files import SourceFile
 from counterhand.ingest.formats.json_files import read_json_lines
 from counterhand.ingest.formats.json_records import JsonObject
-from counterhand.ingest.sources.shopify.graphql_products import GraphqlProduct, graphql_listing, picture_of
+from counterhand.ingest.sources.shopify.graphql_products import graphql_listing, picture_of
 
 NAME = "Shopify bulk query's result"
 
@@ -48,14 +48,7 @@ def read(file: SourceFile, context: ImportContext) -> list[Listing]:
         context.notes.about_file(
             "The query did not ask for status or onlineStoreUrl, so every product is published."
         )
-    listings = []
-    for number, record in products.values():
-        try:
-            listings.append(graphql_listing(GraphqlProduct.parse(record), number, context))
-        except BadValueError as error:
-            context.leave_out(number, error)
-            listings.append(Listing(number, "", hidden_because=UNREADABLE))
-    return listings
+    return [graphql_listing(record, number, context) for number, record in products.values()]
 
 
 def _type(record: Any) -> str:

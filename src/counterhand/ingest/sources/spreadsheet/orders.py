@@ -38,9 +38,8 @@ def stage(
     export = ExportTable(table, {field: [name] for field, name in columns.items() if name}, context.notes)
     if "created_at" not in export.at or not export.at.keys() & {"unit_price", "amount"}:
         raise CounterhandError(
-            f"Name the columns of {file.name} that hold the day and the price: --column "
-            "created_at=HEADER and "
-            "--column unit_price=HEADER, or amount=HEADER for a line's total."
+            f"Name the columns of {file.name} that hold the day and the price: "
+            "--column created_at=HEADER and --column unit_price=HEADER, or amount=HEADER for a line's total."
         )
     if "quantity" not in export.at:
         context.notes.about_file("No column is named for quantity, so each row counts as one item.")
@@ -48,9 +47,9 @@ def stage(
         context.notes.about_file(
             f"Cancelled orders count as paid, unless you name {file.name}'s --column status."
         )
-    parser = ExportCells(export, ("unit_price", "amount"), ("created_at",), context)
-    # A row keeps its ID when the shop's zone is corrected.
-    in_utc = ExportCells(export, (), ("created_at",), replace(context, zone=UTC))
+    # An ID that is made from the row must stay the same when the shop's zone is corrected.
+    zone = context.zone if "order_id" in export.at else UTC
+    parser = ExportCells(export, ("unit_price", "amount"), ("created_at",), replace(context, zone=zone))
     days: dict[str, str] = {}
     repeats: Counter[str] = Counter()
     for row, cells in export.rows(context.progress, unpublished=("customer", "country")):
@@ -65,9 +64,7 @@ def stage(
             key = as_id(cells["order_id"])
         else:
             numbers = [float(parser.amount(row, cells[field]) or 0) for field in _OF_A_SALE[1:]]
-            key = _made_id(
-                [in_utc.time(row, cells["created_at"]), cells["name"], cells["sku"], *numbers], repeats
-            )
+            key = _made_id([time, cells["name"], cells["sku"], *numbers], repeats)
         if not key:
             export.fault("Rows with no order ID, left out", row)
             continue

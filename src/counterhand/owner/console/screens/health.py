@@ -47,7 +47,7 @@ async def overview(view: View) -> Response:
         sources=_sources(view, state),
         can_sync=settings.sources.are_named,
         is_held_back=any(step.state == "held_back" for step in state.last_steps.values()),
-        can_send=bool(settings.mail.host or settings.webhook.url),
+        can_send=settings.can_send,
         mail=await run_in_threadpool(_mail, view),
         evidence=evidence,
         checks=Table("Checks", "", ("Check", "Result", "Detail"), rows, len(rows)),

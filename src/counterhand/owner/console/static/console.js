@@ -2,7 +2,7 @@
 
 const all = (selector) => [...document.querySelectorAll(selector)];
 
-// Choosing a period applies it. Typing a date means that the dates count.
+// A chosen period counts in place of the dates, until a date is typed.
 for (const form of all("form[data-range]")) {
   const { period, since, until } = form.elements;
   for (const date of [since, until]) date.addEventListener("input", () => (period.value = ""));

@@ -1,6 +1,7 @@
-"""Writing a file atomically, with owner-only permissions."""
+"""Writing a file atomically with owner-only permissions, or sharing one that is written already."""
 
 import os
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -30,3 +31,11 @@ def write_private(path: Path, content: bytes, mode: int = 0o600) -> None:
     finally:
         if name:
             Path(name).unlink(missing_ok=True)
+
+
+def link_or_copy(source: Path, target: Path) -> None:
+    """For a file that is never changed. Some file systems have no hard links."""
+    try:
+        target.hardlink_to(source)
+    except OSError:
+        shutil.copy(source, target)

@@ -99,6 +99,15 @@ def withdraw(home: Path, kind: SnapshotKind) -> None:
             _remove_unserved(home, kind)
 
 
+def intact_snapshot(home: Path, kind: SnapshotKind) -> Path | None:
+    """Return the served snapshot's folder, if a new one can be built on it. The caller holds the lock."""
+    served = served_manifest(home, kind)
+    if not served or served.format_version != kind.format_version:
+        return None
+    folder = kind.root(home) / served.folder
+    return None if damaged_files(folder, served.files, read_all=True) else folder
+
+
 def folders_in_use(home: Path, kind: SnapshotKind) -> set[str]:
     """Return the names of the served snapshot's folder and the kept one's."""
     return {each.folder for each in (served_manifest(home, kind), kept_manifest(home, kind)) if each}

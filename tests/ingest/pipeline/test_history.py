@@ -10,6 +10,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from counterhand.ingest.orders.history.files import open_published
+from counterhand.ingest.pipeline.history import served_history
 from tests.driving import home_bytes, rounds, run
 from tests.exports import product, shopify
 from tests.ingest.sources.shopify.order_exports import CANCELLED, PRODUCTS, export, line, order, transactions
@@ -63,10 +65,9 @@ def test_returning_customers_span_the_parts_by_a_keyed_hash(books, tmp_path):
     assert b"canary" not in home_bytes(books.home).lower()
 
     def hashes(home):
-        with closing(
-            sqlite3.connect(max((home / "history").glob("*.sqlite"), key=os.path.getmtime))
-        ) as history:
-            return set(history.execute("SELECT json_extract(CAST(record AS TEXT), '$.customer') FROM orders"))
+        query = "SELECT json_extract(CAST(record AS TEXT), '$.customer') FROM whole_orders"
+        with closing(open_published(served_history(home))) as history:
+            return set(history.execute(query))
 
     own, books.home = hashes(books.home), tmp_path / "another"
     add(books, order(1))
@@ -109,7 +110,7 @@ def test_comments_leave_the_history_once_they_are_turned_off(books):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        ("PRAGMA user_version = 2", "newer Counterhand"),
+        ("PRAGMA user_version = 3", "newer Counterhand"),
         ("UPDATE orders SET record = '{'", "is damaged"),
         ("DELETE FROM orders", "would be lost"),
     ],

@@ -16,11 +16,10 @@ from counterhand.settings.loading import Settings, load_settings
 from counterhand.settings.writing import set_settings
 from counterhand.shoppers.database import ShopperDatabase
 from counterhand.shoppers.tables import metadata
-from counterhand.snapshots.manifest import served_manifest
-from counterhand.snapshots.orders.storage import ORDERS
 from tests.driving import home_bytes, run, wait_until
 from tests.serve.http.signin.driving import Assistant, publish_orders
 from tests.shoppers.driving import JACKET
+from tests.snapshot_contents import VIEWS, order_rows
 
 STORED = Path(__file__).parents[2] / "stored"
 
@@ -97,8 +96,7 @@ def test_a_restore_gives_the_same_shop_and_never_overwrites_unasked(saved, tmp_p
     old, new = tmp_path / "old", tmp_path / "new"
     assert restored(new, saved).orders == 40
     assert rows_of(new) == rows_of(old)
-    revisions = [served_manifest(home, ORDERS).revision for home in (old, new)]
-    assert revisions[0] == revisions[1]
+    assert order_rows(new, VIEWS) == order_rows(old, VIEWS)
     assert (new / "templates" / "restock.txt").read_text() == "Ours"
     assert b"canary" not in home_bytes(new)
     assert {stat.S_IMODE(path.stat().st_mode) for path in new.rglob("*") if path.is_file()} == {0o600}

@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 
 from counterhand.core.text import lookup_key
 from counterhand.snapshots.orders import queries
-from counterhand.snapshots.orders.analytics import blocks
 from tests.orders_shop import MUG, SOLD_OUT, TEA, ago
 
 
@@ -21,8 +20,7 @@ def plain_rows(books, query):
         return snapshot.execute(query).fetchall()
 
 
-def test_groups_of_any_range_are_the_sums_of_its_rows(books, monkeypatch):
-    monkeypatch.setattr(blocks, "SIZES", (2, 8, 32))
+def test_groups_of_any_range_are_the_sums_of_its_rows(books):
     chance = random.Random(5)
     for day in range(100):
         items = [

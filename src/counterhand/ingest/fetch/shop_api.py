@@ -36,3 +36,10 @@ class RemoteOrder(NamedTuple):
     number: str
     # It changes when the order does.
     version: str
+
+
+class Bookmark(NamedTuple):
+    """A place in the changes to a shop's products or orders. Two of different series cannot be compared."""
+
+    series: str
+    change: int

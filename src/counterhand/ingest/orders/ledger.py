@@ -4,10 +4,11 @@ Amounts are whole numbers of the currency's smallest unit, and shares always add
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 from counterhand.core.money import currency_digits
 from counterhand.core.weight import priced_units
@@ -19,8 +20,7 @@ from counterhand.snapshots.orders.model import REVENUE_STATUSES
 Doubt = Literal["not_a_sale", "unknown_amount", "no_items", "undated_return"]
 
 
-@dataclass(slots=True)
-class Line:
+class Line(Struct):
     # None where the source lists no items.
     item: Item | None
     units: float = 0
@@ -36,12 +36,11 @@ class Line:
         return self.gross - self.discount - self.returned
 
 
-@dataclass(slots=True)
-class Entry:
+class Entry(Struct):
     """Shipping, tax and tips are negative in a return."""
 
     time: datetime | None
-    lines: list[Line] = field(default_factory=list)
+    lines: list[Line] = []
     shipping: int = 0
     tax: int = 0
     tips: int = 0

@@ -1,17 +1,21 @@
-"""Turning orders into the rows of the ledger's tables, and counting what the ledger had to assume."""
+"""An order's entries as rows of the ledger's tables, and what the ledger says of its assumptions."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping, Sequence
 
-from counterhand.core.money import currency_digits
-from counterhand.core.text import counted, lookup_key
-from counterhand.ingest.orders.ledger import Doubt, ledger_of
+from counterhand.core.text import counted
+from counterhand.ingest.orders.ledger import Doubt, Entry
 from counterhand.ingest.orders.model import Order, OrderedProduct
+from counterhand.ingest.orders.order_rows import Row, Tables
 from counterhand.ingest.orders.totals import Totals
-from counterhand.ingest.orders.variants import NOT_ITEMISED, Variants
+from counterhand.ingest.orders.variants import NOT_ITEMISED
 from counterhand.snapshots.orders.storage import NO_TIME
 
-Rows = list[tuple[object, ...]]
+# Without `variant` and `is_repeat`, which depend on other orders.
+LEDGER_COLUMNS = {
+    "ledger_lines": "time, part, line, currency, is_order, units, gross, discounts, returns, profit",
+    "ledger_orders": """channel, promo_code, time, part, currency, country, is_order, has_refund, units,
+        gross, discounts, returns, profit, costed, shipping, tax, tips""",
+}
 
 _DOUBTS: dict[Doubt, str] = {
     "unknown_amount": "An amount that is not known counts as 0, in {} of the data.",
@@ -21,75 +25,42 @@ _DOUBTS: dict[Doubt, str] = {
 }
 
 
-class LedgerRows:
-    def __init__(self, listed: Iterable[OrderedProduct]) -> None:
-        self._variants = Variants(listed)
-        self._doubts: Counter[Doubt] = Counter()
-        self._spellings: dict[str, str] = {}
-
-    def add(self, number: int, order: Order, totals: Totals, tables: Mapping[str, Rows]) -> None:
-        entries, doubts = ledger_of(order, totals)
-        for doubt in doubts:
-            self._doubts[doubt] += 1
-        labels = (
-            order.currency,
-            order.country,
-            self._spelled(order.channel),
-            self._spelled(order.promo_code),
-        )
-        line_rows = tables["ledger_lines"]
-        for part, entry in enumerate(entries):
-            key = (int(entry.time.timestamp()) if entry.time else NO_TIME, number, part)
-            units, gross, discounts, returns = 0.0, 0, 0, 0
-            profit = costed = None
-            # A credit note, whose lines are all returns, is no order.
-            is_order = not part and (not entry.lines or any(line.is_sold for line in entry.lines))
-            for at, line in enumerate(entry.lines):
-                line_profit = None
-                if line.cost is not None:
-                    line_profit = (net := line.net) - line.cost
-                    profit, costed = (profit or 0) + line_profit, (costed or 0) + net
-                variant = self._variants.number_of(line.item.product if line.item else NOT_ITEMISED)
-                amounts = (line.units, line.gross, line.discount, line.returned, line_profit)
-                line_rows.append((variant, *key, at, order.currency, int(line.is_sold), *amounts))
-                units += line.units
-                gross += line.gross
-                discounts += line.discount
-                returns += line.returned
-            tables["ledger_orders"].append(
-                (
-                    *(*key, *labels, order.is_repeat, is_order, is_order and _has_refund(order, totals)),
-                    *(
-                        units,
-                        gross,
-                        discounts,
-                        returns,
-                        profit,
-                        costed,
-                        entry.shipping,
-                        entry.tax,
-                        entry.tips,
-                    ),
-                )
+def ledger_rows(
+    order: Order, totals: Totals, entries: Sequence[Entry]
+) -> tuple[Tables, list[OrderedProduct]]:
+    """Also returns the product of each row of `ledger_lines`."""
+    line_rows: list[Row] = []
+    entry_rows: list[Row] = []
+    products, currency = [], order.currency
+    has_refund = order.status == "refunded" or bool(totals.refunded)
+    for part, entry in enumerate(entries):
+        time = int(entry.time.timestamp()) if entry.time else NO_TIME
+        units, gross, discounts, returns = 0.0, 0, 0, 0
+        profit = costed = None
+        # A credit note, whose lines are all returns, is no order.
+        is_order = not part and (not entry.lines or any(line.is_sold for line in entry.lines))
+        for at, line in enumerate(entry.lines):
+            line_profit = None
+            if line.cost is not None:
+                line_profit = (net := line.net) - line.cost
+                profit, costed = (profit or 0) + line_profit, (costed or 0) + net
+            products.append(line.item.product if line.item else NOT_ITEMISED)
+            amounts = (line.units, line.gross, line.discount, line.returned, line_profit)
+            line_rows.append((time, part, at, currency, int(line.is_sold), *amounts))
+            units += line.units
+            gross += line.gross
+            discounts += line.discount
+            returns += line.returned
+        entry_rows.append(
+            (
+                *(order.channel, order.promo_code, time, part, currency, order.country),
+                *(int(is_order), int(is_order and has_refund), units, gross, discounts, returns),
+                *(profit, costed, entry.shipping, entry.tax, entry.tips),
             )
-
-    def variant_rows(self, currency: str) -> Iterator[tuple[object, ...]]:
-        scale = 10 ** currency_digits(currency)
-        for number, (key, product_key, product_name, each) in enumerate(self._variants.described()):
-            names = (key, each.sku, each.name or key, product_key, product_name, each.category)
-            stock = None if each.stock is None or not each.listed_id else float(each.stock)
-            cost = None if each.cost is None else float(each.cost * scale)
-            yield (number, *names, each.unit, stock, cost, each.is_active is not False)
-
-    def gaps(self) -> list[str]:
-        return [
-            text.format(counted(n, "order")) for doubt, text in _DOUBTS.items() if (n := self._doubts[doubt])
-        ]
-
-    def _spelled(self, label: str) -> str:
-        """Shoppers type one code in any letter case."""
-        return label and self._spellings.setdefault(lookup_key(label), label)
+        )
+    return {"ledger_lines": line_rows, "ledger_orders": entry_rows}, products
 
 
-def _has_refund(order: Order, totals: Totals) -> bool:
-    return order.status == "refunded" or bool(totals.refunded)
+def ledger_gaps(orders: Mapping[str, int]) -> list[str]:
+    """`orders` counts those that have each doubt."""
+    return [text.format(counted(n, "order")) for doubt, text in _DOUBTS.items() if (n := orders[doubt])]

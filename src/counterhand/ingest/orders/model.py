@@ -1,13 +1,16 @@
 """An order as its source has it. Nothing here names a customer, though free text still may.
 
 The history stores these as JSON, so a field may be added with a default, but never renamed.
+They are structs, which are several times quicker than dataclasses to make, encode and decode.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 from typing import Literal
+
+from msgspec import Struct
 
 from counterhand.core.weight import Unit
 from counterhand.snapshots.orders.model import OrderStatus, PaymentStatus
@@ -21,8 +24,7 @@ CHANGE = "change"
 ZERO = Decimal(0)
 
 
-@dataclass(frozen=True, slots=True)
-class OrderedProduct:
+class OrderedProduct(Struct, frozen=True, omit_defaults=True):
     sku: str
     name: str = ""
     category: str = ""
@@ -36,9 +38,12 @@ class OrderedProduct:
     # Its ID in the source's list of products. Blank if it is not listed.
     listed_id: str = ""
 
+    @property
+    def is_sold_out(self) -> bool:
+        return self.stock is not None and self.stock <= 0
 
-@dataclass(slots=True)
-class Item:
+
+class Item(Struct, omit_defaults=True):
     product: OrderedProduct
     quantity: Decimal | None
     unit_price: Decimal | None
@@ -49,8 +54,7 @@ class Item:
     discount: Decimal | None = None
 
 
-@dataclass(slots=True)
-class ReturnedLine:
+class ReturnedLine(Struct, omit_defaults=True):
     # The index of the order's item.
     item: int
     quantity: Decimal
@@ -58,8 +62,7 @@ class ReturnedLine:
     amount: Decimal
 
 
-@dataclass(slots=True)
-class RefundSplit:
+class RefundSplit(Struct, omit_defaults=True):
     """What a refund was for, where the source says. The parts need not add up to it."""
 
     lines: list[ReturnedLine]
@@ -67,8 +70,7 @@ class RefundSplit:
     tax: Decimal = ZERO
 
 
-@dataclass(slots=True)
-class Payment:
+class Payment(Struct, omit_defaults=True):
     status: PaymentStatus
     amount: Decimal | None
     fee: Decimal | None = ZERO
@@ -77,8 +79,7 @@ class Payment:
     split: RefundSplit | None = None
 
 
-@dataclass(slots=True)
-class Shipment:
+class Shipment(Struct, omit_defaults=True):
     carrier: str = ""
     status: str = ""
     updated_at: datetime | None = None
@@ -88,15 +89,13 @@ class Shipment:
     parcel: int = 0
 
 
-@dataclass(slots=True)
-class Event:
+class Event(Struct, omit_defaults=True):
     type: str
     message: str = ""
     time: datetime | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class StatedPayment:
+class StatedPayment(Struct, frozen=True, omit_defaults=True):
     """The source's payment status for an order. It counts as evidence even without payment rows."""
 
     state: PaymentState
@@ -105,8 +104,7 @@ class StatedPayment:
     word: str
 
 
-@dataclass(slots=True)
-class Order:
+class Order(Struct, omit_defaults=True):
     """An amount is None where it is not known. Payments, shipments and events are oldest first."""
 
     id: str
@@ -138,16 +136,14 @@ class Order:
     customer: int | None = None
     # The same hash of the buyer's email address, by which they find the order. None if the source has none.
     email_key: int | None = None
-    # Whether its buyer has an earlier order.
-    is_repeat: bool | None = None
     # Whether the platform counts it as a sale. None leaves that to the general rule.
     is_sale: bool | None = None
-    items: list[Item] = field(default_factory=list)
-    payments: list[Payment] = field(default_factory=list)
-    shipments: list[Shipment] = field(default_factory=list)
-    events: list[Event] = field(default_factory=list)
+    items: list[Item] = []
+    payments: list[Payment] = []
+    shipments: list[Shipment] = []
+    events: list[Event] = []
     # Descriptions of this order's values that could not be parsed, such as "its discount".
-    unreadable: list[str] = field(default_factory=list)
+    unreadable: list[str] = []
 
     @property
     def payment_state(self) -> PaymentState | None:

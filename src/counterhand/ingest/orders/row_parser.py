@@ -178,7 +178,7 @@ class RowParser:
             status, amount = "refunded", -amount
         fee = self._money("payments", row, "fee", order, ZERO)
         time = self._time("payments", row, "created_at", order)
-        split = REFUND_SPLIT.validate_json(row["split"]) if row["split"] else None
+        split = REFUND_SPLIT.decode(row["split"]) if row["split"] else None
         return Payment(status, amount, fee, _label(row["provider"]), time, split)
 
     def shipment(self, row: Row, order: Order) -> Shipment:

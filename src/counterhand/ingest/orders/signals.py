@@ -1,4 +1,7 @@
-"""Rules that detect six kinds of order problem from the data alone, each with its evidence."""
+"""Rules that detect six kinds of order problem from the data alone, each with its evidence.
+
+A rule that depends on the time or on stock must also be known to `history/outdated.py`.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -144,9 +147,7 @@ def _out_of_stock_cancel(facts: _OrderFacts) -> Signal | None:
                 f"The order was cancelled after payment.{_quote_event(event.type, event.time, event.message)}"
             )
             return Signal("out_of_stock_cancel", evidence)
-    sold_out = [
-        item.product for item in order.items if item.product.stock is not None and item.product.stock <= 0
-    ]
+    sold_out = [item.product for item in order.items if item.product.is_sold_out]
     if (
         not sold_out
         or not order.created_at

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from pydantic import TypeAdapter
+from msgspec.json import Decoder
 
 from counterhand.core.buyers import BuyerKey
 from counterhand.ingest.formats.cells import Cell, as_id
@@ -32,7 +32,7 @@ _EXTRA = {
 STAGED = {table: every_column(table) + _EXTRA.get(table, ()) for table in COLUMNS}
 NO_STATUSES = "No order statuses were read, so every order counts as paid."
 # `payments.split` holds one as JSON.
-REFUND_SPLIT = TypeAdapter(RefundSplit)
+REFUND_SPLIT = Decoder(RefundSplit)
 
 
 @dataclass

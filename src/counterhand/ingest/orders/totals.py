@@ -1,8 +1,9 @@
 """An order's totals. Every amount is rounded to the currency's precision, or is None if unknown."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from decimal import Decimal
+
+from msgspec import Struct
 
 from counterhand.core.money import round_to_currency
 from counterhand.core.weight import Unit, priced_units
@@ -11,8 +12,7 @@ from counterhand.ingest.orders.model import ZERO, Coverage, Item, Order
 from counterhand.snapshots.orders.model import REVENUE_STATUSES
 
 
-@dataclass(slots=True)
-class Totals:
+class Totals(Struct):
     lines: list[Decimal | None]
     costs: list[Decimal | None]
     items_total: Decimal | None

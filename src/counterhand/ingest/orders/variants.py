@@ -3,7 +3,8 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from counterhand.core.text import lookup_key
 from counterhand.ingest.orders.model import OrderedProduct
@@ -11,21 +12,28 @@ from counterhand.ingest.orders.model import OrderedProduct
 NOT_ITEMISED = OrderedProduct("", "(no items listed)")
 
 
+def variant_key(product: OrderedProduct) -> str:
+    """Lines with one key are of one variant. No ID holds a line break."""
+    return product.listed_id or f"{product.sku}\n{product.name}"
+
+
 class Variants:
-    """Numbers the listed products, and then whatever else was sold."""
+    """The listed products, and after them whatever else was sold."""
 
     def __init__(self, listed: Iterable[OrderedProduct]) -> None:
         self._all = sorted(listed, key=lambda product: (product.sku, product.name, product.listed_id))
-        self._listed = {product.listed_id: number for number, product in enumerate(self._all)}
         self._by_sku: dict[str, list[int]] = defaultdict(list)
         self._by_text: dict[tuple[str, str], int] = {}
         for number, product in enumerate(self._all):
             self._by_sku[lookup_key(product.sku)].append(number)
             self._by_text.setdefault((product.sku, product.name), number)
 
-    def number_of(self, product: OrderedProduct) -> int:
-        if product.listed_id:
-            return self._listed[product.listed_id]
+    def listed_keys(self) -> list[str]:
+        """Call this before any other product is placed."""
+        return list(map(variant_key, self._all))
+
+    def place_of(self, product: OrderedProduct) -> int:
+        """For a product that is not listed. One that is new goes last."""
         if (text := (product.sku, product.name)) not in self._by_text:
             self._by_text[text] = self._renamed(product)
         return self._by_text[text]

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from pydantic import ValidationError
+from msgspec import DecodeError
 
 from counterhand.core.buyers import KEY_BYTES, BuyerKey
 from counterhand.core.private_files import write_private
 from counterhand.ingest.formats.notes import Notes
+from counterhand.ingest.orders.history.files import RECORDS_SUFFIX, SUFFIX, open_published
 from counterhand.ingest.orders.history.records import read_parts
 from counterhand.ingest.orders.history.store import OrderHistory
 from counterhand.ingest.publish import SnapshotDraft, folders_in_use
@@ -18,7 +19,6 @@ from counterhand.snapshots.manifest import served_manifest
 from counterhand.snapshots.orders.storage import ORDERS
 
 KEY_FILE = "customer.key"
-_SUFFIX = ".sqlite"
 
 
 def history_folder(home: Path) -> Path:
@@ -36,7 +36,7 @@ def customer_key(home: Path) -> BuyerKey:
 def served_history(home: Path) -> Path | None:
     """None if no orders are served, or if they were imported by a release that kept no history."""
     served = served_manifest(home, ORDERS)
-    path = history_folder(home) / f"{served.folder}{_SUFFIX}" if served else None
+    path = history_folder(home) / f"{served.folder}{SUFFIX}" if served else None
     return path if path and path.exists() else None
 
 
@@ -48,20 +48,20 @@ def new_history(
     fingerprint, folder = customer_key(home).fingerprint, history_folder(home)
     try:
         with closing(
-            OrderHistory(folder / f"{draft.folder.name}{_SUFFIX}", earlier, fingerprint, notes)
+            OrderHistory(folder / f"{draft.folder.name}{SUFFIX}", earlier, fingerprint, notes)
         ) as history:
             yield history
     finally:
         wanted = folders_in_use(home, ORDERS)
-        for path in folder.glob(f"*{_SUFFIX}"):
-            if path.stem not in wanted:
+        for path in list(folder.iterdir()):
+            if path.suffix in (SUFFIX, RECORDS_SUFFIX) and path.stem not in wanted:
                 path.unlink()
 
 
 def served_formats(home: Path) -> set[str]:
     """Return the formats that the served orders came in. There are none if the history cannot be read."""
-    with suppress(sqlite3.DatabaseError, ValidationError):
+    with suppress(sqlite3.DatabaseError, DecodeError):
         if path := served_history(home):
-            with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as database:
+            with closing(open_published(path)) as database:
                 return {part.format for part in read_parts(database).values()}
     return set()

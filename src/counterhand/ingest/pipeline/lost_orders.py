@@ -48,7 +48,8 @@ def refuse_to_lose_orders(home: Path, new: Path, source: Source) -> None:
 def keep_for_undo(home: Path, new: Path, revision: str, *, may_keep: bool) -> None:
     """Keep the snapshot that is being added to, unless the kept one holds orders that were dropped."""
     served = served_manifest(home, ORDERS)
-    if served and served.revision != revision and not _lost(home, kept_manifest(home, ORDERS), new):
+    is_changed = served and (served.revision != revision or not may_keep)
+    if is_changed and not _lost(home, kept_manifest(home, ORDERS), new):
         keep_snapshot(home, ORDERS, served if may_keep else None)
 
 
@@ -66,7 +67,11 @@ def undo_orders_import(home: Path, settings: Settings) -> int:
 def _lost(home: Path, manifest: Manifest | None, new: Path) -> int:
     if not manifest:
         return 0
-    query = "SELECT count(*) FROM order_rows WHERE key NOT IN (SELECT key FROM new.order_rows)"
+    # With ORDER BY, SQLite reads the two indexes side by side.
+    query = """
+        SELECT count(*)
+        FROM (SELECT key FROM order_rows EXCEPT SELECT key FROM new.order_rows ORDER BY key LIMIT -1)
+    """
     try:
         with closing(OrdersReader(ORDERS.root(home) / manifest.folder / DATABASE_FILE).connect()) as database:
             database.execute("ATTACH ? AS new", [f"{new.absolute().as_uri()}?mode=ro"])

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import ValidationError
+from msgspec import DecodeError
 
 from counterhand.core.errors import CounterhandError, TooFewItemsError
 from counterhand.core.progress import Progress, no_progress
@@ -29,11 +29,12 @@ from counterhand.ingest.pipeline.lost_orders import (
 from counterhand.ingest.pipeline.order_formats import file_readers
 from counterhand.ingest.pipeline.order_status import publish_order_status
 from counterhand.ingest.pipeline.source import Source
-from counterhand.ingest.publish import new_snapshot
+from counterhand.ingest.publish import intact_snapshot, new_snapshot
 from counterhand.ingest.sources.database.orders import stage_database
 from counterhand.ingest.sources.database.reader import CUSTOMERS, open_database
 from counterhand.settings.loading import Settings
-from counterhand.snapshots.orders.model import Cause, OrderStatus
+from counterhand.snapshots.orders.model import CAUSES, STATUSES, Cause, OrderStatus
+from counterhand.snapshots.orders.reader import OrdersReader
 from counterhand.snapshots.orders.storage import DATABASE_FILE, ORDERS, OrdersMetadata
 
 
@@ -52,6 +53,8 @@ class OrdersReport:
     earlier_orders: int
     # How many their buyers can look up. None if shoppers.order_status is off.
     for_shoppers: int | None
+    # How many were worked out in this import. The others' rows were taken from the earlier snapshot.
+    redone: int
 
     @property
     def orders(self) -> int:
@@ -73,8 +76,8 @@ def import_orders(
         earlier, path = served_history(home) if source.adds else None, draft.folder / DATABASE_FILE
         with new_history(home, draft, earlier, notes) as history:
             earlier_orders = history.count()
-            had_comments = not settings.orders.keep_comments and history.drop_comments()
-            had_tracking = not settings.shoppers.order_status and history.drop_tracking_numbers()
+            had_comments = history.drop_comments(are_kept=settings.orders.keep_comments)
+            had_tracking = history.drop_tracking_numbers(are_kept=settings.shoppers.order_status)
             hints: list[str] = []
             if source.live_orders:
                 format_name = source.live_orders.add_to(history, context)
@@ -82,37 +85,44 @@ def import_orders(
                 format_name, hints = _add_source(home, source, history, draft.folder, settings, context)
             if history.count() < at_least:
                 raise TooFewItemsError(history.count())
-            metadata, counts = build_snapshot(
-                history, path, context.currency, settings.orders.stuck_after_days, progress
+            served = _snapshot_of(home, earlier_orders) if earlier else None
+            built = build_snapshot(
+                history, path, context.currency, settings.orders.stuck_after_days, progress, served
             )
-            history.save()
+            metadata, tally = built.metadata, built.tally
             if not source.adds:
                 keep_if_orders_are_lost(home, path, notes)
-            elif not (earlier and source.live_orders):
+            elif not (served or (earlier and source.live_orders)):
                 refuse_to_lose_orders(home, path, source)
             had_unwanted = had_comments or had_tracking
             if source.adds and (had_unwanted or not source.is_live):
                 keep_for_undo(home, path, metadata.revision, may_keep=not had_unwanted)
             draft.publish(metadata.revision, metadata.data_as_of, metadata.snapshot_at)
         for_shoppers = publish_order_status(home, settings, notes)
-    if uncovered := counts.uncovered.total():
+    if built.uncovered:
         notes.about_file(
-            f"The payments do not cover {counted(uncovered, 'paid order')}. Export them for "
+            f"The payments do not cover {counted(built.uncovered, 'paid order')}. Export them for "
             "the same days as the orders."
         )
-    currencies = [code for code, _ in counts.currencies.most_common()]
     return OrdersReport(
         format_name,
         path,
         metadata,
-        currencies,
-        counts.statuses,
-        counts.signals,
+        [code for code, _ in tally.currencies()],
+        +Counter({status: tally.count(f"status:{status}") for status in STATUSES}),
+        +Counter({cause: tally.count(cause) for cause in CAUSES}),
         notes,
         hints,
         earlier_orders,
         for_shoppers,
+        built.redone,
     )
+
+
+def _snapshot_of(home: Path, orders_in_history: int) -> OrdersReader | None:
+    """Return the served snapshot, if it is intact and its history still has every order."""
+    served = (folder := intact_snapshot(home, ORDERS)) and OrdersReader(folder / DATABASE_FILE)
+    return served if served and served.size == orders_in_history else None
 
 
 @contextmanager
@@ -123,7 +133,7 @@ def _explaining(home: Path, source: Source) -> Iterator[None]:
         raise CounterhandError(
             f"The import cannot write to {home} or the temporary folder: {error}."
         ) from None
-    except (sqlite3.DatabaseError, ValidationError):
+    except (sqlite3.DatabaseError, DecodeError):
         if not source.adds:
             raise
         raise CounterhandError(

@@ -3,7 +3,7 @@
 import sqlite3
 from pathlib import Path
 
-from pydantic import ValidationError
+from msgspec import DecodeError
 
 from counterhand.core.errors import CounterhandError
 from counterhand.core.progress import no_progress
@@ -23,14 +23,12 @@ def publish_history(home: Path, saved: Path, settings: Settings, notes: Notes) -
         with new_snapshot(home, ORDERS) as draft:
             with new_history(home, draft, saved, notes) as history:
                 path, stuck_after_days = draft.folder / DATABASE_FILE, settings.orders.stuck_after_days
-                metadata, counts = build_snapshot(
-                    history, path, settings.shop.currency, stuck_after_days, no_progress
-                )
-                history.save()
+                built = build_snapshot(history, path, settings.shop.currency, stuck_after_days, no_progress)
+                metadata = built.metadata
                 keep_if_orders_are_lost(home, path, notes)
                 draft.publish(metadata.revision, metadata.data_as_of, metadata.snapshot_at)
             publish_order_status(home, settings, notes)
-    except (sqlite3.DatabaseError, ValidationError) as error:
+    except (sqlite3.DatabaseError, DecodeError) as error:
         reason = error if isinstance(error, sqlite3.DatabaseError) else "their history is damaged"
         raise CounterhandError(f"All but the orders is restored. They cannot be: {reason}.") from None
-    return counts.statuses.total()
+    return built.tally.count("orders")

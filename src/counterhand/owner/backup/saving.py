@@ -9,6 +9,7 @@ from pathlib import Path
 
 from counterhand.core.errors import CounterhandError
 from counterhand.core.periods import utc_now
+from counterhand.ingest.orders.history.files import write_as_one_file
 from counterhand.ingest.pipeline.history import served_history
 from counterhand.ingest.publish import import_lock
 from counterhand.owner.backup.contents import (
@@ -57,7 +58,7 @@ def back_up(home: Path, settings: Settings, file: Path) -> Saved:
         ) as archive:
             if has_database(home, settings.alerts):
                 _add_shoppers(archive, home, settings, Path(scratch), about)
-            if is_published(home, ORDERS) and not _add_history(archive, home):
+            if is_published(home, ORDERS) and not _add_history(archive, home, Path(scratch)):
                 warnings.append(
                     "An earlier Counterhand imported the orders, so they are left out. Keep their exports."
                 )
@@ -92,10 +93,12 @@ def _add_shoppers(
     about.secret_fingerprint = secret_fingerprint(home, settings.alerts)
 
 
-def _add_history(archive: zipfile.ZipFile, home: Path) -> bool:
+def _add_history(archive: zipfile.ZipFile, home: Path, scratch: Path) -> bool:
     with import_lock(home, ORDERS):
         if history := served_history(home):
-            archive.write(history, HISTORY)
+            write_as_one_file(history, scratch / "history.sqlite")
+    if history:
+        archive.write(scratch / "history.sqlite", HISTORY)
     return history is not None
 
 

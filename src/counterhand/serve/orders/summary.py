@@ -12,7 +12,7 @@ from counterhand.core.periods import TimeRange
 from counterhand.core.text import counted
 from counterhand.serve.orders.results import RangedResult, RangeUsed, omitted_if_none, snapshot_fields
 from counterhand.snapshots.orders.analytics.groups import GroupBy, OrderGroup, by_carrier, by_date, by_goods
-from counterhand.snapshots.orders.analytics.tallies import Tally, tally_between
+from counterhand.snapshots.orders.analytics.tallies import Tally
 from counterhand.snapshots.orders.model import CAUSES, REVENUE_STATUSES, STATUSES
 from counterhand.snapshots.orders.reader import OrdersReader
 
@@ -99,7 +99,7 @@ class OrdersSummary(RangedResult):
         warnings: list[str],
     ) -> Self:
         numbers = reader.numbers_in(span)
-        tally = tally_between(reader.database, numbers)
+        tally = reader.tally(numbers)
         groups, group_count = _groups(reader, numbers, group_by, zone) if group_by else ([], 0)
         which = "latest" if group_by in ("day", "month") else "largest"
         is_by_line_item = group_by in ("product", "category")
@@ -115,7 +115,7 @@ class OrdersSummary(RangedResult):
             **snapshot_fields(reader),
             range=RangeUsed.of(span, zone),
             warnings=warnings,
-            orders_count=len(numbers),
+            orders_count=tally.count("orders"),
             statuses={status: count for status in STATUSES if (count := tally.count(f"status:{status}"))},
             signals={cause: tally.count(cause) for cause in CAUSES},
             money=[
@@ -123,7 +123,7 @@ class OrdersSummary(RangedResult):
             ],
             groups=groups,
             highest_revenue=_highest(groups) if group_count == len(groups) or is_by_line_item else None,
-            matched_count=group_count if group_by else len(numbers),
+            matched_count=group_count if group_by else tally.count("orders"),
             truncated=group_count > len(groups),
             data_gaps=_exclusion_notes(tally) + reader.metadata.data_gaps,
             note=" ".join(note for note, applies in notes.items() if applies),

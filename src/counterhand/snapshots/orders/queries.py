@@ -11,7 +11,6 @@ from typing import Literal, NamedTuple
 from counterhand.core.errors import RequestError
 from counterhand.core.periods import TimeRange
 from counterhand.core.text import comma_list, lookup_key, quoted
-from counterhand.snapshots.orders.analytics.tallies import tally_between
 from counterhand.snapshots.orders.model import Cause, OrderStatus, order_id
 from counterhand.snapshots.orders.reader import OrdersReader
 
@@ -110,7 +109,7 @@ def find_orders(reader: OrdersReader, wanted: OrderFilter, limit: int, offset: i
     measure = wanted.cause or (wanted.status and f"status:{wanted.status}")
     # The stored tallies count all orders, or those with one status or one cause.
     if not given or (measure and len(given) == 1):
-        count = tally_between(reader.database, numbers).count(measure or "orders")
+        count = reader.tally(numbers).count(measure or "orders")
     else:
         count = reader.value(f"SELECT count(*) {clauses}", *given)
     order = {"newest": f"{number} DESC", "oldest": number, "largest": f"total DESC, {number} DESC"}[
@@ -150,7 +149,7 @@ def newest_events(
     rows = reader.database.execute(
         f"""SELECT o.id AS order_id, time, type, message
         FROM event_rows e LEFT JOIN order_rows o USING (number)
-        WHERE {where} ORDER BY time DESC, e.rowid DESC LIMIT ?""",
+        WHERE {where} ORDER BY time DESC, e.number DESC, e.rowid DESC LIMIT ?""",
         [*given.values(), limit + 1],
     ).fetchall()
     if len(rows) <= limit:

@@ -22,7 +22,7 @@ def order_warnings(reader: OrdersReader, span: TimeRange, now: datetime, zone: t
     warnings = []
     if span.start and span.start < first - _DAY:
         warnings.append(f"The range starts before the data, which has {held}.")
-    if undated := reader.first_number_at_or_after(None):
+    if undated := reader.undated:
         warnings.append(f"Orders with no time are in no range. There are {undated:,}.")
     return warnings + _staleness(reader, span, now, zone)
 

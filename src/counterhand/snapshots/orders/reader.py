@@ -9,6 +9,8 @@ from typing import Any, Literal
 
 from counterhand.core.errors import CounterhandError, RequestError
 from counterhand.core.periods import TimeRange
+from counterhand.snapshots.orders.analytics import blocks
+from counterhand.snapshots.orders.analytics.tallies import Tally, tally_between
 from counterhand.snapshots.orders.storage import (
     APPLICATION_ID,
     ORDERS,
@@ -22,7 +24,8 @@ _HOW_TO_MAKE_ONE = f"Make a snapshot with: {ORDERS.command}"
 
 class OrdersReader:
     def __init__(self, path: Path) -> None:
-        _check_header(path)
+        self._has_periods = _checked_version(path) >= 3
+        self.block_sizes = blocks.SIZES if self._has_periods else blocks.SIZES_BEFORE_VERSION_3
         self.path = path
         self._labels: dict[str, list[str]] = {}
         try:
@@ -31,7 +34,9 @@ class OrdersReader:
             self.database.row_factory = sqlite3.Row
             self.metadata = OrdersMetadata.model_validate_json(self.value("SELECT record FROM about"))
             self._digits = dict(self.database.execute("SELECT code, digits FROM currencies").fetchall())
-            self.size: int = self.value("SELECT max(number) + 1 FROM order_rows")
+            self._numbers = range(self.value("SELECT coalesce(max(number) + 1, 0) FROM order_rows"))
+            self.size = self.tally(self._numbers).count("orders")
+            self.undated = self.tally(range(self.first_number_at_or_after(None))).count("orders")
             self.first_order_at = from_unix_time(self.value("SELECT min(created_at) FROM order_rows"))
             self.last_order_at = from_unix_time(self.value("SELECT max(created_at) FROM order_rows"))
             self.first_event_at = from_unix_time(self.value("SELECT min(time) FROM event_rows"))
@@ -80,18 +85,23 @@ class OrdersReader:
     def numbers_in(self, span: TimeRange) -> range:
         """Return the numbers of orders created in `span`. Only an unbounded span has undated orders."""
         if not span.start and not span.end:
-            return range(self.size)
+            return self._numbers
         start = self.first_number_at_or_after(span.start)
-        return range(start, max(start, self.first_number_at_or_after(span.end)) if span.end else self.size)
+        return range(
+            start, max(start, self.first_number_at_or_after(span.end)) if span.end else self._numbers.stop
+        )
+
+    def tally(self, numbers: range) -> Tally:
+        return tally_between(self.database, numbers, has_periods=self._has_periods)
 
     def first_number_at_or_after(self, moment: datetime | None) -> int:
         """The number of the first order created at that moment or later."""
         query = "SELECT number FROM order_rows WHERE created_at >= ? ORDER BY created_at, number LIMIT 1"
         number = self.value(query, math.ceil(moment.timestamp()) if moment else -math.inf)
-        return self.size if number is None else int(number)
+        return self._numbers.stop if number is None else int(number)
 
 
-def _check_header(path: Path) -> None:
+def _checked_version(path: Path) -> int:
     """Check the raw header: even a read-only connection would lock a live database and create WAL files."""
     if not path.is_file():
         raise CounterhandError(
@@ -104,5 +114,6 @@ def _check_header(path: Path) -> None:
             f"{path} is not a Counterhand orders snapshot. The server never opens a shop's own database or a "
             f"copy of it, which hold customers. {_HOW_TO_MAKE_ONE}"
         )
-    if int.from_bytes(header[60:64]) > ORDERS.format_version:
+    if (version := int.from_bytes(header[60:64])) > ORDERS.format_version:
         raise CounterhandError(f"A newer Counterhand wrote {path}. Upgrade this one.")
+    return version

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from counterhand.snapshots.manifest import SnapshotKind
 from counterhand.snapshots.orders.model import Cause, DataLabel
 
-ORDERS = SnapshotKind("orders", format_version=2, command="counterhand import orders SOURCE")
+ORDERS = SnapshotKind("orders", format_version=3, command="counterhand import orders SOURCE")
 
 DATABASE_FILE = "orders.db"
 # Stored in the file's header, so a shop's own database is refused without connecting to it. ASCII "CHor".
@@ -36,7 +36,7 @@ TABLES = """
 CREATE TABLE about (record TEXT NOT NULL);
 CREATE TABLE currencies (code TEXT PRIMARY KEY, digits INTEGER NOT NULL, scale REAL NOT NULL) WITHOUT ROWID;
 
--- Numbered from 0 by created_at, undated ones first, so a range of time is a range of numbers.
+-- `numbering` says how they are numbered.
 CREATE TABLE order_rows (
     number INTEGER PRIMARY KEY,
     id TEXT NOT NULL,
@@ -90,7 +90,8 @@ CREATE TABLE product_rows (
 -- The next three tables are since version 2. A label that is not known is ''.
 -- Every listed product, and whatever else was sold. `product` is the key that its sizes and colours share.
 CREATE TABLE variants (
-    id INTEGER PRIMARY KEY, key TEXT NOT NULL, sku TEXT NOT NULL, name TEXT NOT NULL,
+    id INTEGER NOT NULL UNIQUE,  -- kept from snapshot to snapshot, while the rows are in the order to show
+    key TEXT NOT NULL, sku TEXT NOT NULL, name TEXT NOT NULL,
     product TEXT NOT NULL, product_name TEXT NOT NULL, category TEXT NOT NULL,
     unit TEXT NOT NULL, stock NUMERIC, cost NUMERIC, is_active INTEGER NOT NULL
 );
@@ -114,10 +115,13 @@ CREATE TABLE ledger_orders (
     PRIMARY KEY (time, number, part)
 ) WITHOUT ROWID;
 
--- The sums of all the orders before `number`, every so many orders.
+-- The sums of all the orders before each period that has any. It is since version 3.
+CREATE TABLE period_tallies (number INTEGER PRIMARY KEY, tally TEXT NOT NULL);
+-- The sums of the period's orders before `number`, at its start and then every so many orders.
+-- Before version 3, all orders are one period.
 CREATE TABLE running_tallies (number INTEGER PRIMARY KEY, tally TEXT NOT NULL);
 
--- The sums of the `size` orders from number `start`.
+-- The sums of the orders among the `size` numbers from `start`.
 CREATE TABLE carrier_blocks (
     size INTEGER, start INTEGER, label TEXT, currency TEXT, status TEXT, causes INTEGER,
     orders INTEGER, with_total INTEGER, with_revenue INTEGER, with_profit INTEGER,
@@ -139,7 +143,7 @@ CREATE INDEX orders_by_time ON order_rows (created_at);
 CREATE INDEX orders_by_status ON order_rows (status);
 CREATE INDEX signals_by_cause ON signal_rows (cause, number);
 CREATE INDEX events_by_order ON event_rows (number);
-CREATE INDEX events_by_time ON event_rows (time);
+CREATE INDEX events_by_time ON event_rows (time, number);
 CREATE INDEX products_by_key ON product_rows (key);
 CREATE INDEX variants_by_key ON variants (key);
 CREATE INDEX variants_by_product ON variants (product);
@@ -149,8 +153,6 @@ CREATE INDEX variants_by_category ON variants (category);
 CREATE VIRTUAL TABLE event_trigrams USING fts5(
     folded, content = '', tokenize = 'trigram case_sensitive 1', detail = none, columnsize = 0
 );
-INSERT INTO event_trigrams (rowid, folded) SELECT rowid, folded FROM event_rows;
-INSERT INTO event_trigrams (event_trigrams) VALUES ('optimize');
 """
 
 # Views for SQL queries, in ordinary units. Their columns stay stable when the tables above change.

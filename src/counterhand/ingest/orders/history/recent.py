@@ -1,10 +1,10 @@
 """Reading the latest orders of a published history, which is never changed."""
 
-import sqlite3
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from counterhand.ingest.orders.history.files import open_published
 from counterhand.ingest.orders.history.records import ORDER, Part, read_parts
 from counterhand.ingest.orders.model import Order
 
@@ -12,7 +12,7 @@ from counterhand.ingest.orders.model import Order
 class RecentOrders:
     def __init__(self, path: Path, span: timedelta) -> None:
         """`span` is counted back from the newest order, of those that are not dated in the future."""
-        self._database = sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro&immutable=1", uri=True)
+        self._database = open_published(path)
         now = datetime.now(UTC).timestamp()
         query = "SELECT coalesce(max(created_at), ?1) FROM orders WHERE created_at <= ?1"
         self.since = (
@@ -27,6 +27,8 @@ class RecentOrders:
 
     def __iter__(self) -> Iterator[tuple[Order, Part]]:
         """Oldest first."""
-        query = "SELECT record, part FROM orders WHERE created_at >= ? ORDER BY created_at, length(key), key"
+        query = """
+            SELECT record, part FROM whole_orders WHERE created_at >= ? ORDER BY created_at, length(key), key
+        """
         for record, part in self._database.execute(query, [self.since.timestamp()]):
-            yield ORDER.validate_json(record), self._parts[part]
+            yield ORDER.decode(record), self._parts[part]

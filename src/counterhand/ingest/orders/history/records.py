@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from pydantic import TypeAdapter
+from msgspec.json import Decoder, encode
 
+from counterhand.ingest.fetch.shop_api import Bookmark
 from counterhand.ingest.orders.model import Coverage, Event, Order, OrderedProduct
 from counterhand.snapshots.orders.model import DataLabel
 from counterhand.snapshots.orders.storage import to_unix_time
@@ -27,6 +28,8 @@ class Part:
     shop: str = ""
     # Set if the live shop shows only the orders of so many days.
     visible_days: int | None = None
+    # How far a live shop's changes have been taken in.
+    bookmark: Bookmark | None = None
 
     def as_of(self, order: Order) -> datetime:
         """When the order was last known to be true."""
@@ -47,10 +50,10 @@ class ProductList:
     shop: str = ""
 
 
-ORDER = TypeAdapter(Order)
-EVENT = TypeAdapter(Event)
-PART = TypeAdapter(Part)
-PRODUCT_LIST = TypeAdapter(ProductList)
+ORDER = Decoder(Order)
+EVENT = Decoder(Event)
+PART = Decoder(Part)
+PRODUCT_LIST = Decoder(ProductList)
 
 
 class StoredOrder(NamedTuple):
@@ -62,13 +65,12 @@ class StoredOrder(NamedTuple):
 
     @classmethod
     def of(cls, order: Order, remote_id: str | None = None) -> "StoredOrder":
-        record = ORDER.dump_json(order, exclude_defaults=True)
-        return cls(order.id, to_unix_time(order.created_at), remote_id, record)
+        return cls(order.id, to_unix_time(order.created_at), remote_id, encode(order))
 
     def order(self) -> Order:
-        return ORDER.validate_json(self.record)
+        return ORDER.decode(self.record)
 
 
 def read_parts(history: sqlite3.Connection) -> dict[int, Part]:
     rows = history.execute("SELECT id, record FROM parts")
-    return {number: PART.validate_json(record) for number, record in rows}
+    return {number: PART.decode(record) for number, record in rows}

@@ -13,7 +13,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from counterhand.ingest.fetch.shop_api import RemoteOrder, ShopFacts
+from counterhand.ingest.fetch.shop_api import Bookmark, RemoteOrder, ShopFacts
 from counterhand.ingest.formats.json_records import JsonObject
 from counterhand.ingest.orders.history.records import StoredOrder
 from counterhand.ingest.orders.model import Order
@@ -29,6 +29,10 @@ CREATE TABLE orders (
     id TEXT PRIMARY KEY, version TEXT, key TEXT, created_at INTEGER, record BLOB,
     is_under_way INTEGER NOT NULL, reading INTEGER NOT NULL
 );
+"""
+# The last change to each record since its list was last checked whole. An earlier mirror gains this table.
+_CHANGES = """
+CREATE TABLE IF NOT EXISTS changes (list TEXT, id TEXT, change INTEGER NOT NULL, PRIMARY KEY (list, id))
 """
 
 
@@ -54,6 +58,13 @@ class ListState(BaseModel):
     unfinished: Reading | None = None
     # It is renewed whenever a record changes.
     revision: str = Field(default_factory=secrets.token_hex)
+    # It is renewed by each check of the whole list, so that a day's first import takes nothing for granted.
+    series: str = Field(default_factory=secrets.token_hex)
+    changes: int = 0
+
+    @property
+    def bookmark(self) -> Bookmark:
+        return Bookmark(self.series, self.changes)
 
 
 class MirrorState(BaseModel):
@@ -93,6 +104,7 @@ class Mirror:
         self._path.touch(mode=0o600)
         self._database = sqlite3.connect(self._path)
         self._database.execute("PRAGMA secure_delete = ON")
+        self._database.execute(_CHANGES)
 
     def close(self) -> None:
         self._database.close()
@@ -125,6 +137,20 @@ class Mirror:
         query = "SELECT id FROM products WHERE reading < ?"
         unseen = self._database.execute(query, [self.state.products.readings]).fetchall()
         self.put_products({number: None for (number,) in unseen})
+
+    def start_series(self, table: Literal["products", "orders"]) -> None:
+        getattr(self.state, table).series = secrets.token_hex()
+        self._database.execute("DELETE FROM changes WHERE list = ?", [table])
+
+    def changed_products(self, after: int) -> dict[str, JsonObject | None]:
+        """Return the products that changed after this change, by ID. A deleted one is None."""
+        query = """
+            SELECT id, record FROM changes LEFT JOIN products USING (id)
+            WHERE list = 'products' AND change > ? ORDER BY length(id), id
+        """
+        return {
+            number: record and json.loads(record) for number, record in self._database.execute(query, [after])
+        }
 
     def products(self) -> Iterator[JsonObject]:
         for (record,) in self._database.execute("SELECT record FROM products ORDER BY length(id), id"):
@@ -162,10 +188,17 @@ class Mirror:
         for (number,) in unseen.fetchall():
             self.put_order(RemoteOrder(number, "", ""), None)
 
-    def orders(self, shop: str) -> Iterator[tuple[str, StoredOrder | None]]:
-        """Yield each order after its ID in the history. Those that are gone come first, and are None."""
-        query = "SELECT id, key, created_at, record FROM orders ORDER BY record IS NOT NULL, length(id), id"
-        for number, key, created_at, record in self._database.execute(query):
+    def orders(self, shop: str, after: int | None = None) -> Iterator[tuple[str, StoredOrder | None]]:
+        """Yield each order after its ID in the history. Those that are gone come first, and are None.
+
+        With `after`, only those that changed after that change.
+        """
+        changed = "WHERE id IN (SELECT id FROM changes WHERE list = 'orders' AND change > :after)"
+        query = f"""
+            SELECT id, key, created_at, record FROM orders {"" if after is None else changed}
+            ORDER BY record IS NOT NULL, length(id), id
+        """
+        for number, key, created_at, record in self._database.execute(query, {"after": after}):
             remote_id = f"{shop}/{number}"
             yield remote_id, StoredOrder(key, created_at, remote_id, record) if record else None
 
@@ -175,3 +208,5 @@ class Mirror:
         ).fetchone() or [None]
         if before != record:
             state.revision = secrets.token_hex()
+            state.changes += 1
+            self._database.execute("REPLACE INTO changes VALUES (?, ?, ?)", [table, number, state.changes])

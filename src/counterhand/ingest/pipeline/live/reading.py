@@ -115,6 +115,7 @@ class MirrorReader:
         state.read_at, state.unfinished = reading.started_at, None
         if reading.kind != "changes":
             state.checked_at = reading.started_at
+            self._mirror.start_series("products" if state is self._mirror.state.products else "orders")
         self._mirror.save()
 
 

@@ -2,11 +2,13 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
+
+from msgspec import structs
 
 from counterhand.core.buyers import BuyerKey
 from counterhand.core.errors import BadValueError, CounterhandError, NoOrdersYetError
@@ -14,7 +16,7 @@ from counterhand.core.periods import utc_now
 from counterhand.core.text import clean_line, comma_list, with_article
 from counterhand.ingest.catalog.listing import Listing
 from counterhand.ingest.fetch.client import RetryLaterError
-from counterhand.ingest.fetch.shop_api import ShopFacts
+from counterhand.ingest.fetch.shop_api import Bookmark, ShopFacts
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.orders.history.records import Part, ProductList
@@ -169,6 +171,8 @@ class LiveShop:
     ) -> str:
         api, address, others = self._api, self._address, list(history.parts.values())
         coverage = Coverage(read_at, api.columns)
+        bookmark = self._mirror.state.orders.bookmark
+        renewed, after = _part_to_renew(history.parts, bookmark)
         part = history.add_part(
             Part(
                 api.name,
@@ -176,9 +180,11 @@ class LiveShop:
                 uses_listed_costs=api.uses_listed_costs,
                 shop=address,
                 visible_days=facts.visible_days,
-            )
+                bookmark=bookmark,
+            ),
+            renewed,
         )
-        for remote_id, order in self._mirror.orders(address):
+        for remote_id, order in self._mirror.orders(address, after):
             if order:
                 history.add_order(order, part)
             else:
@@ -212,7 +218,19 @@ class LiveShop:
         return list(map(_masked, products))
 
 
+def _part_to_renew(parts: Mapping[int, Part], bookmark: Bookmark) -> tuple[int | None, int | None]:
+    """Return the part that needs only the mirror's changes, and the last change that it has.
+
+    There is none if a file was added since, or is dated later, because any of its copies may now give way.
+    """
+    last = parts.get(number := max(parts, default=0))
+    if not last or not last.bookmark or last.bookmark.series != bookmark.series:
+        return None, None
+    is_latest = all(part.coverage.as_of <= last.coverage.as_of for part in parts.values())
+    return (number, last.bookmark.change) if is_latest else (None, None)
+
+
 def _masked(product: OrderedProduct) -> OrderedProduct:
     labels = product.sku, product.name, product.category, product.group_name
     sku, name, category, group_name = (mask_label(clean_line(label)) for label in labels)
-    return replace(product, sku=sku, name=name, category=category, group_name=group_name)
+    return structs.replace(product, sku=sku, name=name, category=category, group_name=group_name)

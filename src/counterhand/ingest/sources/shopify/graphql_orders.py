@@ -3,6 +3,7 @@
 from decimal import Decimal
 from typing import Annotated
 
+import msgspec
 from pydantic import BeforeValidator
 
 from counterhand.ingest.formats.cells import Cell
@@ -10,7 +11,7 @@ from counterhand.ingest.formats.json_records import Items, JsonObject, Text
 from counterhand.ingest.formats.numbers import unambiguous_text
 from counterhand.ingest.orders.masking import mask_name
 from counterhand.ingest.orders.model import ZERO, RefundSplit, ReturnedLine
-from counterhand.ingest.orders.staging import REFUND_SPLIT, Staging
+from counterhand.ingest.orders.staging import Staging
 from counterhand.ingest.sources.shopify.graphql_records import GraphqlRecord, Money, Nodes
 from counterhand.ingest.sources.shopify.order_rules import (
     PAYMENT_STATES,
@@ -224,7 +225,7 @@ def _payment(transaction: _Transaction, order: _Order, refunds: list[_Refund]) -
     refund = next((each for each in refunds if each.total_refunded_set == transaction.amount_set), None)
     if refund and transaction.outcome == "refunded":
         refunds.remove(refund)
-        payment["split"] = REFUND_SPLIT.dump_json(_split(refund, order)).decode()
+        payment["split"] = msgspec.json.encode(_split(refund, order)).decode()
     return payment
 
 

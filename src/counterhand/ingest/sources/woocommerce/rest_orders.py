@@ -3,6 +3,7 @@
 from decimal import Decimal
 from typing import Annotated, Any
 
+import msgspec
 from pydantic import BeforeValidator
 
 from counterhand.ingest.formats.cells import Cell
@@ -11,7 +12,7 @@ from counterhand.ingest.formats.markup import plain_line
 from counterhand.ingest.formats.numbers import unambiguous_text
 from counterhand.ingest.orders.masking import mask_name
 from counterhand.ingest.orders.model import ZERO, RefundSplit, ReturnedLine
-from counterhand.ingest.orders.staging import REFUND_SPLIT, Staging
+from counterhand.ingest.orders.staging import Staging
 
 # Lists come whole, since asking for a field of their items drops them.
 ORDER_FIELDS = (
@@ -125,7 +126,7 @@ def stage(record: JsonObject, key: str, staging: Staging) -> None:
             "status": "refunded",
             "amount": unambiguous_text(abs(refund.total)),
             "created_at": refund.date_created_gmt,
-            "split": REFUND_SPLIT.dump_json(_split(refund, lines)).decode(),
+            "split": msgspec.json.encode(_split(refund, lines)).decode(),
         }
         staging.add_row("payments", of_order | refunded)
 

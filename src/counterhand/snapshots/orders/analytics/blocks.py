@@ -3,14 +3,15 @@
 Running sums, as in `tallies`, would repeat every product in every row.
 """
 
-import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from counterhand.snapshots.orders.analytics.tallies import SUMS
+from counterhand.snapshots.orders.numbering import PER_SECOND
 
-# The number of orders in a block. Each size is a multiple of the one before.
-SIZES = (256, 4096, 65_536)
+# How many numbers a block spans: about 2 hours, 36 hours and 24 days. Each is a multiple of the one before.
+SIZES = (2**13 * PER_SECOND, 2**17 * PER_SECOND, 2**21 * PER_SECOND)
+SIZES_BEFORE_VERSION_3 = (256, 4096, 65_536)
 NONE = "(none)"
 
 
@@ -23,20 +24,33 @@ class Breakdown(NamedTuple):
     source: str
     of_blocks: str
 
-    def summed(self, numbers: range, below: float = math.inf) -> str:
-        """Return SQL that sums these orders, using only blocks smaller than `below`."""
+    def summed(self, numbers: range, sizes: Sequence[int]) -> str:
+        """Return SQL that sums these orders from the stored blocks, which have these sizes."""
         pieces = [
-            f"SELECT 0, 0, {self.of_orders} {self.source} AND o.number >= {run.start} AND o.number "
-            f"< {run.stop} "
-            f"GROUP BY {self.keys}"
+            f"SELECT 0, 0, * FROM ({self.orders_between(run.start, run.stop)})"
             if size == 1
-            else f"SELECT * FROM {self.table} WHERE size = {size} "
-            f"AND start >= {run.start} AND start < {run.stop}"
-            for size, run in _split_into_blocks(numbers, [size for size in (1, *SIZES) if size < below])
+            else self._blocks_between(size, run.start, run.stop)
+            for size, run in _split_into_blocks(numbers, [1, *sizes])
         ]
         # The first piece is there to name the columns.
         rows = " UNION ALL ".join([f"SELECT * FROM {self.table} WHERE 0", *pieces])
         return f"SELECT {self.of_blocks} FROM ({rows}) GROUP BY {self.keys}"
+
+    def orders_between(self, start: int | str, stop: int | str) -> str:
+        """Return SQL that sums single orders. A bound is a number or an SQL expression."""
+        return (
+            f"SELECT {self.of_orders} {self.source} AND o.number >= {start} AND o.number < {stop} "
+            f"GROUP BY {self.keys}"
+        )
+
+    def blocks_between(self, size: int, start: str, stop: str) -> str:
+        """Return SQL that sums the blocks of one size."""
+        return (
+            f"SELECT {self.of_blocks} FROM ({self._blocks_between(size, start, stop)}) GROUP BY {self.keys}"
+        )
+
+    def _blocks_between(self, size: int, start: int | str, stop: int | str) -> str:
+        return f"SELECT * FROM {self.table} WHERE size = {size} AND start >= {start} AND start < {stop}"
 
 
 def _by_goods(table: str, column: str) -> Breakdown:

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from counterhand.core.periods import day_start
 from counterhand.snapshots.orders.analytics.blocks import BREAKDOWNS, NONE
-from counterhand.snapshots.orders.analytics.tallies import Tally, tally_between
+from counterhand.snapshots.orders.analytics.tallies import Tally
 from counterhand.snapshots.orders.reader import OrdersReader
 
 GroupBy = Literal["day", "month", "product", "category", "carrier"]
@@ -32,14 +32,16 @@ def by_date(
     groups = [
         OrderGroup(key, currency, counts)
         for key, run in reversed(runs[:MAX_DATES])
-        for currency, counts in tally_between(reader.database, run).currencies()
+        for currency, counts in reader.tally(run).currencies()
     ]
     return groups, len(groups) + len(runs[MAX_DATES:])
 
 
 def by_carrier(reader: OrdersReader, numbers: range) -> tuple[list[OrderGroup], int]:
     """The carriers with the most orders first. An order counts for the carrier of its latest shipment."""
-    rows = reader.database.execute(f"{BREAKDOWNS['carrier'].summed(numbers)} ORDER BY label")
+    rows = reader.database.execute(
+        f"{BREAKDOWNS['carrier'].summed(numbers, reader.block_sizes)} ORDER BY label"
+    )
     groups = [
         OrderGroup(carrier, currency, counts)
         for carrier, sums in groupby(rows, key=lambda row: row[0])
@@ -58,7 +60,7 @@ def by_goods(
         SELECT *, label AS key, unit = last_unit AS has_one_unit,
             CASE WHEN NOT uncosted THEN margin END AS profit, count(*) OVER () AS groups,
             row_number() OVER (PARTITION BY currency ORDER BY revenue DESC, label) AS place
-        FROM ({BREAKDOWNS[of].summed(numbers)})
+        FROM ({BREAKDOWNS[of].summed(numbers, reader.block_sizes)})
         ORDER BY place, currency LIMIT {MAX_GROUPS}
         """
     ).fetchall()
@@ -68,13 +70,17 @@ def by_goods(
 def _dated_runs(reader: OrdersReader, numbers: range, unit: str, zone: tzinfo) -> Iterator[tuple[str, range]]:
     """Yield each day or month with its range of orders, latest first. Empty days are skipped at no cost."""
     stop = numbers.stop
-    while stop > numbers.start:
-        created_at = reader.value("SELECT created_at FROM order_rows WHERE number = ?", stop - 1)
+    query = """
+        SELECT number, created_at FROM order_rows WHERE number >= ? AND number < ?
+        ORDER BY number DESC LIMIT 1
+    """
+    while latest := reader.database.execute(query, [numbers.start, stop]).fetchone():
+        number, created_at = latest
         if created_at is None:
             yield NONE, range(numbers.start, stop)
             return
         day = datetime.fromtimestamp(created_at, UTC).astimezone(zone).date()
         first = day.replace(day=1) if unit == "month" else day
-        start = max(numbers.start, min(stop - 1, reader.first_number_at_or_after(day_start(first, zone))))
+        start = max(numbers.start, min(number, reader.first_number_at_or_after(day_start(first, zone))))
         yield f"{day:%Y-%m}" if unit == "month" else day.isoformat(), range(start, stop)
         stop = start

@@ -3,12 +3,10 @@
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 from counterhand.snapshots.orders.model import CAUSES, Cause
-
-STRIDE = 32
 
 # Grouped by `currency, status, causes`, these are the rows that `Tally.of` takes.
 SUMS = """
@@ -39,15 +37,17 @@ class Tally:
     def of(cls, rows: Iterable[Any]) -> Self:
         tally = cls()
         for currency, status, causes, *sums in rows:
-            counts = tally.by_currency.setdefault(currency, Counter())
-            counts.update({measure: value or 0 for measure, value in zip(_MEASURES, sums, strict=True)})
-            counts.update(dict.fromkeys([f"status:{status}", *causes_in(causes)], sums[0]))
+            counts = dict.fromkeys([f"status:{status}", *causes_in(causes)], sums[0])
+            counts.update(zip(_MEASURES, (value or 0 for value in sums), strict=True))
+            tally.add({currency: counts})
         return tally
 
-    def add(self, by_currency: dict[str, Counter[str]], sign: int = 1) -> Self:
+    def add(self, by_currency: Mapping[str, Mapping[str, int]], sign: int = 1) -> Self:
         for currency, counts in by_currency.items():
-            signed = {measure: sign * value for measure, value in counts.items()}
-            self.by_currency.setdefault(currency, Counter()).update(signed)
+            if (own := self.by_currency.get(currency)) is None:
+                own = self.by_currency[currency] = Counter()
+            for measure, value in counts.items():
+                own[measure] = own.get(measure, 0) + sign * value
         return self
 
     def count(self, measure: str) -> int:
@@ -60,16 +60,18 @@ class Tally:
         return sorted(used, key=lambda pair: (-pair[1]["orders"], pair[0]))
 
 
-def tally_between(database: sqlite3.Connection, numbers: range) -> Tally:
-    if len(numbers) <= STRIDE:
-        return tally_of_rows(database, numbers)
-    return _before(database, numbers.stop).add(_before(database, numbers.start).by_currency, -1)
+def tally_between(database: sqlite3.Connection, numbers: range, *, has_periods: bool) -> Tally:
+    before = _before(database, numbers.start, has_periods)
+    return _before(database, numbers.stop, has_periods).add(before.by_currency, -1)
 
 
-def _before(database: sqlite3.Connection, number: int) -> Tally:
-    query = "SELECT number, tally FROM running_tallies WHERE number <= ? ORDER BY number DESC LIMIT 1"
-    start, stored = database.execute(query, [number]).fetchone()
-    return tally_of_rows(database, range(start, number)).add(json.loads(stored))
+def _before(database: sqlite3.Connection, number: int, has_periods: bool) -> Tally:
+    tally, start = Tally(), 0
+    for table in ("period_tallies", "running_tallies") if has_periods else ("running_tallies",):
+        query = f"SELECT number, tally FROM {table} WHERE number <= ? ORDER BY number DESC LIMIT 1"
+        for start, stored in database.execute(query, [number]):  # noqa: B007 - the last start is used below
+            tally.add(json.loads(stored))
+    return tally.add(tally_of_rows(database, range(start, number)).by_currency)
 
 
 def tally_of_rows(database: sqlite3.Connection, numbers: range) -> Tally:

@@ -1,0 +1,150 @@
+"""Adding orders redoes only some, and gives what one import of them all gives."""
+
+import copy
+import random
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from counterhand.core import parallel
+from counterhand.ingest.orders.history import build_state
+from tests.driving import home_bytes, rounds
+from tests.orders_shop import MUG, SOLD_OUT, TEA, Books, ago
+from tests.snapshot_contents import orders_contents, orders_path
+
+PARTS = ("order_items", "payments", "shipments", "events")
+# A later copy of an order wins only if it has come as far.
+STATUSES = ("paid", "shipped", "delivered", "cancelled")
+
+
+class ChangingShop:
+    def __init__(self, books, seed):
+        self.books, self.chance, self.orders = books, random.Random(seed), {}
+
+    def put(self, number):
+        """Make the order, or change it. Orders share seconds, buyers and spellings of codes and names."""
+        chance, (status, earlier) = self.chance, self.orders.get(number, ("paid", None))
+        days = chance.choice([chance.randrange(60), chance.uniform(0, 400)])
+        items = [
+            (
+                chance.choice([MUG, MUG, TEA, SOLD_OUT, 7, 8]),
+                chance.randint(1, 3),
+                50,
+                chance.choice([20, None]),
+            )
+            for _ in range(chance.randint(1, 3))
+        ]
+        status = chance.choice(STATUSES[STATUSES.index(status) :])
+        self.orders[number] = (
+            status,
+            {
+                "id": number,
+                "created_at": earlier["created_at"] if earlier else ago(days) if days > 1 else None,
+                "customer_id": chance.choice([None, *range(1, 40)]),
+                "promo_code": chance.choice(["", "", "ten", "TEN", f"ONCE{number}"]),
+                "currency": chance.choice(["USD"] * 9 + ["EUR"]),
+                "items": (earlier["items"] if earlier else []) + items,
+                "payments": [100] * chance.randint(1, 2),
+                "events": [
+                    (chance.choice(["comment", "auto_cancel"]), chance.choice(["No stock", f"Sent {number}"]))
+                ],
+                "moved": chance.randrange(20),
+            },
+        )
+
+    def publish(self, books, numbers, **options):
+        books.rows = {**copy.deepcopy(self.books.rows), **{table: [] for table in ("orders", *PARTS)}}
+        for status, order in map(self.orders.get, numbers):
+            books.order(status, **order)
+        for item in books.rows["order_items"]:
+            if item["product_id"] > SOLD_OUT:
+                item |= {"sku": "OLD", "name": "Old Jug" if item["product_id"] == 7 else "Old Jug, blue"}
+        books.add("events", type="outage", message="Payments were down", time=ago(3))
+        return books.publish(**options)
+
+
+def another(books, name):
+    (folder := books.folder / name).mkdir()
+    return Books(folder, None)
+
+
+@pytest.mark.parametrize("seed", range(rounds(2, soak=40)))
+def test_random_additions_and_edits_give_what_a_whole_import_gives(books, seed):
+    shop, whole, redone = ChangingShop(books, seed), another(books, "whole"), []
+    for number in range(1, 200):
+        shop.put(number)
+    shop.publish(books, shop.orders)
+    for _ in range(8):
+        changed = {shop.chance.randrange(1, 400) for _ in range(shop.chance.randint(1, 4))}
+        for number in changed:
+            shop.put(number)
+        books.rows["products"][shop.chance.randrange(3)]["stock"] = shop.chance.choice([0, 5])
+        if shop.chance.random() < 0.3:
+            books.add("products", sku=f"A{len(books.rows['products'])}", name="Apron", stock=1)
+            books.rows["products"][-1]["id"] += 100
+        redone.append(shop.publish(books, changed, adds=True).redone)
+        shop.publish(whole, shop.orders)
+        assert orders_contents(books.home) == orders_contents(whole.home)
+    assert sum(count < 40 for count in redone) >= 4, redone
+
+
+@pytest.fixture
+def added(books):
+    """Adds one order to thirty, and returns how many were redone."""
+    shop = ChangingShop(books, 1)
+    for number in range(30):
+        shop.put(number)
+    shop.put(99)
+    shop.orders[99][1]["created_at"] = ago(0.5)
+    shop.publish(books, range(30))
+    return lambda: shop.publish(books, [99], adds=True).redone
+
+
+def test_an_addition_shares_the_earlier_records_and_leaves_the_earlier_snapshot_as_it_was(books, added):
+    before = orders_path(books.home).read_bytes(), orders_path(books.home)
+    assert added() == 1
+    assert before[1].read_bytes() == before[0]
+    assert len({path.stat().st_ino for path in (books.home / "history").glob("*.records")}) == 1
+
+
+@pytest.mark.parametrize("change", ["setting", "category", "code", "damage"])
+def test_every_order_is_redone_if_the_earlier_rows_may_be_wrong(books, added, change, monkeypatch):
+    if change == "setting":
+        books.settings["orders"] = {"stuck_after_days": 2}
+    elif change == "category":
+        books.rows["products"][0]["category"] = "Cups"
+    elif change == "code":
+        monkeypatch.setattr(build_state, "code_version", lambda: "later")
+    else:
+        with closing(sqlite3.connect(orders_path(books.home))) as snapshot, snapshot:
+            snapshot.execute("UPDATE order_rows SET total = 1")
+    assert added() == 31
+
+
+def test_comments_that_are_no_longer_wanted_leave_the_shared_records(books):
+    books.one(events=[("comment", "Canary called")])
+    books.rows["events"][0].update(type="payment", message="Paid")
+    books.publish(adds=True)
+    books.settings["orders"] = {"keep_comments": False}
+    books.publish(adds=True)
+    assert b"Canary called" not in home_bytes(books.home)
+
+
+def test_a_lost_file_of_records_is_noticed_at_the_next_addition(books):
+    books.one()
+    next((books.home / "history").glob("*.records")).unlink()
+    assert "is damaged" in books.refusal(adds=True)
+
+
+def test_worker_processes_give_what_one_process_gives(books, monkeypatch):
+    shop, alone = ChangingShop(books, 3), another(books, "alone")
+    for number in range(90):
+        shop.put(number)
+    shop.publish(alone, shop.orders)
+    monkeypatch.setattr(parallel, "BATCH_SIZE", 7)
+    monkeypatch.setattr(parallel, "MIN_ITEMS_FOR_WORKERS", 1)
+    monkeypatch.setattr(parallel, "_usable_cores", lambda: 2)
+    shop.publish(books, shop.orders)
+    assert orders_contents(books.home) == orders_contents(alone.home)
+    assert books.warnings == alone.warnings

@@ -1,0 +1,36 @@
+"""All that a served snapshot says, without the IDs that it uses inside, for comparing two homes."""
+
+import sqlite3
+from collections import Counter
+from contextlib import closing
+
+from counterhand.snapshots.manifest import served_manifest
+from counterhand.snapshots.orders.reader import OrdersReader
+from counterhand.snapshots.orders.storage import DATABASE_FILE, ORDERS
+
+VIEWS = ("orders", "order_items", "sales", "payments", "shipments", "events", "signals", "products")
+_TABLES = ("ledger_orders", "carrier_blocks", "product_blocks", "category_blocks", "currencies")
+_QUERIES = {
+    **{name: f"SELECT * FROM {name}" for name in (*VIEWS, *_TABLES)},
+    "gaps": "SELECT o.id, g.gaps FROM order_rows o LEFT JOIN gap_lists g ON g.id = o.gaps",
+    "goods": "SELECT key, sku, name, category, unit FROM goods",
+    "variants": "SELECT rowid, key, sku, name, product, product_name, category, stock, cost FROM variants",
+    "tallies": """SELECT number, fullkey, atom FROM running_tallies, json_tree(tally) WHERE atom
+        UNION ALL SELECT -number, fullkey, atom FROM period_tallies, json_tree(tally) WHERE atom""",
+    "found": """SELECT e.number, e.folded FROM event_trigrams t LEFT JOIN event_rows e ON e.rowid = t.rowid
+        WHERE event_trigrams MATCH '"ock" OR "ent"'""",
+}
+
+
+def orders_path(home):
+    return ORDERS.root(home) / served_manifest(home, ORDERS).folder / DATABASE_FILE
+
+
+def order_rows(home, names=_QUERIES):
+    with closing(sqlite3.connect(orders_path(home))) as database:
+        return {name: Counter(database.execute(_QUERIES[name])) for name in names}
+
+
+def orders_contents(home):
+    metadata = OrdersReader(orders_path(home)).metadata
+    return order_rows(home) | metadata.model_dump(exclude={"snapshot_at", "data_as_of"})

@@ -4,6 +4,7 @@ import sqlite3
 from collections import Counter
 from contextlib import closing
 
+from counterhand.snapshots.catalog.storage import CATALOG
 from counterhand.snapshots.manifest import served_manifest
 from counterhand.snapshots.orders.reader import OrdersReader
 from counterhand.snapshots.orders.storage import DATABASE_FILE, ORDERS
@@ -34,3 +35,18 @@ def order_rows(home, names=_QUERIES):
 def orders_contents(home):
     metadata = OrdersReader(orders_path(home)).metadata
     return order_rows(home) | metadata.model_dump(exclude={"snapshot_at", "data_as_of"})
+
+
+def catalog_folder(home):
+    return CATALOG.root(home) / served_manifest(home, CATALOG).folder
+
+
+def catalog_contents(home):
+    folder, contents = catalog_folder(home), {"revision": served_manifest(home, CATALOG).revision}
+    for path in folder.glob("*.*"):
+        if path.suffix == ".db":
+            with closing(sqlite3.connect(path)) as database:
+                contents[path.name] = sorted(database.iterdump())
+        else:
+            contents[path.name] = path.read_bytes()
+    return contents

@@ -10,6 +10,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from counterhand.core.errors import CounterhandError
+from counterhand.core.garbage import rare_collections
 from counterhand.core.processes import stop_with_parent
 
 T = TypeVar("T")
@@ -78,4 +79,5 @@ def _start_worker(work: Callable[[Any], Any]) -> None:
 
 
 def _run(batch: object) -> Any:
-    return _work(batch)
+    with rare_collections():
+        return _work(batch)

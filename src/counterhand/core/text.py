@@ -32,12 +32,19 @@ def _visible(text: str) -> str:
 
 def clean_line(text: str) -> str:
     """One line with single spaces and no invisible or control characters."""
+    if text.isascii() and text.isprintable():
+        return " ".join(text.split()) if "  " in text else text.strip()
     return " ".join(_visible(text).split())
 
 
 def clean_paragraphs(text: str) -> str:
     """Apply `clean_line` to each line, and drop blank lines."""
-    return "\n".join(filter(None, (" ".join(line.split()) for line in _visible(text).splitlines())))
+    return "\n".join(filter(None, map(_single_spaced, _visible(text).splitlines())))
+
+
+def _single_spaced(line: str) -> str:
+    # No whitespace but the plain space is printable.
+    return line.strip() if "  " not in line and line.isprintable() else " ".join(line.split())
 
 
 def clean_document(text: str) -> str:
@@ -48,7 +55,7 @@ def clean_document(text: str) -> str:
 def lookup_key(text: str) -> str:
     """Normalise text for comparison, ignoring letter case, character width and extra whitespace."""
     if text.isascii() and text.isprintable():
-        return " ".join(text.lower().split())
+        return " ".join(text.lower().split()) if "  " in text else text.lower().strip()
     return clean_line(unicodedata.normalize("NFKC", _visible(text)).casefold())
 
 

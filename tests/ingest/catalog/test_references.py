@@ -2,8 +2,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from counterhand.core.text import lookup_key
-from counterhand.ingest.catalog.references import unique_handles, with_references
-from counterhand.snapshots.catalog.model import Option, Product, StockStatus, Variant
+from counterhand.ingest.catalog.references import Names, assign_references
+from counterhand.snapshots.catalog.model import Option
 from tests.exports import product, shopify, variant, woo
 
 ROWS = (
@@ -55,7 +55,7 @@ def test_products_with_one_name_keep_their_references_when_rows_are_reordered(sh
 
 NAMES = st.sampled_from(["a", "A", "b", "a:b", "a:B", "a~2", "a-b", "x" * 300])
 VARIANTS = st.builds(
-    lambda sku, values: Variant("", StockStatus.IN_STOCK, tuple(Option("Size", v) for v in values), sku),
+    lambda sku, values: (sku, tuple(Option("Size", v) for v in values)),
     NAMES | st.just(""),
     st.lists(NAMES, max_size=1),
 )
@@ -65,12 +65,13 @@ VARIANTS = st.builds(
     st.lists(st.tuples(NAMES, NAMES | st.just(""), st.lists(VARIANTS, min_size=1, max_size=3)), max_size=5)
 )
 def test_every_reference_names_one_thing_and_fits_an_argument(drafts):
-    handles = unique_handles([(handle, sku) for handle, sku, _ in drafts])
-    products = [Product("", h, "Name", tuple(v), sku) for h, (_, sku, v) in zip(handles, drafts, strict=True)]
+    products = [
+        Names(handle, sku, False, sku, *zip(*variants, strict=True)) for handle, sku, variants in drafts
+    ]
     meanings = {}
-    for number, each in enumerate(with_references(products)):
-        named = [(each.reference, None), (each.handle, None)]
-        named += [(v.reference, at if len(each.variants) > 1 else None) for at, v in enumerate(each.variants)]
+    for number, each in enumerate(assign_references(products)):
+        named = [(each.product, None), (each.handle, None)]
+        named += [(name, at if len(each.variants) > 1 else None) for at, name in enumerate(each.variants)]
         for name, position in named:
             assert 0 < len(name) <= 255
             assert meanings.setdefault(lookup_key(name), (number, position)) == (number, position)

@@ -1,9 +1,10 @@
 """Building each product's search index entry, and counting words across the catalog."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
+from msgspec import Struct
 from tantivy import Document
 
 from counterhand.snapshots.catalog.model import Product
@@ -24,46 +25,72 @@ def _with_size_words(value: str) -> str:
     return " ".join(words)
 
 
-class Indexer:
-    def __init__(self, language: Language) -> None:
-        self._language = language
-        self._word_counts: Counter[str] = Counter()
-        self._prominent: set[str] = set()
+class IndexEntry(Struct, array_like=True):
+    """A product's terms, between spaces."""
 
-    def entry(self, number: int, product: Product) -> tuple[Document, tuple[str, str, str]]:
-        """Return the product's index document and its row for the `terms` table."""
-        variants = product.variants
-        values = {
-            value: None for variant in variants for option in variant.options for value in option.values
-        }
-        labels = " ".join(
-            (product.brand, *product.categories, *product.keywords, *map(_with_size_words, values))
-        )
-        name_words, name = self._terms(product.name)
-        label_words, labels = self._terms(labels)
-        description_words, description = self._terms(product.description)
-        self._prominent.update(name_words, label_words)
-        self._word_counts.update({*name_words, *label_words, *description_words})
+    number: int
+    name_as_written: str
+    name: str
+    labels: str
+    description: str
+    sizes: str
 
+    def document(self) -> Document:
         document = Document()
-        document.add_unsigned("id", number)
-        sizes = " ".join(dimensions([*name_words, "|", *label_words, "|", *description_words]))
-        for text in (name, labels, description, sizes):
+        document.add_unsigned("id", self.number)
+        for text in (self.name, self.labels, self.description, self.sizes):
             document.add_text("text", text)
-        document.add_text("name", name)
-        document.add_text("labels", labels)
-        return document, (f" {' '.join(name_words)} ", f" {name} ", f" {labels} | {description} ")
+        document.add_text("name", self.name)
+        document.add_text("labels", self.labels)
+        return document
 
-    def words(self) -> Iterator[tuple[int, str, str, int, bool]]:
-        for word, count in sorted(self._word_counts.items()):
-            if 3 <= len(word) <= 30 and word.isalpha():
-                folded = fold(word)
-                yield len(folded), folded, word, count, word in self._prominent
+    def terms_row(self) -> tuple[int, str, str, str]:
+        return (
+            self.number,
+            f" {self.name_as_written} ",
+            f" {self.name} ",
+            f" {self.labels} | {self.description} ",
+        )
 
-    def _terms(self, text: str) -> tuple[list[str], str]:
-        """Return the words and their index terms. Alternative stems go last, so they do not split phrases."""
-        words = split_words(text, for_index=True)
-        terms = list(map(self._language.main_term, words))
-        if not text.isascii():
-            terms += [term for word in words if not word.isascii() for term in self._language.terms(word)[1:]]
-        return words, " ".join(terms)
+
+class WordCounts:
+    def __init__(self) -> None:
+        # How many products have each word.
+        self.products: Counter[str] = Counter()
+        # Those that occur outside descriptions.
+        self.prominent: set[str] = set()
+
+    def add(self, products: Mapping[str, int], prominent: Iterable[str]) -> None:
+        self.prominent.update(prominent)
+        self.products.update(products)
+
+    def rows(self) -> list[tuple[int, str, str, int, bool]]:
+        """For the `words` table."""
+        kept = (word for word in sorted(self.products) if 3 <= len(word) <= 30 and word.isalpha())
+        return [
+            (len(folded := fold(word)), folded, word, self.products[word], word in self.prominent)
+            for word in kept
+        ]
+
+
+def index_entry(number: int, product: Product, language: Language, counts: WordCounts) -> IndexEntry:
+    values = {value: None for each in product.variants for option in each.options for value in option.values}
+    labels = " ".join((product.brand, *product.categories, *product.keywords, *map(_with_size_words, values)))
+    name_words, name = _terms(product.name, language)
+    label_words, labels = _terms(labels, language)
+    description_words, description = _terms(product.description, language)
+    counts.prominent.update(name_words, label_words)
+    counts.products.update({*name_words, *label_words, *description_words})
+    sizes = dimensions(name_words) + dimensions(label_words) + dimensions(description_words)
+    return IndexEntry(number, " ".join(name_words), name, labels, description, " ".join(sizes))
+
+
+def _terms(text: str, language: Language) -> tuple[list[str], str]:
+    """Return the words and their index terms. Alternative stems go last, so they do not split phrases."""
+    words = split_words(text, for_index=True)
+    terms = " ".join(map(language.main_term, words))
+    if text.isascii():
+        return words, terms
+    return words, " ".join(
+        [terms, *(term for word in words if not word.isascii() for term in language.terms(word)[1:])]
+    )

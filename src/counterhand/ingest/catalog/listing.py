@@ -1,7 +1,8 @@
 """What every reader yields: products as the source has them, stock counts and drafts included."""
 
-from dataclasses import dataclass, field
 from datetime import datetime
+
+from msgspec import Struct
 
 from counterhand.ingest.catalog.stock_status import Stock
 from counterhand.ingest.formats.numbers import Amount
@@ -10,8 +11,7 @@ from counterhand.snapshots.catalog.model import Cart, Option
 UNREADABLE = "rows that cannot be trusted"
 
 
-@dataclass(slots=True)
-class ListedVariant:
+class ListedVariant(Struct, array_like=True):
     place: int
     stock: Stock
     sku: str = ""
@@ -30,19 +30,18 @@ class ListedVariant:
     is_only_named: bool = False
 
 
-@dataclass(slots=True)
-class Listing:
+class Listing(Struct, array_like=True):
     place: int
     handle: str
     name: str = ""
-    variants: list[ListedVariant] = field(default_factory=list)
+    variants: list[ListedVariant] = []
     sku: str = ""
     # Distinguishes two products that have the same handle.
     source_id: str = ""
     is_handle_generated: bool = False
     brand: str = ""
-    categories: list[str] = field(default_factory=list)
-    keywords: list[str] = field(default_factory=list)
+    categories: list[str] = []
+    keywords: list[str] = []
     description_html: str = ""
     url: str = ""
     image_url: str = ""
@@ -51,7 +50,7 @@ class Listing:
     created_at: datetime | None = None
     # Set by a source whose variants have a `cart_id`.
     cart: Cart | None = None
-    members: list["Listing"] = field(default_factory=list)
+    members: list["Listing"] = []
     hidden_because: str | None = None
     # The file that `place` is in, where an import reads several.
     file_name: str = ""

@@ -2,15 +2,85 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 
-from counterhand.core.text import lookup_key
-from counterhand.snapshots.catalog.model import MAX_REFERENCE_LENGTH, Product, Variant
+from msgspec import Struct
+
+from counterhand.core.text import clean_line, lookup_key
+from counterhand.snapshots.catalog.model import MAX_REFERENCE_LENGTH, Option
 
 
-def unique_handles(handles: Sequence[tuple[str, str]]) -> list[str]:
-    """Make handles unique. Every duplicate gets its source ID appended, so input order does not matter."""
+class Names(Struct, gc=False):
+    """What a product's references are made from."""
+
+    handle: str
+    source_id: str
+    is_handle_generated: bool
+    sku: str
+    # Of each variant.
+    skus: tuple[str, ...]
+    options: tuple[tuple[Option, ...], ...]
+
+
+class References(Struct, array_like=True, gc=False):
+    handle: str
+    product: str
+    variants: tuple[str, ...]
+
+
+def assign_references(products: Sequence[Names]) -> list[References]:
+    """Give every product a unique handle, and every product and variant an unambiguous reference."""
+    handles = _unique_handles(_preferred_handles(products))
+    handle_keys = set(map(lookup_key, handles))
+    uses = Counter(lookup_key(sku) for product in products for sku in _skus(product) if sku)
+    taken = handle_keys | uses.keys()
+
+    def is_usable(sku: str, own_handle: str) -> bool:
+        if not sku:
+            return False
+        key = lookup_key(sku)
+        is_free = key not in handle_keys or key == lookup_key(own_handle)
+        return uses[key] == 1 and is_free and len(sku) <= MAX_REFERENCE_LENGTH
+
+    def variant_reference(handle: str, sku: str, options: tuple[Option, ...], is_only: bool) -> str:
+        if is_usable(sku, handle if is_only else ""):
+            return sku
+        if is_only and not options:
+            return handle
+        values = "/".join(option.value or "any" for option in options)
+        return _unique_name(f"{handle}:{values or sku or 'default'}", taken)
+
+    referenced = []
+    for product, handle in zip(products, handles, strict=True):
+        is_only = len(product.skus) == 1
+        variants = [
+            variant_reference(handle, *each, is_only)
+            for each in zip(product.skus, product.options, strict=True)
+        ]
+        own_skus = (product.sku, *product.skus) if is_only else (product.sku,)
+        reference = next((sku for sku in own_skus if is_usable(sku, handle)), handle)
+        referenced.append(References(handle, reference, tuple(variants)))
+    return referenced
+
+
+def _preferred_handles(products: Sequence[Names]) -> list[tuple[str, str]]:
+    """Return (handle, source ID) pairs. A generated handle gets a suffix if it is another item's SKU."""
+    if not any(product.is_handle_generated for product in products):
+        return [(product.handle, clean_line(product.source_id)) for product in products]
+    skus = Counter(lookup_key(sku) for product in products for sku in (product.sku, *product.skus))
+    preferred = []
+    for product in products:
+        key, source_id = lookup_key(product.handle), clean_line(product.source_id)
+        own_skus = [product.sku, *(product.skus if len(product.skus) == 1 else ())]
+        clashes = product.is_handle_generated and skus[key] > list(map(lookup_key, own_skus)).count(key)
+        preferred.append(
+            (f"{product.handle}-{source_id or 'product'}" if clashes else product.handle, source_id)
+        )
+    return preferred
+
+
+def _unique_handles(handles: Sequence[tuple[str, str]]) -> list[str]:
+    """Every duplicate gets its source ID appended, so input order does not matter."""
     uses = Counter(lookup_key(handle) for handle, _ in handles)
     taken: set[str] = set()
     return [
@@ -19,45 +89,11 @@ def unique_handles(handles: Sequence[tuple[str, str]]) -> list[str]:
     ]
 
 
-def with_references(products: Sequence[Product]) -> list[Product]:
-    """Give every product and variant an unambiguous reference. Handles must already be unique."""
-    handles = {lookup_key(product.handle) for product in products}
-    uses = Counter(lookup_key(sku) for product in products for sku in _skus(product))
-    taken = handles | set(uses)
-
-    def is_usable(sku: str, own_handle: str) -> bool:
-        if not sku:
-            return False
-        key = lookup_key(sku)
-        is_free = key not in handles or key == lookup_key(own_handle)
-        return uses[key] == 1 and is_free and len(sku) <= MAX_REFERENCE_LENGTH
-
-    def variant_reference(product: Product, variant: Variant) -> str:
-        is_only = len(product.variants) == 1
-        if is_usable(variant.sku, product.handle if is_only else ""):
-            return variant.sku
-        if is_only and not variant.options:
-            return product.handle
-        values = "/".join(option.value or "any" for option in variant.options)
-        return _unique_name(f"{product.handle}:{values or variant.sku or 'default'}", taken)
-
-    referenced = []
-    for product in products:
-        variants = tuple(_with_reference(v, variant_reference(product, v)) for v in product.variants)
-        own_skus = [product.sku, *(variant.sku for variant in variants if len(variants) == 1)]
-        reference = next((sku for sku in own_skus if is_usable(sku, product.handle)), product.handle)
-        referenced.append(replace(product, reference=reference, variants=variants))
-    return referenced
-
-
-def _with_reference(variant: Variant, reference: str) -> Variant:
-    return variant if variant.reference == reference else replace(variant, reference=reference)
-
-
-def _skus(product: Product) -> Iterable[str]:
-    skus = [variant.sku for variant in product.variants]
-    has_separate_sku = len(skus) != 1 or lookup_key(skus[0]) != lookup_key(product.sku)
-    return filter(None, [*skus, product.sku if has_separate_sku else ""])
+def _skus(product: Names) -> Sequence[str]:
+    is_shared = (
+        len(product.skus) == 1 and product.sku and lookup_key(product.skus[0]) == lookup_key(product.sku)
+    )
+    return product.skus if is_shared else (*product.skus, product.sku)
 
 
 def _unique_name(wanted: str, taken: set[str]) -> str:

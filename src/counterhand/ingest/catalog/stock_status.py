@@ -1,13 +1,13 @@
 """The rule that turns a source's stock count and stated availability into a status."""
 
-from dataclasses import dataclass
 from decimal import Decimal
+
+from msgspec import Struct
 
 from counterhand.snapshots.catalog.model import StockStatus
 
 
-@dataclass(frozen=True, slots=True)
-class Stock:
+class Stock(Struct, frozen=True, array_like=True):
     is_tracked: bool = True
     quantity: Decimal | None = None
     sells_when_out: bool = False

@@ -44,9 +44,13 @@ _SOME_LEFT = re.compile(r"[1-9][\d.,' ]*|in ?stock|available")
 def heed_unread_columns(
     table: Table, read: Collection[int | None], listings: Sequence[Listing], notes: Notes
 ) -> None:
-    for column, name in enumerate(table.header.cells):
-        if column not in read and looks_like_visibility_or_stock(name):
-            heed_column(name, {row.number: row.cell(column) for row in table.rows()}, listings, notes)
+    for column, name in columns_to_heed(table, read):
+        heed_column(name, {row.number: row.cell(column) for row in table.rows()}, listings, notes)
+
+
+def columns_to_heed(table: Table, read: Collection[int | None]) -> list[tuple[int, str]]:
+    columns = enumerate(table.header.cells)
+    return [(at, name) for at, name in columns if at not in read and looks_like_visibility_or_stock(name)]
 
 
 def looks_like_visibility(name: str) -> bool:

@@ -1,101 +1,131 @@
-"""Writing published products into a snapshot's database and search index."""
+"""Writing a whole catalog: the database, the search index and the offers."""
 
 import hashlib
-import re
 import sqlite3
-from collections import Counter, defaultdict
-from contextlib import closing, suppress
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from pydantic import AnyUrl, ValidationError
+from msgspec import msgpack
 from tantivy import Index
 
+from counterhand.core.parallel import batched, map_batches
 from counterhand.core.progress import Progress
-from counterhand.core.text import lookup_key
-from counterhand.ingest.catalog.indexer import Indexer
-from counterhand.ingest.catalog.published_products import PublishedProducts
+from counterhand.core.sqlite_rows import insert_rows
+from counterhand.core.text import clean_line, lookup_key
+from counterhand.ingest.catalog.batches import BATCH, Task, make_batch
+from counterhand.ingest.catalog.indexer import WordCounts
+from counterhand.ingest.catalog.last_import import WrittenText
+from counterhand.ingest.catalog.references import Names, References, assign_references
+from counterhand.ingest.catalog.selection import Selected, Selection
 from counterhand.snapshots.catalog import storage
-from counterhand.snapshots.catalog.codes import barcode_name
-from counterhand.snapshots.catalog.model import Product
-from counterhand.snapshots.catalog.offers.writing import write_offers
+from counterhand.snapshots.catalog.model import Cart, Option
+from counterhand.snapshots.catalog.offers.writing import OfferWriter
 from counterhand.snapshots.catalog.tokenizer import Language
 
-_BATCH = 2000
-# Matches only characters valid in a Content-Security-Policy host, so an origin cannot inject directives.
-_ORIGIN = re.compile(r"(?ai)https?://[a-z0-9.-]+(:\d+)?(?=[/?#]|$)")
+
+class _Named(NamedTuple):
+    # By the index of each published listing, in the order of the products.
+    references: dict[int, References]
+    cart: Cart | None
 
 
-def write_catalog(folder: Path, published: PublishedProducts, language: str, progress: Progress) -> str:
-    """Fill `folder` and return the revision, a hash of the published content."""
-    products, cart, tokenizer = published.products, published.cart, Language(language)
-    shop = (published.currency, language, cart.platform.value if cart else "", cart.shop_url if cart else "")
-    revision = hashlib.sha256(f"{' '.join(shop).strip()}\n".encode())
-    write_offers(folder, products, tokenizer)
-    indexer = Indexer(tokenizer)
+def write_catalog(folder: Path, selection: Selection, language: str, progress: Progress) -> WrittenText:
+    references, cart = _named(selection)
+    published = [each for at in references if (each := selection.listings[at])]
+    shop = (selection.currency, language, cart.platform.value if cart else "", cart.shop_url if cart else "")
+    digest = hashlib.sha256(f"{' '.join(shop).strip()}\n".encode())
+    words, origins, has_urls, unsearchable = WordCounts(), Counter[str](), False, 0
+    tasks = map(msgpack.encode, batched(_tasks(selection, published, references)))
     (folder / storage.INDEX_FOLDER).mkdir()
     index = Index(storage.index_schema(), str(folder / storage.INDEX_FOLDER))
     index.config_reader("manual")
-    rows: dict[str, list[tuple[object, ...]]] = defaultdict(list, shop=[shop])
-    origins: Counter[str] = Counter()
-    # A single thread keeps products in the given order, so the same products give the same index.
     with (
-        closing(sqlite3.connect(folder / storage.DATABASE_FILE)) as database,
+        closing(_new_database(folder / storage.DATABASE_FILE, storage.TABLES)) as database,
+        closing(_new_database(folder / storage.OFFERS_FILE, storage.OFFERS_TABLE)) as offers_database,
+        closing(OfferWriter(folder, Language(language))) as arrays,
+        # A single thread keeps products in the given order, so the same products give the same index.
         index.writer(num_threads=1) as writer,
     ):
-        database.executescript(
-            "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -32000; "
-            f"{storage.TABLES}"
-        )
-        for number, product in enumerate(products, 1):
-            record = storage.PRODUCT_RECORD.dump_json(product, exclude_defaults=True)
-            revision.update(record)
-            rows["products"].append((number, record.decode()))
-            rows["names"] += _names(number, product)
-            origins.update(_image_origins(product))
-            if product.is_searchable:
-                document, terms = indexer.entry(number, product)
-                writer.add_document(document)
-                rows["terms"].append((number, *terms))
-            progress("Indexing", number, len(products))
-            if number % _BATCH == 0:
-                _flush(database, rows)
-        rows["words"] += indexer.words()
-        rows["image_origins"] += origins.items()
-        _flush(database, rows)
+        for batch in map(BATCH.decode, map_batches(partial(make_batch, language), tasks, len(published))):
+            offers = [(number, selection.offers(published[number - 1])) for number, _ in batch.records]
+            for entry in batch.entries:
+                writer.add_document(entry.document())
+            for labels, (_, record) in zip(batch.labels, offers, strict=True):
+                arrays.add(labels, storage.OFFERS_RECORD.decode(record))
+            insert_rows(database, "products", batch.records)
+            insert_rows(database, "names", batch.names)
+            insert_rows(database, "terms", [entry.terms_row() for entry in batch.entries])
+            insert_rows(offers_database, "offers", offers)
+            digest.update("".join(record for _, record in batch.records).encode())
+            words.add(batch.words, batch.prominent_words)
+            origins.update(batch.origins)
+            has_urls |= batch.has_urls
+            unsearchable += len(batch.records) - len(batch.entries)
+            progress("Indexing", offers[-1][0], len(published))
+        arrays.finish()
+        insert_rows(database, "shop", [shop])
+        insert_rows(database, "words", words.rows())
+        insert_rows(database, "image_origins", list(origins.items()))
         database.commit()
-    return revision.hexdigest()[:16]
+        offers_database.commit()
+    numbers = [0] * len(selection.listings)
+    for number, at in enumerate(references, 1):
+        numbers[at] = number
+    groups = {
+        at: selection.published_members(each)
+        for at, each in enumerate(selection.listings)
+        if each and each.members
+    }
+    return WrittenText(
+        digest=digest.digest(),
+        currency=selection.currency,
+        listing_digests=bytes(selection.digests),
+        numbers=numbers,
+        grouped={numbers[at] for group, members in groups.items() for at in (group, *members)},
+        hidden=dict(selection.hidden),
+        unsearchable=unsearchable,
+        has_urls=has_urls,
+        cart=cart,
+    )
 
 
-def _flush(database: sqlite3.Connection, rows: dict[str, list[tuple[object, ...]]]) -> None:
-    for table, values in rows.items():
-        if values:
-            database.executemany(f"INSERT INTO {table} VALUES (?{', ?' * (len(values[0]) - 1)})", values)
-    rows.clear()
+def _named(selection: Selection) -> _Named:
+    """Products are sorted by handle, so that the source's order has no effect."""
+    names: dict[int, Names] = {}
+    carts: dict[int, Cart] = {}
+    # Most products have the same options, and a copy for each would take more memory than all the names.
+    shared_options: dict[tuple[tuple[Option, ...], ...], tuple[tuple[Option, ...], ...]] = {}
+    for at, text in selection.texts():
+        handle = clean_line(text.handle) or "product"
+        skus = tuple([variant.sku for variant in text.variants])
+        options = tuple([variant.options for variant in text.variants])
+        options = shared_options.setdefault(options, options)
+        names[at] = Names(handle, text.source_id, text.is_handle_generated, text.sku, skus, options)
+        if text.cart and any(variant.cart_id for variant in text.variants):
+            carts[at] = text.cart
+    order = sorted(names, key=lambda at: (lookup_key(names[at].handle), names[at].source_id))
+    references = assign_references([names.pop(at) for at in order])
+    return _Named(dict(zip(order, references, strict=True)), next(filter(None, map(carts.get, order)), None))
 
 
-def _names(number: int, product: Product) -> list[tuple[str, int, int, bool]]:
-    """Return rows for the `names` table. A key that is both a SKU and a reference counts as a reference."""
-    names = {(product.sku, -1): False, (product.reference, -1): True, (product.handle, -1): True}
-    for position, variant in enumerate(() if product.is_group else product.variants):
-        names[variant.sku, position] = False
-        names[variant.reference, position] = True
-    keys: dict[tuple[str, int], bool] = {}
-    for (name, position), is_reference in names.items():
-        if name:
-            key = lookup_key(name), position
-            keys[key] = is_reference or keys.get(key, False)
-    for position, variant in enumerate(() if product.is_group else product.variants):
-        if variant.barcode:
-            keys[barcode_name(variant.barcode), position] = False
-    return [(key, number, position, is_reference) for (key, position), is_reference in keys.items()]
+def _tasks(
+    selection: Selection, published: Sequence[Selected], references: dict[int, References]
+) -> Iterator[Task]:
+    for number, (selected, own) in enumerate(zip(published, references.values(), strict=True), 1):
+        members = None
+        if selected.members:
+            found = selection.published_members(selected).items()
+            members = [(selection.text(member), references[at]) for at, member in found]
+        yield Task(number, selection.text(selected), own, members)
 
 
-def _image_origins(product: Product) -> set[str]:
-    urls = {product.image_url, *(variant.image_url for variant in product.variants)}
-    return {origin[0].lower() for url in urls if url and (origin := _ORIGIN.match(_in_ascii(url)))}
-
-
-def _in_ascii(url: str) -> str:
-    with suppress(ValidationError):
-        return url if url.isascii() else str(AnyUrl(url))
-    return url
+def _new_database(path: Path, tables: str) -> sqlite3.Connection:
+    database = sqlite3.connect(path)
+    database.executescript(
+        f"PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -32000; {tables}"
+    )
+    return database

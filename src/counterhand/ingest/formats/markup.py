@@ -20,7 +20,11 @@ _HIDDEN_ELEMENTS = (
     "script, style, template, noscript, iframe, object, svg, title, [hidden], "
     '[style*="display:none" i], [style*="display: none" i]'
 )
-_BLOCK = re.compile(r"</?(?:p|div|br|li|ul|ol|tr|table|h[1-6]|hr|dt|dd|section|blockquote)\b", re.IGNORECASE)
+# Most descriptions have only these, which hide and move nothing. A parser takes ten times as long over them.
+_PLAIN_TAG = re.compile(r"</?(?:p|div|br|li|ul|ol|h[1-6]|b|i|u|em|strong|span) ?/?>")
+_BLOCK = re.compile(
+    r"<(?=/?(?:p|div|br|li|ul|ol|tr|table|h[1-6]|hr|dt|dd|section|blockquote)\b)", re.IGNORECASE
+)
 _TABLE_ROW = re.compile(r"<tr\b(?:(?!<tr\b).)*?</tr>", re.IGNORECASE | re.DOTALL)
 _CELL_END = re.compile(r"</t[dh]>", re.IGNORECASE)
 _INLINE_TAG = re.compile(r"</?(?:b|i|em|strong|span|br|sup|sub|small|font|p)(?:\s[^<>]*)?/?>", re.IGNORECASE)
@@ -32,9 +36,17 @@ def plain_text(markup: str) -> str:
     """A description without tags, scripts, styles or hidden elements."""
     if "<" not in markup:
         return clean_paragraphs(_unescape(markup))
+    if len(markup) <= MAX_CHARACTERS and markup.count("<") < MAX_TAGS:
+        pieces = _PLAIN_TAG.split(_BLOCK.sub("\n<", markup))
+        if "<" not in (text := "".join(pieces)):
+            return clean_paragraphs("".join(map(html.unescape, pieces)) if "&" in text else text)
+    return _parsed_text(markup)
+
+
+def _parsed_text(markup: str) -> str:
     markup = _LONG_TAG.sub(r"<\1>", "<".join(markup.split("<", MAX_TAGS)[:MAX_TAGS]))[:MAX_CHARACTERS]
     markup = _FORMATTING_TAG.sub(r"<\1span", markup)
-    markup = _TABLE_ROW.sub(_on_one_line, _BLOCK.sub("\n\\g<0>", markup))
+    markup = _TABLE_ROW.sub(_on_one_line, _BLOCK.sub("\n<", markup))
     tree = visible_tree(markup)
     return clean_paragraphs(tree.body.text() if tree.body else "")
 

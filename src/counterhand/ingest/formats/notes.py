@@ -84,6 +84,23 @@ class Notes:
         if len(note.examples) < _MAX_EXAMPLES and example not in note.examples:
             note.examples.append(example)
 
+    def extend(self, later: "Notes") -> None:
+        """Take in warnings that were gathered apart, as if they had been given here."""
+        self.unit = later.unit
+        for note in later._in_order:
+            if isinstance(note, _FileNote):
+                self.about_file(note.sentence)
+            elif isinstance(note, _RowNote):
+                if (own := self._by_row.setdefault((note.message, note.file_name), note)) is note:
+                    self._in_order.append(note)
+                else:
+                    own.places += note.places
+            elif (counted := self._counted.setdefault(note.kind, note)) is note:
+                self._in_order.append(note)
+            else:
+                counted.count += note.count
+                counted.examples = list(dict.fromkeys(counted.examples + note.examples))[:_MAX_EXAMPLES]
+
     def render(self, most_places: int | None = None) -> list[str]:
         return [note.render(most_places) for note in self._in_order]
 

@@ -40,6 +40,7 @@ _SIGNS = {
     "RS": None,
 }
 _AMOUNT = re.compile(r"([^\d.,-]+\.?(?= )|[^\d.,-]*) ?([\d.,](?:[\d.,' ]*\d)?(?:E[+-]?\d\d?)?) ?(\D*)")
+_PLAIN_AMOUNT = re.compile(r"[0-9]{1,12}\.[0-9]{1,2}")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([.,' ])(?:\d{2,3}\1)*\d{3})")
 _AMBIGUOUS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _NEGATIVE = re.compile(r"'?([^\d.,]{0,5}?)[-−] ?([^-−]{1,60})|\(([^-−]{1,60})\)|([^-−]{0,60}\d)-")
@@ -72,6 +73,8 @@ class AmountReader:
         """None for a blank. `place` names the cell, for the message about an ambiguous amount."""
         if not text:
             return None
+        if _PLAIN_AMOUNT.fullmatch(text):
+            return Amount(Decimal(text), None)
         digits, currency = _split(text)
         is_ambiguous = _AMBIGUOUS.fullmatch(digits)
         if not is_ambiguous:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from counterhand.core.money import currency_digits
 from counterhand.core.parallel import batched
+from counterhand.core.sqlite_rows import insert_rows
 from counterhand.core.text import lookup_key
 from counterhand.ingest.orders.ledger_rows import LEDGER_COLUMNS
 from counterhand.ingest.orders.model import Event, OrderedProduct
@@ -152,5 +153,4 @@ class OrdersWriter:
         self.digest.update(marshal.dumps(rows, 2))
 
     def _insert(self, table: str, rows: list[Row]) -> None:
-        if rows:
-            self._database.executemany(f"INSERT INTO {table} VALUES (?{', ?' * (len(rows[0]) - 1)})", rows)
+        insert_rows(self._database, table, rows)

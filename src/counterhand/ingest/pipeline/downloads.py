@@ -1,7 +1,7 @@
 """Downloading a product source from the web. Its URL determines the platform."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
@@ -45,6 +45,7 @@ def downloaded(source: Source, open_web: Callable[[], AbstractContextManager[Web
     if source.more:
         raise CounterhandError("A URL is imported alone, and not with other sources.")
     url, fetched_at = _parsed(str(source.location)), utc_now().replace(microsecond=0)
+    read: Callable[[ImportContext], tuple[str, Sequence[Listing]]]
     with open_web() as web:
         if storefront_api.recognises(url):
             read = partial(_read_shopify, url, list(storefront_api.fetch_products(url, web)))

@@ -1,16 +1,17 @@
 """Whether an import prepares search by meaning, and what it tells the owner of that."""
 
-from collections.abc import Sequence
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from counterhand.core.progress import Progress
-from counterhand.ingest.formats.notes import Notes
+from counterhand.ingest.catalog.offer_updates import link_folder
+from counterhand.ingest.formats.context import ImportContext
 from counterhand.settings.loading import Settings
 from counterhand.settings.shop import AUTO_MEANING_PRODUCTS, DEFAULT_MEANING_MODEL
 from counterhand.snapshots.catalog.meaning.files import MEANING_FOLDER
 from counterhand.snapshots.catalog.model import Product
-from counterhand.snapshots.catalog.storage import CATALOG
+from counterhand.snapshots.catalog.storage import CATALOG, DATABASE_FILE, PRODUCT_RECORD
 from counterhand.snapshots.catalog.tokenizer import Language
 from counterhand.snapshots.checksums import damaged_files
 from counterhand.snapshots.manifest import served_manifest
@@ -26,17 +27,20 @@ class MeaningReport(NamedTuple):
 def add_meaning(
     home: Path,
     snapshot: Path,
-    products: Sequence[Product],
+    count: int,
+    same_text_as: Path | None,
     settings: Settings,
-    notes: Notes,
-    progress: Progress,
+    context: ImportContext,
 ) -> MeaningReport:
-    """A model that cannot be had is a warning, since the prices and stock must still be published."""
+    """A model that cannot be had is a warning, since the prices and stock must still be published.
+
+    `count` is the number of products, and `same_text_as` the served snapshot, if it differs only in offers.
+    """
     wanted, model = settings.catalog.search_by_meaning, settings.catalog.meaning_model
     language = Language(settings.shop.language)
     if not wanted:
         return MeaningReport(None)
-    if wanted == "auto" and len(products) > AUTO_MEANING_PRODUCTS:
+    if wanted == "auto" and count > AUTO_MEANING_PRODUCTS:
         reason = f"above {AUTO_MEANING_PRODUCTS:,} products. For it, set catalog.search_by_meaning to true"
         return MeaningReport(None, reason)
     if wanted == "auto" and language.code != "en" and model == DEFAULT_MEANING_MODEL:
@@ -44,16 +48,30 @@ def add_meaning(
             None, "since its model knows only English. Name another in catalog.meaning_model"
         )
     # These load ONNX Runtime.
-    from counterhand.ingest.catalog.meaning.writing import find_model, write_meaning
+    from counterhand.ingest.catalog.meaning.writing import find_model, has_model, write_meaning
     from counterhand.snapshots.catalog.meaning.encoder import ModelError
 
     served = _served_meaning(home)
     try:
         model_files = find_model(home, model, served)
-        return MeaningReport(write_meaning(snapshot, products, language, model_files, served, progress))
+        if served and same_text_as and has_model(served, model_files):
+            link_folder(served, snapshot / MEANING_FOLDER)
+            return MeaningReport(0)
+        products = _products_in(snapshot)
+        return MeaningReport(
+            write_meaning(snapshot, products, language, model_files, served, context.progress)
+        )
     except ModelError as error:
-        notes.about_file(f"Search by meaning is off, and words alone will serve. {error}")
+        context.notes.about_file(f"Search by meaning is off, and words alone will serve. {error}")
         return MeaningReport(None)
+
+
+def _products_in(snapshot: Path) -> list[Product]:
+    with closing(sqlite3.connect(snapshot / DATABASE_FILE)) as database:
+        return [
+            PRODUCT_RECORD.decode(text)
+            for (text,) in database.execute("SELECT record FROM products ORDER BY id")
+        ]
 
 
 def _served_meaning(home: Path) -> Path | None:

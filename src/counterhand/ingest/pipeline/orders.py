@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec import DecodeError
 
 from counterhand.core.errors import CounterhandError, TooFewItemsError
+from counterhand.core.garbage import rare_collections
 from counterhand.core.progress import Progress, no_progress
 from counterhand.core.text import counted
 from counterhand.ingest.formats.context import ImportContext
@@ -72,7 +73,7 @@ def import_orders(
     """Raises `TooFewItemsError` if there are fewer than `at_least` orders."""
     context = source.context(settings, progress)
     notes = context.notes
-    with _explaining(home, source), new_snapshot(home, ORDERS) as draft:
+    with _explaining(home, source), new_snapshot(home, ORDERS) as draft, rare_collections():
         earlier, path = served_history(home) if source.adds else None, draft.folder / DATABASE_FILE
         with new_history(home, draft, earlier, notes) as history:
             earlier_orders = history.count()

@@ -12,7 +12,7 @@ from counterhand.ingest.pipeline.product_formats import read_product_file
 
 def read_product_files(
     files: Sequence[SourceFile], columns: Mapping[str, str], context: ImportContext
-) -> tuple[str, list[Listing]]:
+) -> tuple[str, Sequence[Listing]]:
     """`files` are oldest first. A product that several have is taken whole from the newest."""
     if len(files) == 1:
         return read_product_file(files[0], context, columns)
@@ -20,7 +20,8 @@ def read_product_files(
     listings: list[Listing] = []
     for file in files:
         context.notes.file_name = file.name
-        format_name, found = read_product_file(file, context, columns)
+        format_name, read = read_product_file(file, context, columns)
+        found = list(read)
         formats.setdefault(format_name, file.name)
         if len(formats) > 1:
             named = " and ".join(f"{name} is {with_article(each)}" for each, name in formats.items())

@@ -1,7 +1,7 @@
 """Recognising a product file's format from its content, and handing it to that platform's reader."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal, Protocol
 
 from counterhand.core.errors import CounterhandError
@@ -36,7 +36,7 @@ class TableFormat(Protocol):
 
     def recognises(self, table: Table) -> bool: ...
 
-    def read(self, table: Table, context: ImportContext) -> list[Listing]: ...
+    def read(self, table: Table, context: ImportContext) -> Sequence[Listing]: ...
 
 
 # Those with the most telling headers come first: Wix's newer layout has a Handle and a Price too.
@@ -53,8 +53,9 @@ TABLE_FORMATS: tuple[TableFormat, ...] = (
 
 def read_product_file(
     file: SourceFile, context: ImportContext, columns: Mapping[str, str] | None = None
-) -> tuple[str, list[Listing]]:
+) -> tuple[str, Sequence[Listing]]:
     """The name of the file's format, and its products. With `columns`, the file is read as a plain sheet."""
+    found: tuple[str, Sequence[Listing]]
     if columns:
         found = sheet.NAME, sheet.read(file, columns, context)
         drop_destroyed_options(found[1], context.notes)
@@ -74,7 +75,7 @@ def document_type(file: SourceFile) -> Literal["XML", "JSON"] | None:
     return "JSON" if re.match(r"\{|\[\s*([\[\]{\"\d]|$)", start) else None
 
 
-def _read(file: SourceFile, context: ImportContext) -> tuple[str, list[Listing]]:
+def _read(file: SourceFile, context: ImportContext) -> tuple[str, Sequence[Listing]]:
     if kind := document_type(file):
         return (_read_xml if kind == "XML" else _read_json)(file, context)
     candidates = []
@@ -89,7 +90,7 @@ def _read(file: SourceFile, context: ImportContext) -> tuple[str, list[Listing]]
     raise unknown_table_error(file, candidates, "products")
 
 
-def _read_xml(file: SourceFile, context: ImportContext) -> tuple[str, list[Listing]]:
+def _read_xml(file: SourceFile, context: ImportContext) -> tuple[str, Sequence[Listing]]:
     if (root := root_name(file)) == yandex.ROOT:
         return yandex.NAME, yandex.read(file, context)
     if root and root not in feed_xml.ROOTS:
@@ -97,7 +98,7 @@ def _read_xml(file: SourceFile, context: ImportContext) -> tuple[str, list[Listi
     return google_feed.NAME, google_feed.read_xml(file, context)
 
 
-def _read_json(file: SourceFile, context: ImportContext) -> tuple[str, list[Listing]]:
+def _read_json(file: SourceFile, context: ImportContext) -> tuple[str, Sequence[Listing]]:
     if shopify_bulk.recognises(file):
         return shopify_bulk.NAME, shopify_bulk.read(file, context)
     document = read_json(file)

@@ -1,37 +1,38 @@
 """`import products`: read, keep what is published, write a snapshot."""
 
-import gc
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from counterhand.core.errors import CounterhandError, TooFewItemsError
+from counterhand.core.garbage import rare_collections
 from counterhand.core.progress import Progress, no_progress
-from counterhand.core.text import comma_list, with_article
-from counterhand.ingest.catalog.listing import UNREADABLE, Listing
-from counterhand.ingest.catalog.published_products import PublishedProducts, choose_currency, select_published
+from counterhand.ingest.catalog.last_import import LastImport, load_last_import, save_last_import
+from counterhand.ingest.catalog.listing import UNREADABLE
+from counterhand.ingest.catalog.offer_updates import (
+    offers_of_all,
+    offers_of_some,
+    revision_of,
+    write_with_offers,
+)
+from counterhand.ingest.catalog.offers import choose_currency
+from counterhand.ingest.catalog.selection import Selection
 from counterhand.ingest.catalog.writer import write_catalog
-from counterhand.ingest.formats.archives import open_sources
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.notes import Notes
-from counterhand.ingest.formats.tables import note_how_read
 from counterhand.ingest.pipeline.downloads import downloaded, web_client
 from counterhand.ingest.pipeline.meaning import MeaningReport, add_meaning
-from counterhand.ingest.pipeline.product_files import read_product_files
+from counterhand.ingest.pipeline.product_sources import read_changes, read_products
 from counterhand.ingest.pipeline.source import Source
-from counterhand.ingest.publish import new_snapshot
-from counterhand.ingest.sources.database import products as shop_database
-from counterhand.ingest.sources.database.reader import open_database
-from counterhand.ingest.sources.shopify import inventory_csv
+from counterhand.ingest.publish import intact_snapshot, new_snapshot
 from counterhand.ingest.sources.shopify import products_csv as shopify_csv
 from counterhand.ingest.sources.shopify import products_json as shopify_json
 from counterhand.ingest.sources.shopify import products_jsonl as shopify_bulk
-from counterhand.ingest.sources.square import items_csv as square
 from counterhand.ingest.sources.squarespace import products_csv as squarespace
 from counterhand.ingest.sources.woocommerce import products_csv as woocommerce_csv
 from counterhand.settings.loading import Settings
@@ -64,19 +65,20 @@ class CatalogReport:
     cart_advice: str
     meaning: MeaningReport
     notes: Notes
+    # Whether the served snapshot's text and index were kept.
+    only_offers_changed: bool
 
     @property
     def variants(self) -> int:
         return self.statuses.total()
 
 
-class _SourceProducts(NamedTuple):
-    source_name: str
-    data_as_of: datetime
+class _Written(NamedTuple):
     format: str
-    listings: list[Listing]
-    # The import's context, with the currency and time zone that a mapping may have set.
-    context: ImportContext
+    data_as_of: datetime
+    last: LastImport
+    # The earlier snapshot, if this one has its text.
+    same_text_as: Path | None
 
 
 def import_products(
@@ -85,45 +87,101 @@ def import_products(
     """Fewer products than `at_least` are refused."""
     source = downloaded(source, lambda: web_client(settings))
     context = source.context(settings, progress)
-    with new_snapshot(home, CATALOG) as draft, _without_full_collections():
-        if source.is_database():
-            read = _read_database(source, context, draft.folder)
-        else:
-            read = _read_export(source, context)
-        gc.collect()  # Reference cycles in a reader keep the whole file in memory.
-        selection = _select(read.source_name, read.listings, settings, read.context)
-        read.listings.clear()
-        if len(selection.products) < at_least:
-            raise TooFewItemsError(len(selection.products))
-        _note_loss(home, len(selection.products), context.notes)
-        try:
-            revision = write_catalog(draft.folder, selection, settings.shop.language, progress)
-            meaning = add_meaning(home, draft.folder, selection.products, settings, context.notes, progress)
-        except (sqlite3.OperationalError, OSError, ValueError) as error:  # tantivy raises only ValueError.
-            raise CounterhandError(f"The import cannot write to {home}. Is the disk full? {error}") from error
-        draft.publish(revision, read.data_as_of)
-    products = selection.products
-    statuses = Counter(
-        variant.status for product in products if not product.is_group for variant in product.variants
-    )
-    if statuses[StockStatus.UNKNOWN] and read.format == shopify_csv.NAME and not source.inventory_files:
+    with new_snapshot(home, CATALOG) as draft, rare_collections():
+        writer = _CatalogImport(home, draft.folder, source, settings, at_least)
+        written = writer.from_changes(context) or writer.from_all(context)
+        text = written.last.text
+        with _explaining(home):
+            meaning = add_meaning(home, draft.folder, text.products, written.same_text_as, settings, context)
+            revision = revision_of(draft.folder, text)
+        draft.publish(revision, written.data_as_of)
+        save_last_import(home, draft.folder, writer.used_settings, written.last)
+    statuses = +Counter(written.last.statuses)
+    if statuses[StockStatus.UNKNOWN] and written.format == shopify_csv.NAME and not source.inventory_files:
         context.notes.about_file(
             "A shop with several locations exports its quantities separately, under Products > Inventory. "
             "Pass that file with --inventory."
         )
     return CatalogReport(
-        format=read.format,
-        currency=selection.currency,
+        format=written.format,
+        currency=text.currency,
         revision=revision,
-        products=len(products),
+        products=text.products,
         statuses=statuses,
-        hidden=selection.hidden,
-        unsearchable=sum(not product.is_searchable for product in products),
-        needs_shop_url=read.format in _LINKED_BY_SHOP_URL and not any(product.url for product in products),
-        cart_advice=_cart_advice(read.format, selection.cart),
+        hidden=Counter(text.hidden),
+        unsearchable=text.unsearchable,
+        needs_shop_url=written.format in _LINKED_BY_SHOP_URL and not text.has_urls,
+        cart_advice=_cart_advice(written.format, text.cart),
         meaning=meaning,
         notes=context.notes,
+        only_offers_changed=bool(written.same_text_as),
     )
+
+
+class _CatalogImport:
+    """Fills a new snapshot's folder, from the served one where only offers have changed."""
+
+    def __init__(self, home: Path, folder: Path, source: Source, settings: Settings, at_least: int) -> None:
+        self._home, self._folder, self._source, self._at_least = home, folder, source, at_least
+        self._language, self._threshold = settings.shop.language, settings.catalog.low_stock_threshold
+        self.used_settings = settings.shop.model_dump(), self._threshold, source.currency
+        self._changes = source.download.changes if source.download else None
+        self._served = intact_snapshot(home, CATALOG)
+        self._last = load_last_import(home, self._served, self.used_settings) if self._served else None
+
+    def from_changes(self, context: ImportContext) -> _Written | None:
+        """Read only a live shop's changed products. None means that this is not enough."""
+        last, served, changes = self._last, self._served, self._changes
+        if not (last and served and changes and last.bookmark and last.text.products >= self._at_least):
+            return None
+        if last.bookmark.series != changes.bookmark.series:
+            return None
+        # If all must be read after all, that gives these warnings again.
+        notes = Notes()
+        if not (read := read_changes(self._source, last.bookmark.change, replace(context, notes=notes))):
+            return None
+        currency = choose_currency(read.source_name, read.listings, read.context) or last.text.currency
+        with _explaining(self._home), closing(Selection(currency, self._threshold, self._folder)) as changed:
+            changed.add_all(read.listings, read.context)
+            if (offers := offers_of_some(changed, last)) is None:
+                return None
+            statuses = write_with_offers(self._folder, served, offers)
+        statuses.update(last.statuses)
+        context.notes.extend(notes)
+        now = LastImport(last.text, statuses, changes.bookmark, last.places)
+        return _Written(read.format, read.data_as_of, now, served)
+
+    def from_all(self, context: ImportContext) -> _Written:
+        read = read_products(self._source, context, self._folder)
+        format_name, data_as_of, served = read.format, read.data_as_of, self._served
+        currency = choose_currency(read.source_name, read.listings, read.context) or ""
+        with (
+            _explaining(self._home),
+            closing(Selection(currency, self._threshold, self._folder)) as selection,
+        ):
+            selection.add_all(read.listings, read.context)
+            _refuse_if_empty(read.source_name, selection, context.notes)
+            del read
+            if selection.count < self._at_least:
+                raise TooFewItemsError(selection.count)
+            if served and self._last and (offers := offers_of_all(selection, self._last.text)):
+                write_with_offers(self._folder, served, offers)
+                text = self._last.text
+            else:
+                _note_loss(self._home, selection.count, context.notes)
+                text, served = write_catalog(self._folder, selection, self._language, context.progress), None
+        bookmark, places = (self._changes.bookmark, selection.places) if self._changes else (None, [])
+        return _Written(
+            format_name, data_as_of, LastImport(text, selection.statuses, bookmark, places), served
+        )
+
+
+@contextmanager
+def _explaining(home: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.OperationalError, OSError, ValueError) as error:  # tantivy raises only ValueError.
+        raise CounterhandError(f"The import cannot write to {home}. Is the disk full? {error}") from error
 
 
 def _cart_advice(format_name: str, cart: Cart | None) -> str:
@@ -149,77 +207,13 @@ def _note_loss(home: Path, count: int, notes: Notes) -> None:
         )
 
 
-def _read_export(source: Source, context: ImportContext) -> _SourceProducts:
-    if not source.download:
-        files = open_sources(source.files, source.encoding, context.notes)
-        name, data_as_of = comma_list((file.name for file in files), 3), files[0].modified_at
-        format_name, listings = read_product_files(files, source.columns, context)
-    elif source.mapping:
-        raise CounterhandError("A mapping goes with a database, not a download.")
-    else:
-        name, data_as_of = source.download.host, source.download.fetched_at
-        if (stated := source.download.currency) and context.currency not in ("", stated):
-            context.notes.about_file(
-                f"{name} states its prices in {stated}, so {context.currency} is not used."
-            )
-        context = replace(context, currency=stated or context.currency)
-        format_name, listings = source.download.read(context)
-    if source.locations and not source.inventory_files and format_name != square.NAME:
-        raise CounterhandError(
-            "--location names a location of an inventory export. Pass that with --inventory."
-        )
-    if source.inventory_files:
-        if format_name not in (shopify_csv.NAME, shopify_json.NAME):
-            raise CounterhandError(
-                f"--inventory goes with Shopify's products, and {name} is {with_article(format_name)}."
-            )
-        files = open_sources(source.inventory_files, source.encoding, context.notes)
-        inventory_csv.apply_inventory(files, listings, context)
-        for file in files:
-            note_how_read(file, context.notes)
-            data_as_of = min(data_as_of, file.modified_at)
-    return _SourceProducts(name, data_as_of, format_name, listings, context)
-
-
-def _read_database(source: Source, context: ImportContext, scratch: Path) -> _SourceProducts:
-    if source.inventory:
-        raise CounterhandError("--inventory goes with Shopify's product export, not a database.")
-    with open_database(
-        source.location, source.mapping, ["products"], context, scratch=scratch, is_live=source.is_live
-    ) as database:
-        connection, listings = database.connection, shop_database.read(database)
-        return _SourceProducts(
-            connection.name, connection.data_as_of, shop_database.NAME, listings, database.context
-        )
-
-
-@contextmanager
-def _without_full_collections() -> Iterator[None]:
-    """An import keeps millions of objects alive, and takes 14% more CPU if the collector rescans them."""
-    young, middle, _ = usual = gc.get_threshold()
-    gc.set_threshold(young, middle, 10**9)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
-
-
-def _select(
-    file_name: str, listings: list[Listing], settings: Settings, context: ImportContext
-) -> PublishedProducts:
-    if not listings:
-        problem = context.notes.first_row_problem()
+def _refuse_if_empty(file_name: str, selection: Selection, notes: Notes) -> None:
+    if not selection.listings:
+        problem = notes.first_row_problem()
         raise CounterhandError(
             f"{file_name} has no products{f' that can be read. {problem}' if problem else '.'}"
         )
-    hidden = Counter(listing.hidden_because for listing in listings if listing.hidden_because)
-    # If nothing would be published, report that instead of a missing currency.
-    if hidden.total() < len(listings):
-        currency = choose_currency(file_name, listings, context)
-        selection = select_published(listings, currency, settings.catalog.low_stock_threshold, context)
-        if selection.products:
-            return selection
-        hidden = selection.hidden
-    reasons = "; ".join(f"{reason}: {count:,}" for reason, count in hidden.most_common())
-    problem = context.notes.first_row_problem() if UNREADABLE in hidden else None
-    raise CounterhandError(f"{file_name} has no published products ({reasons}). {problem or ''}".strip())
+    if not selection.count:
+        reasons = "; ".join(f"{reason}: {count:,}" for reason, count in selection.hidden.most_common())
+        problem = notes.first_row_problem() if UNREADABLE in selection.hidden else None
+        raise CounterhandError(f"{file_name} has no published products ({reasons}). {problem or ''}".strip())

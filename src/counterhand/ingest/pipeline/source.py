@@ -11,11 +11,18 @@ from counterhand.core.money import currency_code
 from counterhand.core.notation import DateOrder, DecimalMark
 from counterhand.core.progress import Progress
 from counterhand.ingest.catalog.listing import Listing
+from counterhand.ingest.fetch.shop_api import Bookmark
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.files import SourceFile
 from counterhand.ingest.orders.history.store import OrderHistory
 from counterhand.ingest.sources.database.reader import is_database
 from counterhand.settings.loading import Settings
+
+
+class LiveChanges(NamedTuple):
+    bookmark: Bookmark
+    # Like `Download.read`, for what changed after this change. None means that all must be read.
+    read_after: Callable[[int, ImportContext], tuple[str, list[Listing]] | None]
 
 
 class Download(NamedTuple):
@@ -26,9 +33,11 @@ class Download(NamedTuple):
     # A hash of the bytes that were downloaded.
     digest: str
     # Returns the format's name and the listings.
-    read: Callable[[ImportContext], tuple[str, list[Listing]]]
+    read: Callable[[ImportContext], tuple[str, Sequence[Listing]]]
     # Set where the shop states its currency apart from its prices.
     currency: str = ""
+    # Set for a live shop, whose changes can be read alone.
+    changes: LiveChanges | None = None
 
 
 class LiveOrders(NamedTuple):

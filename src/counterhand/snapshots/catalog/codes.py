@@ -5,6 +5,7 @@ import re
 from counterhand.core.text import lookup_key
 
 _BARCODE = re.compile(r"(?=(?:\D*\d){4})[0-9a-z]{4,40}")
+_SEPARATOR = re.compile(r"[\W_]")
 
 
 def barcode_key(text: str) -> str:
@@ -22,4 +23,4 @@ def barcode_name(key: str) -> str:
 
 
 def without_separators(key: str) -> str:
-    return re.sub(r"[\W_]", "", key)
+    return key if key.isalnum() else _SEPARATOR.sub("", key)

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 from enum import StrEnum
+from typing import Self
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 MAX_REFERENCE_LENGTH = 255
 
@@ -22,14 +25,14 @@ class StockStatus(StrEnum):
 
     @property
     def is_on_hand(self) -> bool:
-        return self in (StockStatus.IN_STOCK, StockStatus.LOW_STOCK)
+        return self in _ON_HAND
 
 
+_ON_HAND = (StockStatus.IN_STOCK, StockStatus.LOW_STOCK)
 _RANK = {status: rank for rank, status in enumerate(StockStatus)}
 
 
-@dataclass(frozen=True, slots=True)
-class Option:
+class Option(Struct, frozen=True, omit_defaults=True):
     """One choice that makes a variant. With no `value`, the variant comes in any of `any_of`."""
 
     name: str
@@ -45,8 +48,7 @@ class Option:
         return (self.value,) if self.value else self.any_of
 
 
-@dataclass(frozen=True, slots=True)
-class Sale:
+class Sale(Struct, frozen=True, omit_defaults=True):
     """A lower price from `starts` up to, but not including, `ends`."""
 
     price: Decimal
@@ -57,10 +59,18 @@ class Sale:
         return (not self.starts or self.starts <= moment) and (not self.ends or moment < self.ends)
 
 
-@dataclass(frozen=True, slots=True)
-class Variant:
-    reference: str
+class Offer(Struct, frozen=True, array_like=True):
+    """The fields of a variant that change often. A snapshot stores them apart from the others."""
+
     status: StockStatus
+    price: Decimal | None
+    compare_at: Decimal | None
+    sale: Sale | None
+
+
+class Variant(Struct, frozen=True, omit_defaults=True):
+    reference: str
+    status: StockStatus = StockStatus.UNKNOWN
     options: tuple[Option, ...] = ()
     sku: str = ""
     price: Decimal | None = None
@@ -86,8 +96,7 @@ class Variant:
         return self.compare_at or (self.price if self.sale and self.sale.is_on(moment) else None)
 
 
-@dataclass(frozen=True, slots=True)
-class Product:
+class Product(Struct, frozen=True, omit_defaults=True):
     reference: str
     handle: str
     name: str
@@ -107,6 +116,13 @@ class Product:
     # The shop's own ID. Set only if the handle is generated from the name, and so changes on a rename.
     source_id: str = ""
     created_at: datetime | None = None
+
+    def with_offers(self, offers: Iterable[Offer]) -> Self:
+        variants = [
+            replace(variant, status=each.status, price=each.price, compare_at=each.compare_at, sale=each.sale)
+            for variant, each in zip(self.variants, offers, strict=True)
+        ]
+        return replace(self, variants=tuple(variants))
 
     def label_of(self, options: Iterable[Option]) -> str:
         """Join the options' values, leaving out what only repeats the product's name."""
@@ -130,8 +146,7 @@ class Platform(StrEnum):
     WOOCOMMERCE = "woocommerce"
 
 
-@dataclass(frozen=True, slots=True)
-class Cart:
+class Cart(Struct, frozen=True, omit_defaults=True):
     """The shop whose cart takes the variants' `cart_id`. `shop_url` is blank if it was not known."""
 
     platform: Platform

@@ -84,6 +84,9 @@ class CatalogReader:
         # It has no offers' files, former prices, barcodes, dates, cart IDs or vectors.
         self.is_first_format = manifest.format_version == 1
         self.database = open_database(folder / storage.DATABASE_FILE, owner=self)
+        self._offers_database = (
+            open_database(folder / storage.OFFERS_FILE, owner=self) if manifest.format_version >= 3 else None
+        )
         self.currency, language, *cart = self.database.execute("SELECT * FROM shop").fetchone()
         self.cart = Cart(Platform(cart[0]), cart[1]) if cart and cart[0] else None
         self._offer_files = None if self.is_first_format else OfferFiles(folder)
@@ -107,7 +110,7 @@ class CatalogReader:
             return OfferTable(self._offer_files)
         records = self.database.execute("SELECT record FROM products ORDER BY id")
         with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            products = (storage.PRODUCT_RECORD.validate_json(record) for (record,) in records)
+            products = (storage.PRODUCT_RECORD.decode(record) for (record,) in records)
             write_offers(Path(folder), products, self.language)
             return OfferTable(OfferFiles(Path(folder)))
 
@@ -133,7 +136,13 @@ class CatalogReader:
         (record,) = self.database.execute(
             "SELECT record FROM products WHERE id = ?", (product_id,)
         ).fetchone()
-        return storage.PRODUCT_RECORD.validate_json(record)
+        product = storage.PRODUCT_RECORD.decode(record)
+        if not self._offers_database:
+            return product
+        (offers,) = self._offers_database.execute(
+            "SELECT record FROM offers WHERE id = ?", (product_id,)
+        ).fetchone()
+        return product.with_offers(storage.OFFERS_RECORD.decode(offers))
 
     def has_match(self, query: Query) -> bool:
         return bool(self.searcher.search(query, limit=1, count=False).hits)

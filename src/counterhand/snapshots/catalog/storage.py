@@ -1,19 +1,24 @@
-"""The files of a catalog snapshot. The index and the offers can be rebuilt from the database."""
+"""The files of a catalog snapshot.
 
-from pydantic import TypeAdapter
+An import that changes only prices and stock links to the earlier snapshot's database and index.
+"""
+
+from msgspec.json import Decoder
 from tantivy import Schema, SchemaBuilder
 
-from counterhand.snapshots.catalog.model import Product
+from counterhand.snapshots.catalog.model import Offer, Product
 from counterhand.snapshots.manifest import SnapshotKind
 
-CATALOG = SnapshotKind("catalog", format_version=2, command="counterhand import products FILE")
+CATALOG = SnapshotKind("catalog", format_version=3, command="counterhand import products FILE")
 
 DATABASE_FILE = "catalog.db"
+OFFERS_FILE = "offers.db"
 INDEX_FOLDER = "index"
 
 TABLES = """
 -- `platform` and `url` say where the shop's cart is. They are blank if the source has no IDs for one.
 CREATE TABLE shop (currency TEXT NOT NULL, language TEXT NOT NULL, platform TEXT NOT NULL, url TEXT NOT NULL);
+-- Since version 3, a record has no offers.
 CREATE TABLE products (id INTEGER PRIMARY KEY, record TEXT NOT NULL);
 CREATE INDEX products_by_source_id ON products (json_extract(record, '$.source_id'));
 
@@ -48,7 +53,11 @@ CREATE TABLE words (
 CREATE TABLE image_origins (origin TEXT PRIMARY KEY, products INTEGER NOT NULL);
 """
 
-PRODUCT_RECORD = TypeAdapter(Product)
+# Each product's offers, in the order of its variants.
+OFFERS_TABLE = "CREATE TABLE offers (id INTEGER PRIMARY KEY, record BLOB NOT NULL)"
+
+PRODUCT_RECORD = Decoder(Product)
+OFFERS_RECORD = Decoder(list[Offer])
 
 
 def index_schema() -> Schema:

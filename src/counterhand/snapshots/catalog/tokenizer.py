@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import dropwhile
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
@@ -50,8 +51,8 @@ _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 _DECIMAL_COMMA = re.compile(r"(?<![\d,])(\d+),(\d\d?)(?![\d,])")
 _BARE_DECIMAL = re.compile(r"\.(?<![\w.]\.)(?=\d)")
 _FRACTION_SIGN = re.compile("[¼-¾⅐-⅞]")
-_DIMENSION = re.compile(r"(?<!\S)(\d\S*) (?:[^\W\d]+ ){0,2}x (?=(\d\S*))")
 _LONGEST_WORD = 40
+_MAX_CACHED_WORDS = 200_000
 
 
 def _analyzer(step: Filter) -> TextAnalyzer:
@@ -88,18 +89,39 @@ def split_words(text: str, *, for_index: bool = False) -> list[str]:
 
 def dimensions(words: Sequence[str]) -> list[str]:
     """Return a term such as `2x4` for each pair of numbers around an x. So too for `4 in. x 2 in.`."""
-    if "x" not in words:
-        return []
-    return ["x".join(sorted(pair)) for pair in _DIMENSION.findall(" ".join(words))]
+    found, at = [], -1
+    for _ in range(words.count("x")):
+        at = words.index("x", at + 1)
+        if at + 1 < len(words) and words[at + 1][0].isdecimal():
+            before = next(dropwhile(str.isalpha, reversed(words[max(at - 3, 0) : at])), "")
+            if before[:1].isdecimal():
+                found.append("x".join(sorted((before, words[at + 1]))))
+    return found
 
 
 def _normalise_punctuation(text: str) -> str:
     if _COMMA_IN_NUMBER.search(text):
         text = _DECIMAL_COMMA.sub(r"\1.\2", _THOUSANDS.sub("", text))
     text = _BARE_DECIMAL.sub("0.", text)
-    if '"' in text or "'" in text or not text.isascii():
-        text = _FOOT_MARK.sub(" ft ", _INCH_MARK.sub(" in ", _POSSESSIVE.sub("", _CONTRACTION.sub("", text))))
-    return text
+    has_apostrophe = "'" in text or "’" in text
+    if has_apostrophe:
+        text = _POSSESSIVE.sub("", _CONTRACTION.sub("", text))
+    if '"' in text or "”" in text or "''" in text:
+        text = _INCH_MARK.sub(" in ", text)
+    return _FOOT_MARK.sub(" ft ", text) if has_apostrophe else text
+
+
+class _Memo(dict[str, str]):
+    """An import looks up every word. `lru_cache` takes longer over that, since it keeps the order of use."""
+
+    def __init__(self, function: Callable[[str], str]) -> None:
+        self._function = function
+
+    def __missing__(self, word: str) -> str:
+        if len(self) >= _MAX_CACHED_WORDS:
+            self.clear()
+        self[word] = found = self._function(word)
+        return found
 
 
 class Language:
@@ -110,8 +132,8 @@ class Language:
         self._stop_words: TextAnalyzer | None = None
         with suppress(ValueError):  # Not every language with a stemmer has a list.
             self._stop_words = _analyzer(Filter.stopword(name)) if name else None
-        self.terms = lru_cache(maxsize=200_000)(self._terms)
-        self.main_term = lru_cache(maxsize=200_000)(lambda word: self._terms(word)[0])
+        self.terms = lru_cache(maxsize=_MAX_CACHED_WORDS)(self._terms)
+        self.main_term: Callable[[str], str] = _Memo(lambda word: self._terms(word)[0]).__getitem__
         self.is_stop_word = lru_cache(maxsize=10_000)(self._is_stop_word)
 
     def _is_stop_word(self, word: str) -> bool:

@@ -1,5 +1,6 @@
 """Writing a snapshot's model and vectors. Only texts that the served snapshot lacks are encoded."""
 
+import filecmp
 import hashlib
 import os
 from collections.abc import Sequence
@@ -28,6 +29,14 @@ def find_model(home: Path, setting: str, served: Path | None) -> ModelFiles:
     if served and _about(served).model == setting:
         return ModelFiles(setting, served / files.MODEL_FILE, served / files.TOKENIZER_FILE)
     return from_hub(setting)
+
+
+def has_model(folder: Path, model_files: ModelFiles) -> bool:
+    """Whether this meaning folder was made with this model."""
+    pairs = ((files.MODEL_FILE, model_files.model), (files.TOKENIZER_FILE, model_files.tokenizer))
+    return _about(folder).model == model_files.name and all(
+        filecmp.cmp(folder / name, path) for name, path in pairs
+    )
 
 
 def write_meaning(

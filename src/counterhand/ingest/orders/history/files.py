@@ -82,6 +82,7 @@ class HistoryFiles:
             database.executescript(_VERSION_1)
         if (version := database.execute("PRAGMA user_version").fetchone()[0]) > FORMAT_VERSION:
             raise CounterhandError("A newer Counterhand wrote the history of orders. Upgrade to add to it.")
+        self.is_migrated = version < FORMAT_VERSION
         if version < 2:
             # Events are compared by their JSON, which version 1 spelled otherwise.
             database.create_function("encoded_anew", 1, lambda record: encode(EVENT.decode(record)))
@@ -98,12 +99,6 @@ class HistoryFiles:
             return record
         return (
             self.database.execute("INSERT INTO shared.records (record) VALUES (?)", [record]).lastrowid or 0
-        )
-
-    def shares(self, text: bytes) -> bool:
-        """Whether the file of records has this text, if only in an order's earlier copy."""
-        return bool(
-            self.database.execute("SELECT 1 FROM shared.records WHERE instr(record, ?)", [text]).fetchone()
         )
 
     def save(self, *, repack: bool) -> None:

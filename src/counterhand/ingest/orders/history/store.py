@@ -148,25 +148,26 @@ class OrderHistory:
             self.database.execute("INSERT OR IGNORE INTO shop_events VALUES (?, ?, ?)", row)
 
     def drop_comments(self, *, are_kept: bool) -> bool:
-        """Follow the owner's setting, and return whether any were dropped."""
+        """Follow the owner's setting, and return whether the earlier histories may hold any."""
         if not self._is_newly_dropped("comments", are_kept):
             return False
         changes = self.database.total_changes
         self.database.execute("DELETE FROM shop_events WHERE type = ?", [COMMENT])
         for order in self._rewriting(_COMMENT_TEXT):
             order.events = [event for event in order.events if event.type != COMMENT]
-        return self.database.total_changes > changes or self._files.shares(_COMMENT_TEXT)
+        return self.database.total_changes > changes or not self._files.is_migrated
 
     def drop_tracking_numbers(self, *, are_kept: bool) -> bool:
-        """Follow the owner's setting, and return whether any were dropped."""
+        """Follow the owner's setting, and return whether the earlier histories may hold any."""
         if not self._is_newly_dropped("tracking_numbers", are_kept):
             return False
         changes = self.database.total_changes
         for order in self._rewriting(_TRACKING_TEXT):
             order.shipments = [replace(shipment, tracking_number="") for shipment in order.shipments]
-        return self.database.total_changes > changes or self._files.shares(_TRACKING_TEXT)
+        return self.database.total_changes > changes or not self._files.is_migrated
 
     def _is_newly_dropped(self, name: str, is_kept: bool) -> bool:
+        """Version 1 did not record the settings, so for it, this is true even if they are as before."""
         if is_kept:
             self.database.execute("DELETE FROM dropped WHERE name = ?", [name])
             return False

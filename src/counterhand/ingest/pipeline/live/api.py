@@ -1,6 +1,6 @@
 """What a platform's API must offer, for its shop to be mirrored."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Protocol
 
@@ -35,8 +35,11 @@ class ShopApi(Protocol):
         """Products by ID, with None for a deleted one. None in place of all means that too many changed."""
 
     def listings(
-        self, records: Sequence[JsonObject], facts: ShopFacts, context: ImportContext
+        self, records: Iterable[JsonObject], facts: ShopFacts, context: ImportContext
     ) -> list[Listing]: ...
+
+    def is_group(self, record: JsonObject) -> bool:
+        """Whether the product's listing is made from other products."""
 
     def ordered_products(self, record: JsonObject) -> Iterator[OrderedProduct]: ...
 

@@ -1,8 +1,9 @@
 """One live shop as a source: its mirror is brought up to date, and then imported like a file."""
 
+import hashlib
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -18,6 +19,7 @@ from counterhand.ingest.catalog.listing import Listing
 from counterhand.ingest.fetch.client import RetryLaterError
 from counterhand.ingest.fetch.shop_api import Bookmark, ShopFacts
 from counterhand.ingest.formats.context import ImportContext
+from counterhand.ingest.formats.json_records import JsonObject
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.orders.history.records import Part, ProductList
 from counterhand.ingest.orders.history.store import OrderHistory
@@ -27,7 +29,7 @@ from counterhand.ingest.pipeline.live.api import ShopApi
 from counterhand.ingest.pipeline.live.masked_pages import masked_page
 from counterhand.ingest.pipeline.live.mirror import Mirror
 from counterhand.ingest.pipeline.live.reading import MirrorReader, is_due
-from counterhand.ingest.pipeline.source import Download, LiveOrders
+from counterhand.ingest.pipeline.source import Download, LiveChanges, LiveOrders
 from counterhand.settings.loading import Settings
 
 
@@ -73,9 +75,11 @@ class LiveShop:
             self._read_products(facts)
         state = self._mirror.state.products
         digest = f"{state.revision} {facts.model_dump_json()}"
-        return Download(
-            self._address, state.read_at or utc_now(), digest, partial(self._listings, facts), facts.currency
-        )
+        # Other facts, such as a category's name, may change any product.
+        series = hashlib.sha256(f"{state.series} {facts.model_dump_json()}".encode()).hexdigest()
+        changes = LiveChanges(Bookmark(series, state.changes), partial(self._changed_listings, facts))
+        read = partial(self._listings, self._mirror.products, facts)
+        return Download(self._address, state.read_at or utc_now(), digest, read, facts.currency, changes)
 
     def orders(self) -> LiveOrders:
         notes, state = Notes(), self._mirror.state
@@ -161,10 +165,19 @@ class LiveShop:
             self._reader.read_products(facts)
             self._has_products = True
 
-    def _listings(self, facts: ShopFacts, context: ImportContext) -> tuple[str, list[Listing]]:
+    def _changed_listings(
+        self, facts: ShopFacts, after: int, context: ImportContext
+    ) -> tuple[str, list[Listing]] | None:
+        changed = self._mirror.changed_products(after)
+        records = [record for record in changed.values() if record and not self._api.is_group(record)]
+        return self._listings(lambda: records, facts, context) if len(records) == len(changed) else None
+
+    def _listings(
+        self, records: Callable[[], Iterable[JsonObject]], facts: ShopFacts, context: ImportContext
+    ) -> tuple[str, list[Listing]]:
         context.notes.unit = "product"
         context = replace(context, shop_url=context.shop_url or facts.url)
-        return self._api.name, self._api.listings(list(self._mirror.products()), facts, context)
+        return self._api.name, self._api.listings(records(), facts, context)
 
     def _add_orders(
         self, facts: ShopFacts, read_at: datetime, notes: Notes, history: OrderHistory, context: ImportContext

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from datetime import datetime
+
+from msgspec.structs import replace
 
 from counterhand.core.errors import BadValueError
 from counterhand.core.text import clean_line, lookup_key, quoted, slug

@@ -1,6 +1,6 @@
 """A live Shopify shop: what to ask it for, and in which order."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
@@ -115,9 +115,12 @@ class ShopifyApi:
         return products
 
     def listings(
-        self, records: Sequence[JsonObject], facts: ShopFacts, context: ImportContext
+        self, records: Iterable[JsonObject], facts: ShopFacts, context: ImportContext
     ) -> list[Listing]:
         return [graphql_listing(each, int(each["id"].removeprefix(_PRODUCT_ID)), context) for each in records]
+
+    def is_group(self, record: JsonObject) -> bool:
+        return False
 
     def ordered_products(self, record: JsonObject) -> Iterator[OrderedProduct]:
         product = GraphqlProduct.parse(record)

@@ -3,8 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from decimal import Decimal
+
+from msgspec.structs import replace
 
 from counterhand.core.errors import CounterhandError
 from counterhand.core.text import clean_line, lookup_key, quoted

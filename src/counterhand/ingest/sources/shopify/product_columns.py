@@ -1,6 +1,7 @@
 """The columns of Shopify's product export, in either style of header, for the catalog and the orders."""
 
 from collections.abc import Mapping
+from operator import itemgetter
 
 from counterhand.core.text import lookup_key
 from counterhand.ingest.formats.flags import FLAGS
@@ -37,13 +38,8 @@ COLUMNS = {
 # The columns that are read, but whose cells must never reach a shopper.
 UNPUBLISHED = ("cost", "grams")
 
-
-def option_names(cells: Mapping[str, str]) -> list[str]:
-    return [cells[f"option{number}_name"] for number in OPTION_NUMBERS]
-
-
-def option_values(cells: Mapping[str, str]) -> list[str]:
-    return [cells[f"option{number}"] for number in OPTION_NUMBERS]
+option_names = itemgetter(*(f"option{number}_name" for number in OPTION_NUMBERS))
+option_values = itemgetter(*(f"option{number}" for number in OPTION_NUMBERS))
 
 
 def has_variant(cells: Mapping[str, str]) -> bool:

@@ -1,13 +1,21 @@
 """Shopify's product export, with either style of header."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+
+from msgspec import Struct, msgpack
 
 from counterhand.core.errors import BadValueError
 from counterhand.core.text import clean_line, lookup_key, quoted, quoted_cell, slug
+from counterhand.ingest.catalog import packed_listings
 from counterhand.ingest.catalog.listing import UNREADABLE, ListedVariant, Listing
+from counterhand.ingest.catalog.packed_listings import PackedListings
 from counterhand.ingest.catalog.stock_status import Stock
-from counterhand.ingest.catalog.table_checks import heed_unread_columns
+from counterhand.ingest.catalog.table_checks import (
+    columns_to_heed,
+    drop_destroyed_options,
+    heed_unread_columns,
+)
 from counterhand.ingest.formats.alignment import Alignment
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.delimited import Row
@@ -35,6 +43,19 @@ _EXPECTED_VALUES: dict[str, Collection[str]] = {
 _KNOWN_KEYS = {column_key(name) for names in COLUMNS.values() for name in names}
 _ONLY_SHOPIFYS = re.compile("variant|option|bodyhtml|urlhandle|publishedon|inventory|imagesrc|costperitem")
 _KEYWORD = re.compile(r"true|false|deny|continue|shopify|manual|active|draft|archived|kg|g|lb|oz|https?://.*")
+_BATCH_TO_PACK = 1000
+
+
+class _Draft(Struct, array_like=True):
+    """A product's fields are on one of its rows, which after sorting need not be the first."""
+
+    listing: Listing
+    option_names: tuple[str, ...] = ()
+    # Each with the values of its options.
+    variants: list[tuple[ListedVariant, tuple[str, ...]]] = []
+
+
+_DRAFT = msgpack.Decoder(_Draft)
 
 
 def recognises(table: Table) -> bool:
@@ -47,7 +68,7 @@ def recognises(table: Table) -> bool:
     return 4 * len(known) >= 3 * len(keys) or any(map(_ONLY_SHOPIFYS.match, known))
 
 
-def read(table: Table, context: ImportContext) -> list[Listing]:
+def read(table: Table, context: ImportContext) -> Sequence[Listing]:
     return _ShopifyReader(table, context).read()
 
 
@@ -63,23 +84,36 @@ class _ShopifyReader:
         kept = (column for field, column in self._at.items() if field not in UNPUBLISHED)
         prices = (self._at["price"], self._at["compare_at"])
         self._alignment = Alignment(table, kept, context.notes, amounts=prices)
-        self._listings: dict[str, Listing] = {}
-        # A product's fields are on one of its rows, which after sorting need not be the first.
-        self._names_of_options: dict[str, list[str]] = {}
-        self._variants: dict[str, list[tuple[ListedVariant, list[str]]]] = {}
+        # By handle. In a very large file, all but the latest are packed.
+        self._drafts: dict[str, _Draft | bytes] = {}
+        self._unpacked: list[str] = []
+        self._is_large = False
 
-    def read(self) -> list[Listing]:
+    def read(self) -> Sequence[Listing]:
         self._note_missing_columns()
         blank = dict.fromkeys(self._at, "")
         present = [(field, column) for field, column in self._at.items() if column is not None]
         for row in self._table.rows(self._context.progress):
             cells, width = row.cells, len(row.cells)
             self._read_row(row, blank | {field: cells[at].strip() for field, at in present if at < width})
-        for key, listing in self._listings.items():
-            listing.variants = list(self._distinct_variants(key))
-        listings = list(self._listings.values())
-        heed_unread_columns(self._table, set(self._at.values()), listings, self._context.notes)
+        read, finished = set(self._at.values()), map(self._finished, list(self._drafts))
+        if self._is_large and not columns_to_heed(self._table, read):
+            return PackedListings(finished)
+        listings = list(finished)
+        heed_unread_columns(self._table, read, listings, self._context.notes)
         return listings
+
+    def _draft(self, row: Row, handle: str) -> _Draft:
+        key = lookup_key(handle)
+        if isinstance(known := self._drafts.get(key), _Draft):
+            return known
+        if len(self._unpacked) >= (_BATCH_TO_PACK if self._is_large else packed_listings.MAX_UNPACKED):
+            for each in self._unpacked:
+                self._drafts[each] = msgpack.encode(self._drafts[each])
+            self._unpacked, self._is_large = [], True
+        self._unpacked.append(key)
+        self._drafts[key] = draft = _DRAFT.decode(known) if known else _Draft(Listing(row.number, handle))
+        return draft
 
     def _note_missing_columns(self) -> None:
         notes = self._context.notes
@@ -95,8 +129,8 @@ class _ShopifyReader:
             if is_variant or not cells["image"]:
                 self._context.notes.about_row(row.number, "left out, because it has no handle or title")
             return
-        key = lookup_key(handle)
-        listing = self._listings.setdefault(key, Listing(row.number, handle))
+        draft = self._draft(row, handle)
+        listing = draft.listing
         if evidence := self._shift_evidence(row, cells):
             self._context.leave_out_shifted(row.number, evidence)
             if not listing.name:
@@ -104,7 +138,7 @@ class _ShopifyReader:
             return
         if cells["title"] and not listing.name:
             self._describe(listing, row, cells)
-            self._names_of_options[key] = option_names(cells)
+            draft.option_names = option_names(cells)
             is_variant = is_variant or self._at["price"] is None or not cells["image"]
         elif cells["title"] and cells["title"] != listing.name and not listing.hidden_because:
             if self._hidden_because(row, cells, blank_flag=True):
@@ -118,7 +152,7 @@ class _ShopifyReader:
         listing.image_url = listing.image_url or cells["image"]
         if is_variant:
             try:
-                self._variants.setdefault(key, []).append((self._variant(row, cells), values))
+                draft.variants.append((self._variant(row, cells), values))
             except BadValueError as error:
                 self._context.leave_out(row.number, error)
 
@@ -186,11 +220,19 @@ class _ShopifyReader:
                 variant.compare_at = self._amounts.read(cells["compare_at"], place)
         return variant
 
-    def _distinct_variants(self, key: str) -> Iterator[ListedVariant]:
-        seen = set()
-        rows = self._variants.get(key, [])
+    def _finished(self, key: str) -> Listing:
+        draft = self._drafts.pop(key)
+        draft = _DRAFT.decode(draft) if isinstance(draft, bytes) else draft
+        draft.listing.variants = list(self._distinct_variants(draft))
+        if self._is_large:
+            # A packed listing cannot be changed later.
+            drop_destroyed_options([draft.listing], self._context.notes)
+        return draft.listing
+
+    def _distinct_variants(self, draft: _Draft) -> Iterator[ListedVariant]:
+        seen, rows = set(), draft.variants
         for variant, values in rows:
-            variant.options = product_rules.options(self._names_of_options.get(key, ()), values)
+            variant.options = product_rules.options(draft.option_names, values)
             if len(rows) > 1 and not (variant.options or variant.sku or variant.price):
                 continue
             if (variant.options, variant.sku) in seen:

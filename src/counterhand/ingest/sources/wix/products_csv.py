@@ -5,9 +5,10 @@ In the older layout a variant's price is its product's plus a surcharge. In the 
 
 import re
 from collections import defaultdict
-from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from counterhand.core.errors import BadValueError
 from counterhand.core.money import round_to_currency

@@ -1,7 +1,9 @@
 """WooCommerce's product export."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from counterhand.core.errors import BadValueError, CounterhandError
 from counterhand.core.text import clean_line, lookup_key, quoted, slug

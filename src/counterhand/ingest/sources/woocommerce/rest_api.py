@@ -25,6 +25,7 @@ class WooCommerceApi:
     uses_listed_costs = False
     columns = rest_orders.COLUMNS
     stage = staticmethod(rest_orders.stage)
+    is_group = staticmethod(rest_products.is_group)
     listings = staticmethod(rest_products.listings)
     ordered_products = staticmethod(rest_products.ordered_products)
 

@@ -1,6 +1,6 @@
 """Products from the REST API, with the handles and options that the export gives them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
@@ -107,7 +107,7 @@ PRODUCT_FIELDS = ",".join(name for name in _Product.model_fields if name != "var
 VARIATION_FIELDS = ",".join(_Variation.model_fields)
 
 
-def listings(records: Sequence[JsonObject], facts: ShopFacts, context: ImportContext) -> list[Listing]:
+def listings(records: Iterable[JsonObject], facts: ShopFacts, context: ImportContext) -> list[Listing]:
     found: dict[int, Listing] = {}
     groups: dict[int, list[int]] = {}
     for record in records:
@@ -124,6 +124,10 @@ def listings(records: Sequence[JsonObject], facts: ShopFacts, context: ImportCon
         if listing.members:
             listing.sku, listing.variants = listing.variants[0].sku, []
     return list(found.values())
+
+
+def is_group(record: JsonObject) -> bool:
+    return record.get("type") == "grouped"
 
 
 def _listing(product: _Product, facts: ShopFacts, context: ImportContext) -> Listing:

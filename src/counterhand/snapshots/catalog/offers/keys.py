@@ -92,10 +92,15 @@ def of_options(options: tuple[Option, ...], colors_in_name: Sequence[str], langu
 
 def head_term(label: str, language: Language) -> str:
     """Return the term for what a name or category is, as `rack` for "Bike Racks", or else a blank."""
-    words = [each for each in split_words(_QUALIFIER.split(label.lower(), 1)[0]) if each[1:].isalpha()]
-    terms = [language.main_term(each) for each in words[:: 1 if language.code in _HEAD_COMES_FIRST else -1]]
-    # A model's name may follow the noun, as in "Chelsea Boot Classic".
-    return next((each for each in terms if each in _nouns_for_goods(language)), "".join(terms[:1]))
+    words = split_words(_QUALIFIER.split(label.lower(), 1)[0])
+    nouns, likeliest = _nouns_for_goods(language), ""
+    for each in words if language.code in _HEAD_COMES_FIRST else reversed(words):
+        if each[1:].isalpha():
+            # A model's name may follow the noun, as in "Chelsea Boot Classic".
+            if (term := language.main_term(each)) in nouns:
+                return term
+            likeliest = likeliest or term
+    return likeliest
 
 
 @lru_cache(maxsize=16)

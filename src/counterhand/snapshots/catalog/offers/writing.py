@@ -1,27 +1,68 @@
-"""Writing the offers' files from products."""
+"""Writing the offers' files."""
 
 import math
+import mmap
 import sqlite3
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from contextlib import closing
+import struct
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Generic, TypeVar
 
-import numpy as np
+from msgspec import Struct
 
 from counterhand.core.text import lookup_key
 from counterhand.snapshots.catalog.codes import without_separators
-from counterhand.snapshots.catalog.model import Option, Product, StockStatus, Variant
+from counterhand.snapshots.catalog.model import Offer, Option, Product, StockStatus, Variant
 from counterhand.snapshots.catalog.offers import files, keys
 from counterhand.snapshots.catalog.option_kinds import OptionKind, basic_colors, kind_of
 from counterhand.snapshots.catalog.tokenizer import Language
 
 T = TypeVar("T", bound=Hashable)
 
-# Stands in for the variants of a group whose members are all unpublished, so that it is still found.
-_NO_VARIANT = Variant("", StockStatus.UNKNOWN)
-_BATCH = 5000
+# A variant's options, and the colours in its product's name that stand in for one.
+_OptionGroup = tuple[tuple[Option, ...], tuple[str, ...]]
+
+# These stand in for the variants of a group whose members are all unpublished, so that it is still found.
+_NO_VARIANTS, _NO_OFFERS = (Variant(""),), (Offer(StockStatus.UNKNOWN, None, None, None),)
+_kind_of = lru_cache(maxsize=8192)(kind_of)
+
+
+def _row_format(fields: Sequence[tuple[str, str]]) -> struct.Struct:
+    """An import writes the rows without NumPy, which takes longer to load than a small update takes."""
+    codes = {"<i4": "i", "<i8": "q", "<f8": "d", "?": "?"}
+    return struct.Struct("<" + "".join(codes[kind] for _, kind in fields))
+
+
+_PRODUCT_ROW, _OFFER_ROW = _row_format(files.PRODUCT_FIELDS), _row_format(files.OFFER_FIELDS)
+
+
+class OfferLabels(Struct, array_like=True):
+    """What the offers' files take from a product's text."""
+
+    brand: str
+    categories: tuple[str, ...]
+    noun: str
+    created_at: float
+    is_by_weight: bool
+    # For each variant, its options and its lines of the codes file.
+    variants: list[tuple[_OptionGroup, bytes]]
+
+
+def offer_labels(product: Product, language: Language) -> OfferLabels | None:
+    """None for a product that is kept out of search."""
+    if not product.is_searchable:
+        return None
+    colors, variants = basic_colors(language), []
+    in_name = tuple([colors[term] for term in language.main_terms(product.name) if term in colors])
+    for variant in product.variants or _NO_VARIANTS:
+        has_color = in_name and any(_kind_of(each, language) is OptionKind.COLOR for each in variant.options)
+        codes = _code_lines(product.sku, "" if product.is_group else variant.sku)
+        variants.append(((variant.options, () if has_color else in_name), codes))
+    created_at = product.created_at.timestamp() if product.created_at else math.nan
+    noun = keys.head_term(product.name, language)
+    return OfferLabels(product.brand, product.categories, noun, created_at, bool(product.price_per), variants)
 
 
 class _Groups(Generic[T]):
@@ -39,74 +80,86 @@ class _Groups(Generic[T]):
 
 
 def write_offers(folder: Path, products: Iterable[Product], language: Language) -> None:
-    """`products` are numbered from 1. The first row of each array is a blank."""
-    writer = _OfferWriter(language)
+    with closing(OfferWriter(folder, language)) as writer:
+        for product in products:
+            writer.add(offer_labels(product, language), product.variants)
+        writer.finish()
+
+
+def replace_offers(folder: Path, offers: Mapping[int, Sequence[Offer]]) -> None:
+    """Change the prices and stock of these products, in files that nothing serves yet."""
     with (
-        (folder / files.PRODUCTS_FILE).open("wb") as product_file,
-        (folder / files.OFFERS_FILE).open("wb") as offer_file,
-        (folder / files.CODES_FILE).open("wb") as code_file,
+        (folder / files.PRODUCTS_FILE).open("r+b") as product_file,
+        (folder / files.OFFERS_FILE).open("r+b") as offer_file,
+        mmap.mmap(product_file.fileno(), 0) as products,
+        mmap.mmap(offer_file.fileno(), 0) as rows,
     ):
-
-        def flush() -> None:
-            product_file.write(np.array(writer.products, files.PRODUCT_FIELDS).tobytes())
-            offer_file.write(np.array(writer.offers, files.OFFER_FIELDS).tobytes())
-            code_file.writelines(writer.codes)
-            writer.products, writer.offers, writer.codes = [], [], []
-
-        for number, product in enumerate(products, 1):
-            writer.add(number, product)
-            if number % _BATCH == 0:
-                flush()
-        flush()
-    with closing(sqlite3.connect(folder / files.KEYS_FILE)) as database:
-        database.executescript(f"PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; {files.TABLES}")
-        writer.write_keys(database)
-        database.commit()
+        for number, own in offers.items():
+            first, count, *labels, _ = _PRODUCT_ROW.unpack_from(products, number * _PRODUCT_ROW.size)
+            if not count:
+                continue
+            is_on_hand = any(offer.status.is_on_hand for offer in own)
+            _PRODUCT_ROW.pack_into(products, number * _PRODUCT_ROW.size, first, count, *labels, is_on_hand)
+            for row, offer in enumerate(own, first):
+                terms, at = _terms_of_sale(offer), row * _OFFER_ROW.size
+                _OFFER_ROW.pack_into(rows, at, *_OFFER_ROW.unpack_from(rows, at)[: -len(terms)], *terms)
 
 
-class _OfferWriter:
-    def __init__(self, language: Language) -> None:
-        self._language = language
+class OfferWriter:
+    """Products are numbered from 1, as they are added. The first row of each array is a blank."""
+
+    def __init__(self, folder: Path, language: Language) -> None:
+        self._folder, self._language = folder, language
         self._brands: _Groups[str] = _Groups(partial(keys.of_brand, language=language))
         self._categories: _Groups[tuple[str, ...]] = _Groups(partial(keys.of_categories, language=language))
         self._nouns: _Groups[str] = _Groups(lambda term: [keys.word(term)])
-        self._options: _Groups[tuple[tuple[Option, ...], tuple[str, ...]]] = _Groups(
-            lambda group: keys.of_options(*group, language)
-        )
-        self._kind_of = lru_cache(maxsize=8192)(partial(kind_of, language=language))
-        self._offer_count, self._codes_length = 1, 1
-        self.products: list[tuple[object, ...]] = [(0, 0, 0, 0, 0, math.nan, False, False)]
-        self.offers: list[tuple[object, ...]] = [(0,) * len(files.OFFER_FIELDS)]
-        self.codes = [b"\n"]
+        self._options: _Groups[_OptionGroup] = _Groups(lambda group: keys.of_options(*group, language))
+        with ExitStack() as opened:
+            names = (files.PRODUCTS_FILE, files.OFFERS_FILE, files.CODES_FILE)
+            self._products, self._offers, self._codes = (
+                opened.enter_context((folder / name).open("wb")) for name in names
+            )
+            self.close = opened.pop_all().close
+        self._products.write(_PRODUCT_ROW.pack(0, 0, 0, 0, 0, math.nan, False, False))
+        self._offers.write(bytes(_OFFER_ROW.size))
+        self._number, self._offer_count, self._codes_length = 0, 1, self._codes.write(b"\n")
 
-    def add(self, number: int, product: Product) -> None:
-        if not product.is_searchable:
-            self.products.append((self._offer_count, 0, 0, 0, 0, math.nan, False, False))
+    def add(self, labels: OfferLabels | None, offers: Sequence[Offer | Variant]) -> None:
+        self._number += 1
+        if not labels:
+            self._products.write(_PRODUCT_ROW.pack(self._offer_count, 0, 0, 0, 0, math.nan, False, False))
             return
-        variants = product.variants or (_NO_VARIANT,)
-        self.products.append(
-            (
+        is_on_hand = False
+        for at, ((options, codes), offer) in enumerate(
+            zip(labels.variants, offers or _NO_OFFERS, strict=True)
+        ):
+            terms = _terms_of_sale(offer)
+            self._offers.write(
+                _OFFER_ROW.pack(self._number, at, self._options.number(options), self._codes_length, *terms)
+            )
+            self._codes_length += self._codes.write(codes)
+            is_on_hand |= terms[-1]
+        self._products.write(
+            _PRODUCT_ROW.pack(
                 self._offer_count,
-                len(variants),
-                self._brands.number(product.brand),
-                self._categories.number(product.categories),
-                self._nouns.number(keys.head_term(product.name, self._language)),
-                product.created_at.timestamp() if product.created_at else math.nan,
-                bool(product.price_per),
-                any(variant.status.is_on_hand for variant in variants),
+                len(labels.variants),
+                self._brands.number(labels.brand),
+                self._categories.number(labels.categories),
+                self._nouns.number(labels.noun),
+                labels.created_at,
+                labels.is_by_weight,
+                is_on_hand,
             )
         )
-        colors = basic_colors(self._language)
-        in_name = tuple(colors[term] for term in self._language.main_terms(product.name) if term in colors)
-        for position, variant in enumerate(variants):
-            has_color = in_name and OptionKind.COLOR in map(self._kind_of, variant.options)
-            options = self._options.number((variant.options, () if has_color else in_name))
-            self.offers.append((number, position, options, self._codes_length, *_terms_of_sale(variant)))
-            self.codes.append(_code_lines(product.sku, "" if product.is_group else variant.sku))
-            self._codes_length += len(self.codes[-1])
-        self._offer_count += len(variants)
+        self._offer_count += len(labels.variants)
 
-    def write_keys(self, database: sqlite3.Connection) -> None:
+    def finish(self) -> None:
+        with closing(sqlite3.connect(self._folder / files.KEYS_FILE)) as database:
+            database.executescript(f"PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; {files.TABLES}")
+            self._write_keys(database)
+            database.commit()
+
+    def _write_keys(self, database: sqlite3.Connection) -> None:
         for field, groups in (
             ("brand", self._brands),
             ("category", self._categories),
@@ -128,15 +181,15 @@ class _OfferWriter:
         for path in dict.fromkeys(path for paths in self._categories.numbers for path in paths):
             yield "categories", keys.whole(path, language), path
         for option in dict.fromkeys(option for options, _ in self._options.numbers for option in options):
-            if self._kind_of(option) is OptionKind.SIZE:
+            if _kind_of(option, language) is OptionKind.SIZE:
                 yield from (("sizes", keys.size(value), value) for value in option.values)
-            elif self._kind_of(option) is OptionKind.COLOR:
+            elif _kind_of(option, language) is OptionKind.COLOR:
                 yield from (("colors", keys.color(value, language), value) for value in option.values)
         for name in dict.fromkeys(name for _, names in self._options.numbers for name in names):
             yield "colors", keys.color(name, language), name.title()
 
 
-def _terms_of_sale(variant: Variant) -> tuple[float, float, float, float, bool, bool]:
+def _terms_of_sale(variant: Offer | Variant) -> tuple[float, float, float, float, bool, bool]:
     sale = variant.sale
     # With no sale, the period is one that no moment is in.
     starts = math.inf if not sale else sale.starts.timestamp() if sale.starts else -math.inf
@@ -150,7 +203,10 @@ def _terms_of_sale(variant: Variant) -> tuple[float, float, float, float, bool, 
     )
 
 
-def _code_lines(*skus: str) -> bytes:
+def _code_lines(product_sku: str, sku: str) -> bytes:
     """Each SKU as written and without its separators."""
-    forms = (form for key in map(lookup_key, filter(None, skus)) for form in (key, without_separators(key)))
-    return "".join(f"{form}\n" for form in dict.fromkeys(forms) if form).encode()
+    lines: dict[str, None] = {}
+    for each in (product_sku, sku):
+        if each and (key := lookup_key(each)):
+            lines[key] = lines[without_separators(key) or key] = None
+    return "\n".join([*lines, ""]).encode()

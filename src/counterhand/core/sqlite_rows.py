@@ -1,0 +1,21 @@
+"""Inserting many rows into SQLite."""
+
+import sqlite3
+from collections.abc import Sequence
+from itertools import chain
+
+# SQLite allows 32,766 parameters.
+_ROWS_IN_A_STATEMENT = 100
+
+
+def insert_rows(database: sqlite3.Connection, table: str, rows: Sequence[Sequence[object]]) -> None:
+    """`table` may be followed by its columns. Many rows in a statement are quicker than one in each."""
+    if not rows:
+        return
+    size, values = _ROWS_IN_A_STATEMENT, f"(?{', ?' * (len(rows[0]) - 1)})"
+    whole = len(rows) - len(rows) % size
+    database.executemany(
+        f"INSERT INTO {table} VALUES {', '.join([values] * size)}",
+        (tuple(chain.from_iterable(rows[at : at + size])) for at in range(0, whole, size)),
+    )
+    database.executemany(f"INSERT INTO {table} VALUES {values}", rows[whole:])

@@ -1,0 +1,29 @@
+"""Holding a very large source's listings in a quarter of the memory."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from msgspec import msgpack
+
+from counterhand.ingest.catalog.listing import Listing
+
+# A reader packs its listings once it has this many. Packing costs a tenth of an import's time.
+MAX_UNPACKED = 150_000
+
+_LISTING = msgpack.Decoder(Listing)
+
+
+class PackedListings(Sequence[Listing]):
+    """It gives copies. To change the listings, make a list of them. None of them may be a group."""
+
+    def __init__(self, listings: Iterable[Listing]) -> None:
+        self._packed = [msgpack.encode(listing) for listing in listings]
+
+    def __len__(self) -> int:
+        return len(self._packed)
+
+    def __iter__(self) -> Iterator[Listing]:
+        return map(_LISTING.decode, self._packed)
+
+    def __getitem__(self, at: Any) -> Any:
+        return _LISTING.decode(self._packed[at])

@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.bench import Bench
 from benchmarks.catalog import catalog
 from benchmarks.console import console
+from benchmarks.freshness import freshness
 from benchmarks.load import load
 from benchmarks.meaning import meaning
 from benchmarks.orders import orders
@@ -22,7 +23,7 @@ from benchmarks.throughput import throughput
 
 _BENCHMARKS = {
     each.__name__: each
-    for each in (relevance, meaning, catalog, orders, console, throughput, starting, reading, load)
+    for each in (relevance, meaning, catalog, orders, freshness, console, throughput, starting, reading, load)
 }
 
 

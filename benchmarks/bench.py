@@ -5,6 +5,7 @@ import sys
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from benchmarks.exports import made_up, write_export
@@ -22,6 +23,19 @@ class Row(NamedTuple):
     ratio: str = ""
     target: str = ""
     is_met: bool | None = None
+
+
+def at_most(target: float, work: str, ours: float, beside: str, theirs: float, unit: str) -> Row:
+    """A row for a figure that may be at most `target` times another."""
+    ratio = f"{ours / theirs:.2f}×" if theirs else ""
+    return Row(
+        work,
+        f"{ours:,.1f} {unit}",
+        f"{beside} {theirs:,.1f} {unit}",
+        ratio,
+        f"≤ {target}×",
+        ours <= target * theirs,
+    )
 
 
 class Imported(NamedTuple):
@@ -62,13 +76,14 @@ class Bench:
             self.imported(name, "orders", folder / "shop.db")
         return self._imported[name]
 
-    def orders_in_first_release(self, orders: int) -> Cost:
-        code, source = self.scratch / "first-release", self.orders(orders).source
+    def in_first_release(self, kind: str, source: Path) -> Cost:
+        print(f"Importing {source.name} with the first release…", file=sys.stderr)
         archive = subprocess.run(["git", "archive", FIRST_RELEASE, "src"], capture_output=True, check=True)
-        code.mkdir(exist_ok=True)
-        subprocess.run(["tar", "-x", "-C", code], input=archive.stdout, check=True)
-        command = (*COUNTERHAND, "import", "orders", source, "--currency", "USD", "--home", code / "home")
-        return measured("env", f"PYTHONPATH={code / 'src'}", *command)
+        with TemporaryDirectory(dir=self.scratch) as code:
+            subprocess.run(["tar", "-x", "-C", code], input=archive.stdout, check=True)
+            subprocess.run([sys.executable, "-m", "compileall", "-q", code], check=True)
+            command = (*COUNTERHAND, "import", kind, source, "--currency", "USD", "--home", f"{code}/home")
+            return measured("env", "-u", MEANING, f"PYTHONPATH={code}/src", *command)
 
     def imported(self, name: str, kind: str, source: Path, *, by_meaning: bool = False) -> Imported:
         print(f"Importing {name}…", file=sys.stderr)

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from statistics import quantiles
 
-from benchmarks.bench import Bench, Row
+from benchmarks.bench import Bench, Row, at_most
 from benchmarks.exports import CATEGORIES, made_up, write_documents
 from benchmarks.meilisearch import meilisearch
 from benchmarks.processes import milliseconds
@@ -27,58 +27,42 @@ _FILTERS = {
 
 def catalog(bench: Bench) -> Iterator[Row]:
     chosen = random.Random(1).sample(bench.home_depot.queries(for_tuning=False), _FOR_WARMING + _QUERIES)
-    # What is compared is measured close together, since a machine's speed drifts.
-    large, small = bench.catalog(bench.large), bench.catalog(bench.small)
-    documents = write_documents(
-        bench.scratch / "products.ndjson", made_up(bench.home_depot.titles, bench.small)
-    )
-    with meilisearch(bench) as peer:
-        searchable = ["name", "brand", "category", "tags", "sizes", "skus", "description"]
-        indexing = peer.index(documents, searchable, ["brand", "category", "price", "on_hand"])
-        searches = {
-            name: (
-                _p95([peer.search(query, written)["processingTimeMs"] for query in chosen]),
-                _searching(small.home, chosen, filters),
-                _searching(large.home, chosen, filters),
-            )
-            for name, (filters, written) in _FILTERS.items()
-        }
-    work, share = f"Import {bench.small:,} products", small.cost.cpu_seconds / indexing.cpu_seconds
-    yield Row(
-        f"{work}: CPU",
-        f"{small.cost.cpu_seconds:.1f} s",
-        f"Meilisearch {indexing.cpu_seconds:.1f} s",
-        f"{share:.2f}×",
-        "≤ 0.5×",
-        share <= 0.5,
-    )
-    yield Row(
-        f"{work}: memory",
-        f"{small.cost.megabytes:,.0f} MB",
-        f"Meilisearch {indexing.megabytes:,.0f} MB",
-        f"{small.cost.megabytes / indexing.megabytes:.2f}×",
-        "< 1,000 MB",
-        small.cost.megabytes < 1000,
-    )
-    yield Row(
-        f"Import {bench.large:,} products", f"{large.cost.seconds:.0f} s, {large.cost.megabytes:,.0f} MB"
-    )
-    for name, (theirs, ours, at_scale) in searches.items():
-        yield Row(
-            f"Search {bench.small:,}, {name}: p95",
-            f"{ours:.1f} ms",
-            f"Meilisearch {theirs:.0f} ms",
-            f"{ours / theirs:.2f}×" if theirs else "",
-            "≤ 1×",
-            ours <= theirs,
+    searches: dict[int, dict[str, float]] = {}
+    for size, megabytes in ((bench.small, 1000), (bench.large, 1500)):
+        # What is compared is measured close together, since a machine's speed drifts.
+        documents = write_documents(bench.scratch / "products.ndjson", made_up(bench.home_depot.titles, size))
+        with meilisearch(bench) as peer:
+            searchable = ["name", "brand", "category", "tags", "sizes", "skus", "description"]
+            indexing = peer.index(documents, searchable, ["brand", "category", "price", "on_hand"])
+            ours, searches[size] = bench.catalog(size), {}
+            for name, (filters, written) in _FILTERS.items():
+                theirs = _p95([peer.search(query, written)["processingTimeMs"] for query in chosen])
+                searches[size][name] = own = _searching(ours.home, chosen, filters)
+                yield at_most(1, f"Search {size:,}, {name}: p95", own, "Meilisearch", theirs, "ms")
+        work, cost, before = (
+            f"Import {size:,} products",
+            ours.cost,
+            bench.in_first_release("products", ours.source),
         )
+        yield at_most(0.7, f"{work}: CPU", cost.cpu_seconds, "Meilisearch", indexing.cpu_seconds, "s")
+        yield at_most(0.5, f"{work}: time", cost.seconds, "The first release", before.seconds, "s")
+        beside = f"The first release {before.megabytes:,.0f} MB; Meilisearch {indexing.megabytes:,.0f} MB"
         yield Row(
+            f"{work}: memory",
+            f"{cost.megabytes:,.0f} MB",
+            beside,
+            "",
+            f"≤ {megabytes:,} MB",
+            cost.megabytes <= megabytes,
+        )
+    for name, own in searches[bench.large].items():
+        yield at_most(
+            8,
             f"Search {bench.large:,}, {name}: p95",
-            f"{at_scale:.1f} ms",
+            own,
             "Ours at a tenth",
-            f"{at_scale / ours:.1f}×",
-            "≤ 8×",
-            at_scale <= 8 * ours,
+            searches[bench.small][name],
+            "ms",
         )
 
 

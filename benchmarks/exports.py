@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-_SIZES = ("Small", "Medium", "Large")
+SIZES = ("Small", "Medium", "Large")
 _HEADER = (
     *(
         "Handle",
@@ -68,7 +68,7 @@ def write_export(path: Path, catalog: Iterable[Goods]) -> Path:
             body = goods.description and f"<p>{goods.description}</p>"
             about = [goods.name, body, goods.brand, goods.category, ", ".join(goods.tags), "true"]
             about.append("Title" if is_single else "Size")
-            for size, quantity in zip(_SIZES, goods.quantities, strict=False):
+            for size, quantity in zip(SIZES, goods.quantities, strict=False):
                 value, sku = (
                     ("Default Title", f"P{goods.id}") if is_single else (size, f"P{goods.id}-{size[0]}")
                 )
@@ -81,7 +81,7 @@ def write_documents(path: Path, catalog: Iterable[Goods]) -> Path:
     """What our import publishes of each product, as lines of JSON. Meilisearch ranks fields in this order."""
     with path.open("w", encoding="utf-8") as file:
         for goods in catalog:
-            sizes = _SIZES[: len(goods.quantities)] if len(goods.quantities) > 1 else ()
+            sizes = SIZES[: len(goods.quantities)] if len(goods.quantities) > 1 else ()
             document = {
                 "id": goods.id,
                 "name": goods.name,

@@ -1,30 +1,43 @@
 """A long run of mixed calls over HTTP while imports replace the catalog: does anything fail, or grow?"""
 
 import asyncio
-import subprocess
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 from benchmarks.bench import Bench, Row
-from benchmarks.exports import made_up, write_export
+from benchmarks.exports import Goods, made_up, write_export
 from benchmarks.over_http import calls_per_second, request_for, signed_in_storefront
-from benchmarks.processes import COUNTERHAND, environment, resident_megabytes
+from benchmarks.processes import COUNTERHAND, measured, resident_megabytes
 
 _PRODUCTS, _PARTS = 2000, 20
 _MAX_GROWTH = 1.1
 
 
-def load(bench: Bench) -> Iterator[Row]:
-    goods = list(made_up(bench.home_depot.titles, _PRODUCTS + 1))
-    exports = [write_export(bench.scratch / f"load-{n}.csv", goods[: _PRODUCTS + n]) for n in (0, 1)]
-    home, is_over = bench.imported("load", "products", exports[0]).home, threading.Event()
-    calls = [
+class Load(NamedTuple):
+    swaps: int
+    # The server's megabytes and open files, after each part of the calls.
+    samples: list[tuple[float, int]]
+
+
+def under_load(
+    home: Path, goods: Sequence[Goods], calls: int, publish: Callable[[Path], object], pause: float = 1
+) -> Load:
+    """Raises if any call fails. `publish` imports an export, after each pause of so many seconds.
+
+    Imports that change only prices take turns with ones that change the products.
+    """
+    repriced = [each._replace(price=each.price + 1) for each in goods]
+    editions = (goods, repriced, repriced[:-1], goods[:-1])
+    exports = [write_export(home.with_name(f"load-{n}.csv"), each) for n, each in enumerate(editions)]
+    publish(exports[0])
+    mixed = [
         call
-        for each in goods[:_PRODUCTS]
+        for each in goods[:-1]
         for call in (
             ("search_products", {"query": " ".join(each.name.split()[-3:]).ljust(2, ".")[:200]}),
             ("check_product_availability", {"sku": f"p{each.id}"}),
@@ -33,26 +46,44 @@ def load(bench: Bench) -> Iterator[Row]:
             ("list_my_alerts", {}),
         )
     ]
+    is_over, samples = threading.Event(), []
+
+    def keep_swapping() -> int:
+        swaps = 0
+        while not is_over.wait(pause):
+            swaps += 1
+            publish(exports[swaps % len(exports)])
+        return swaps
+
     unlimited = {"COUNTERHAND_LIMITS__CALLS_PER_MINUTE": "0"}
     with signed_in_storefront(home, unlimited) as served, ThreadPoolExecutor(1) as pool:
         requests = cycle(
-            [request_for(served.port, *call, token) for call, token in zip(calls, cycle(served.tokens))]
+            [request_for(served.port, *call, token) for call, token in zip(mixed, cycle(served.tokens))]
         )
-        swapping, samples = pool.submit(_keep_swapping, home, exports, is_over), []
+        swapping = pool.submit(keep_swapping)
         try:
             for _ in range(_PARTS):
-                # One wrong answer ends the run.
-                asyncio.run(calls_per_second(served.port, list(islice(requests, bench.small // _PARTS))))
+                asyncio.run(calls_per_second(served.port, list(islice(requests, calls // _PARTS))))
                 samples.append((resident_megabytes(served.pid), _open_files(served.pid)))
         finally:
             is_over.set()
+    return Load(swapping.result(), samples)
+
+
+def load(bench: Bench) -> Iterator[Row]:
+    home = bench.scratch / "load"
+
+    def publish(export: Path) -> None:
+        measured(*COUNTERHAND, "import", "products", export, "--currency=USD", f"--home={home}")
+
+    swaps, samples = under_load(home, list(made_up(bench.home_depot.titles, _PRODUCTS)), bench.small, publish)
     # The first quarter fills the caches.
     quarter = _PARTS // 4
     early, late = (
         [median(each) for each in zip(*some, strict=True)]
         for some in (samples[quarter : 2 * quarter], samples[-quarter:])
     )
-    work = f"{bench.small:,} mixed calls with {swapping.result()} swaps and no error"
+    work = f"{bench.small:,} mixed calls with {swaps} swaps and no error"
     for name, unit, before, after in zip(("memory", "open files"), (" MB", ""), early, late, strict=True):
         yield Row(
             f"{work}: {name}",
@@ -62,22 +93,6 @@ def load(bench: Bench) -> Iterator[Row]:
             f"≤ {_MAX_GROWTH}×",
             after <= _MAX_GROWTH * before,
         )
-
-
-def _keep_swapping(home: Path, exports: list[Path], is_over: threading.Event) -> int:
-    swaps = 0
-    while not is_over.wait(1):
-        swaps += 1
-        command = [
-            *COUNTERHAND,
-            "import",
-            "products",
-            str(exports[swaps % 2]),
-            "--currency=USD",
-            f"--home={home}",
-        ]
-        subprocess.run(command, check=True, capture_output=True, env=environment())
-    return swaps
 
 
 def _open_files(pid: int) -> int:

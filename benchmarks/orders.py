@@ -8,7 +8,7 @@ from itertools import product
 from statistics import median
 from typing import Any
 
-from benchmarks.bench import Bench, Row
+from benchmarks.bench import Bench, Row, at_most
 from benchmarks.processes import Stdio, milliseconds, our_server
 from benchmarks.sql_peers import PEERS, sql_peer, well_indexed
 
@@ -35,30 +35,15 @@ _CALLS: dict[str, tuple[str, dict[str, object]]] = {
 
 
 def orders(bench: Bench) -> Iterator[Row]:
+    for size in (bench.small, bench.large):
+        work, (source, _, cost) = f"Import {size:,} orders", bench.orders(size)
+        first = bench.in_first_release("orders", source)
+        yield at_most(0.5, f"{work}: time", cost.seconds, "The first release", first.seconds, "s")
+        yield Row(f"{work}: CPU", f"{cost.cpu_seconds:.1f} s", f"The first release {first.cpu_seconds:.1f} s")
+        beside = f"The first release {first.megabytes:.0f} MB"
+        yield Row(f"{work}: memory", f"{cost.megabytes:.0f} MB", beside, "", "< 500 MB", cost.megabytes < 500)
     small, large = bench.orders(bench.small), bench.orders(bench.large)
-    work, growth = f"Import {bench.large:,} orders", large.cost.seconds / small.cost.seconds
-    yield Row(
-        f"{work}: time",
-        f"{large.cost.seconds:.0f} s",
-        f"Ours at a tenth {small.cost.seconds:.1f} s",
-        f"{growth:.1f}×",
-        "≤ 13×",
-        growth <= 13,
-    )
-    yield Row(
-        f"{work}: memory",
-        f"{large.cost.megabytes:.0f} MB",
-        f"Ours at a tenth {small.cost.megabytes:.0f} MB",
-        f"{large.cost.megabytes / small.cost.megabytes:.1f}×",
-        "< 500 MB",
-        large.cost.megabytes < 500,
-    )
-    before = bench.orders_in_first_release(bench.large).seconds
-    ratio = large.cost.seconds / before
-    beside = f"The first release, with no ledger, {before:.0f} s"
-    yield Row(
-        f"{work}: time", f"{large.cost.seconds:.0f} s", beside, f"{ratio:.2f}×", "≤ 1.25×", ratio <= 1.25
-    )
+    yield at_most(13, f"{work}: time", large.cost.seconds, "Ours at a tenth", small.cost.seconds, "s")
     with our_server("orders", small.home) as tenth, our_server("orders", large.home) as whole:
         for name, (tool, arguments) in _CALLS.items():
             before, after = (

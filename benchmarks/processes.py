@@ -16,12 +16,33 @@ COUNTERHAND = (sys.executable, "-m", "counterhand")
 MEANING = "COUNTERHAND_CATALOG__SEARCH_BY_MEANING"
 Command = Sequence[object]
 
-# A child inherits its parent's peak of memory, so a small parent stands between.
+# A child inherits its parent's peak of memory, so a small parent stands between. The kernel keeps only the
+# largest process's peak, so the sum of an import's processes is sampled as well.
 _MEASURER = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+import pathlib, resource, subprocess, sys
+
+def pages(root):
+    family, total = {root}, 0
+    for pid in sorted(int(path.name) for path in pathlib.Path("/proc").glob("[0-9]*")):
+        try:
+            fields = pathlib.Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+        except OSError:
+            continue
+        if pid == root or int(fields[1]) in family:
+            family.add(pid)
+            total += int(fields[21])
+    return total
+
+process, most = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL), 0
+while process.returncode is None:
+    most = max(most, pages(process.pid) * resource.getpagesize())
+    try:
+        process.wait(0.5)
+    except subprocess.TimeoutExpired:
+        pass
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e6)
+print(used.ru_utime + used.ru_stime, max(most, used.ru_maxrss * 1024) / 1e6)
+sys.exit(process.returncode)
 """
 
 

@@ -18,9 +18,13 @@ _PRODUCTS, _CALLS, _ROUNDS = 4000, 1000, 21
 
 
 def throughput(bench: Bench) -> Iterator[Row]:
+    return (_throughput(bench, size) for size in (bench.small, bench.large))
+
+
+def _throughput(bench: Bench, size: int) -> Row:
     bare_port = free_port()
     with (
-        signed_in_storefront(bench.catalog(bench.small).home) as (port, _, tokens),
+        signed_in_storefront(bench.catalog(size).home) as (port, _, tokens),
         running([*BARE_SERVER, bare_port]) as bare_process,
     ):
         wait_for_port(bare_port, bare_process)
@@ -39,8 +43,8 @@ def throughput(bench: Bench) -> Iterator[Row]:
             for _ in range(_ROUNDS + 1)
         ]
     rate, bare_rate = map(median, zip(*turns[1:], strict=True))
-    yield Row(
-        "Availability over HTTP",
+    return Row(
+        f"Availability over HTTP, {size:,} products",
         f"{rate:,.0f} calls/s",
         f"Bare SDK {bare_rate:,.0f} calls/s",
         f"{rate / bare_rate:.0%}",

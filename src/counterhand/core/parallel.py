@@ -64,6 +64,8 @@ def _usable_cores() -> int:
 
 def _start_pool(work: Callable[[Any], Any], workers: int) -> ProcessPoolExecutor | None:
     """None where the system has no semaphores, as in a container without /dev/shm."""
+    # Otherwise a worker would start by importing Python's own modules from the current folder.
+    os.environ["PYTHONSAFEPATH"] = "1"
     try:
         # A forked worker would share the import's lock, and the console's threads make forking unsafe.
         return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker, (work,))

@@ -14,8 +14,9 @@ def insert_rows(database: sqlite3.Connection, table: str, rows: Sequence[Sequenc
         return
     size, values = _ROWS_IN_A_STATEMENT, f"(?{', ?' * (len(rows[0]) - 1)})"
     whole = len(rows) - len(rows) % size
-    database.executemany(
-        f"INSERT INTO {table} VALUES {', '.join([values] * size)}",
-        (tuple(chain.from_iterable(rows[at : at + size])) for at in range(0, whole, size)),
-    )
+    if whole:
+        database.executemany(
+            f"INSERT INTO {table} VALUES {', '.join([values] * size)}",
+            (tuple(chain.from_iterable(rows[at : at + size])) for at in range(0, whole, size)),
+        )
     database.executemany(f"INSERT INTO {table} VALUES {values}", rows[whole:])

@@ -36,8 +36,11 @@ def pseudonym_of(database: ShopperDatabase, shopper: Shopper, now: float) -> str
     recently_seen = select(shoppers.c.id).where(
         shoppers.c.identity == shopper.identity, shoppers.c.seen_at > now - 3600
     )
+    with database.consistent_read() as connection:
+        if known := connection.scalar(recently_seen):
+            return str(known)
     with database.transaction() as connection:
-        return str(connection.scalar(recently_seen) or lock_shopper(connection, shopper, now).id)
+        return str(lock_shopper(connection, shopper, now).id)
 
 
 def has_unsubscribed(connection: Connection, mailbox: str) -> bool:

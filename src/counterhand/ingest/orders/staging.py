@@ -9,6 +9,8 @@ from datetime import datetime
 from msgspec.json import Decoder
 
 from counterhand.core.buyers import BuyerKey
+from counterhand.core.parallel import batched
+from counterhand.core.sqlite_rows import insert_rows
 from counterhand.ingest.formats.cells import Cell, as_id
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.reference_schema import COLUMNS, CUSTOMER_COLUMNS, every_column
@@ -85,10 +87,9 @@ class Staging:
         self.given[table] = self.given.get(table, frozenset()).union(columns)
         columns, rows = self._with_hashed_customers(columns, rows)
         key = as_id if table == "products" else _order_key
-        self.database.executemany(
-            f"INSERT INTO {table} (key, {', '.join(columns)}) VALUES (?{', ?' * len(columns)})",
-            ((key(row[0]), *row) for row in rows),
-        )
+        for batch in batched(rows):
+            keyed = [(key(row[0]), *row) for row in batch]
+            insert_rows(self.database, f"{table} (key, {', '.join(columns)})", keyed)
 
     def add_row(self, table: str, cells: Mapping[str, Cell]) -> None:
         self.add(table, list(cells), [list(cells.values())])
@@ -149,4 +150,4 @@ def assumed_zone_warning(context: ImportContext) -> str:
 
 
 def _order_key(cell: Cell) -> str:
-    return order_id(as_id(cell))
+    return str(cell) if isinstance(cell, int) else order_id(as_id(cell))

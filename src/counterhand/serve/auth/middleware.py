@@ -139,7 +139,7 @@ class AuthMiddleware:
                 refusal = self._challenge(403, "insufficient_scope", f"This needs the scope {name}")
                 return await self._audited(refusal, "missing_scope", caller, summary)
             # The SDK binds a session to its first user, which would end a visitor's session at sign-in.
-            if not (self._is_public and _is_pre_2026(request)):
+            if not (self._is_public and is_pre_2026(request)):
                 request.scope["user"] = _user(claims)
         elif not self._is_public or (self._verifier and not is_scope_optional):
             refusal = self._challenge(401, "", "Sign in first")
@@ -171,7 +171,7 @@ class AuthMiddleware:
         if request.method == "GET":
             # The server sends no unsolicited messages, and an open GET stream would delay every shutdown.
             return HttpRefusal(405, "method_not_allowed", "Use POST", {"Allow": "POST, DELETE"})
-        if not self._keeps_sessions or not _is_pre_2026(request) or "mcp-session-id" in request.headers:
+        if not self._keeps_sessions or not is_pre_2026(request) or "mcp-session-id" in request.headers:
             return None
         if size > _MAX_FIRST_REQUEST_BYTES:
             return HttpRefusal(413, "too_large", "A session's first request is kept, and may have 16 KiB", {})
@@ -196,7 +196,7 @@ class AuthMiddleware:
         return "Bearer " + ", ".join(f'{name}="{value}"' for name, value in parts.items() if value)
 
 
-def _is_pre_2026(request: Request) -> bool:
+def is_pre_2026(request: Request) -> bool:
     version = request.headers.get("mcp-protocol-version")
     return version is None or version in HANDSHAKE_PROTOCOL_VERSIONS
 

@@ -32,7 +32,7 @@ from counterhand.serve.http.link_pages import link_routes
 from counterhand.serve.http.resource_metadata import metadata_route
 from counterhand.serve.http.signin.routes import signin_routes
 from counterhand.serve.http.site import MCP_PATH, UCP_PATH, Site
-from counterhand.serve.http.transport import mcp_transport
+from counterhand.serve.http.transport import Transport
 from counterhand.serve.http.ucp import ucp_routes
 from counterhand.serve.storefront import server as storefront
 from counterhand.serve.storefront.ucp import server as ucp
@@ -65,7 +65,7 @@ def create_app(site: Site, home: Path, settings: Settings, *, keep_sessions: boo
     server.middleware.insert(0, SecuritySchemes(settings, server.tool_scopes))
     # By default, SIGTERM would cut off the answers that older clients are still waiting for.
     AppStatus.enable_automatic_graceful_drain = False
-    protocol = mcp_transport(server, stateless_http=not keep_sessions)
+    protocol = Transport(server, keeps_sessions=keep_sessions)
     auth_middleware = AuthMiddleware(
         protocol,
         site.metadata_url,
@@ -76,17 +76,22 @@ def create_app(site: Site, home: Path, settings: Settings, *, keep_sessions: boo
         server,
         keeps_sessions=keep_sessions,
     )
-    servers, routes = [server], [Route(MCP_PATH, auth_middleware), *health_routes(server, database, verifier)]
+    transports, routes = (
+        [protocol],
+        [Route(MCP_PATH, auth_middleware), *health_routes(server, database, verifier)],
+    )
     templates = MessageTemplates(home, settings)
     routes.append(front_page_route(site, settings, templates))
     if verifier:
         routes += [metadata_route(path, site, server, auth_middleware, verifier) for path in (MCP_PATH, "")]
     if is_storefront and settings.ucp.enabled:
-        servers.append(catalog := ucp.create_server(home, settings, server.watcher, access))
+        catalog = ucp.create_server(home, settings, server.watcher, access)
+        # Responses are plain JSON, not event streams, so that a call's result can set the HTTP status.
+        transports.append(Transport(catalog, keeps_sessions=False, json_only=True))
         ucp_site = replace(site, path=UCP_PATH)
         # A token issued for the storefront is also accepted there.
         ucp_verifier = _verifier(site, home, settings, database, ucp_site.resource)
-        routes += ucp_routes(catalog, ucp_site, settings, ucp_verifier, callers, limits)
+        routes += ucp_routes(catalog, transports[-1], ucp_site, settings, ucp_verifier, callers, limits)
     if is_storefront and auth.builtin:
         routes += signin_routes(
             site, home, settings, database, templates, limits, server.tool_scopes.values()
@@ -107,8 +112,8 @@ def create_app(site: Site, home: Path, settings: Settings, *, keep_sessions: boo
             )
         flush = start_exporting(site.server)
         async with AsyncExitStack() as running:
-            for each in servers:
-                await running.enter_async_context(each.session_manager.run())
+            for each in transports:
+                await running.enter_async_context(each.running())
             yield
         # Flush here: uvicorn exits by raising the signal again, so atexit handlers do not run.
         flush()

@@ -16,7 +16,7 @@ from counterhand.serve.gate.limits import RateLimits
 from counterhand.serve.gate.server import GatedServer
 from counterhand.serve.http.resource_metadata import metadata_route
 from counterhand.serve.http.site import UCP_PATH, UCP_PROFILE_PATH, Site
-from counterhand.serve.http.transport import mcp_transport
+from counterhand.serve.http.transport import Transport
 from counterhand.serve.storefront.ucp.errors import FAILURES, PROTOCOL_ERROR, RpcFailure
 from counterhand.serve.storefront.ucp.protocol import business_profile
 from counterhand.settings.loading import Settings
@@ -26,14 +26,13 @@ _PROFILE_SECONDS = 300
 
 def ucp_routes(
     server: GatedServer,
+    protocol: Transport,
     site: Site,
     settings: Settings,
     issuer: TokenVerifier | None,
     callers: CallerResolver,
     limits: RateLimits,
 ) -> list[Route]:
-    # Responses are plain JSON, not event streams, so that a call's result can set the HTTP status.
-    protocol = mcp_transport(server, stateless_http=True, json_response=True, streamable_http_path=UCP_PATH)
     auth_middleware = UcpAuthMiddleware(
         protocol,
         site.metadata_url,

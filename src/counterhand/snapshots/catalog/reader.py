@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tantivy import Query, Schema, Searcher
 
@@ -162,22 +162,25 @@ class CatalogReader:
     def named(self, name: str) -> list[tuple[int, int]]:
         """Return the product ID and variant position, or -1, of everything with this name or barcode."""
         query = "SELECT product_id, variant FROM names WHERE key = ?"
-        return self.database.execute(query, (self._key_of(name),)).fetchall()
+        return self._rows_for(name, query)
 
-    def _key_of(self, name: str) -> str:
+    def _rows_for(self, name: str, query: str, *arguments: int) -> list[Any]:
         """A name is taken for a barcode only if it is nothing's reference or SKU."""
-        barcode = barcode_key(name)
-        return barcode_name(barcode) if barcode and not self.ids_named(name) else lookup_key(name)
+        rows = self.database.execute(query, (lookup_key(name), *arguments)).fetchall()
+        if not rows and (barcode := barcode_key(name)):
+            return self.database.execute(query, (barcode_name(barcode), *arguments)).fetchall()
+        return rows
 
     def find(self, name: str) -> FoundProduct:
         """Find a product by reference, by handle, or by a barcode or repeated SKU that only it has."""
-        rows = self.database.execute(
+        rows = self._rows_for(
+            name,
             """
             SELECT product_id, min(variant), count(*), is_reference FROM names WHERE key = ?
             GROUP BY is_reference, product_id ORDER BY is_reference DESC, product_id LIMIT ?
             """,
-            (self._key_of(name), _MAX_CANDIDATES),
-        ).fetchall()
+            _MAX_CANDIDATES,
+        )
         if not rows:
             raise RequestError(
                 f"No product has the sku {quoted(name)}. "
@@ -199,13 +202,14 @@ class CatalogReader:
 
     def find_all(self, name: str) -> list[FoundProduct]:
         """Return the item with this reference, preferring a variant, or else all items with this SKU."""
-        rows = self.database.execute(
+        rows = self._rows_for(
+            name,
             """
             SELECT product_id, variant, is_reference FROM names WHERE key = ?
             ORDER BY is_reference DESC, product_id, variant < 0, variant LIMIT ?
             """,
-            (self._key_of(name), _MAX_WITH_SAME_SKU),
-        ).fetchall()
+            _MAX_WITH_SAME_SKU,
+        )
         rows = rows[:1] if rows and rows[0][2] else rows
         products = {number: self.product(number) for number in {row[0] for row in rows}}
         return [

@@ -37,6 +37,7 @@ class Vocabulary:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
         self._by_length: dict[int, tuple[list[str], list[_Entry]]] = {}
+        self._last_asked: tuple[str, list[Correction]] = "", []
 
     def guesses(self, word: str) -> list[Correction]:
         """Return catalog words that are a few edits from `word`, or start with it, the likeliest first."""
@@ -49,7 +50,10 @@ class Vocabulary:
         return guesses
 
     def one_edit_from(self, word: str) -> list[Correction]:
-        return self._near(fold(word), 1)
+        """A search may ask this twice in a row."""
+        if self._last_asked[0] != word:
+            self._last_asked = word, self._near(fold(word), 1)
+        return self._last_asked[1]
 
     def _near(self, typed: str, max_edits: int) -> list[Correction]:
         from rapidfuzz import process  # Most queries have no typo, and a server starts sooner without it.

@@ -4,7 +4,7 @@ import hashlib
 import marshal
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import NamedTuple, get_args
+from typing import Any, NamedTuple, get_args
 
 from msgspec import Struct
 
@@ -40,6 +40,15 @@ class Batch(NamedTuple):
     orders: list[tuple[int, int | None, int, int, int]]
     first_uses: FirstUses
     sold: set[SoldItem]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Rows hold only plain values, which `marshal` moves between processes quicker than `pickle`."""
+        return _unmarshalled, (marshal.dumps((self.tables, self.orders)), self.first_uses, self.sold)
+
+
+def _unmarshalled(rows: bytes, first_uses: FirstUses, sold: set[SoldItem]) -> Batch:
+    tables, orders = marshal.loads(rows)
+    return Batch(tables, orders, first_uses, sold)
 
 
 def make_batch(rules: BuildRules, records: Sequence[tuple[int, int, bytes]]) -> Batch:

@@ -3,10 +3,11 @@
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct, msgpack
 
+from counterhand.core.sqlite_rows import insert_rows
 from counterhand.ingest.code_version import code_version
 from counterhand.ingest.orders.history.batches import FLAGS, Batch, SoldItem
 from counterhand.ingest.orders.shared_values import FirstUses, Ids
@@ -110,6 +111,7 @@ class BuiltOrders:
         for row in self._first_kept:
             number, customer, was_repeat, part, flags, digest = row
             if (is_repeat := self._is_repeat(customer or 0, number)) != was_repeat:
+                self._history.execute("DELETE FROM built_orders WHERE number = ?", [number])
                 self._count([row], -1)
                 self._write([(number, customer, is_repeat, part, flags, digest)])
                 corrected[number] = is_repeat
@@ -126,8 +128,8 @@ class BuiltOrders:
         self._firsts[customer] = number
         return 0
 
-    def _write(self, rows: Collection[_Built]) -> None:
-        self._history.executemany("REPLACE INTO built_orders VALUES (?, ?, ?, ?, ?, ?)", rows)
+    def _write(self, rows: Sequence[_Built]) -> None:
+        insert_rows(self._history, "built_orders", rows)
         self._count(rows, 1)
 
     def _count(self, rows: Iterable[_Built], sign: int) -> None:

@@ -6,17 +6,19 @@ It is a cache. If it is lost, the shop is read again, and the history keeps orde
 import json
 import secrets
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
+from msgspec.json import Decoder, encode
 from pydantic import BaseModel, Field
 
+from counterhand.ingest.code_version import code_version
 from counterhand.ingest.fetch.shop_api import Bookmark, RemoteOrder, ShopFacts
 from counterhand.ingest.formats.json_records import JsonObject
 from counterhand.ingest.orders.history.records import StoredOrder
-from counterhand.ingest.orders.model import Order
+from counterhand.ingest.orders.model import Order, OrderedProduct
 from counterhand.snapshots.orders.storage import to_unix_time
 
 _FORMAT_VERSION = 1
@@ -30,10 +32,14 @@ CREATE TABLE orders (
     is_under_way INTEGER NOT NULL, reading INTEGER NOT NULL
 );
 """
-# The last change to each record since its list was last checked whole. An earlier mirror gains this table.
-_CHANGES = """
-CREATE TABLE IF NOT EXISTS changes (list TEXT, id TEXT, change INTEGER NOT NULL, PRIMARY KEY (list, id))
+# An earlier mirror gains these tables.
+_LATER_TABLES = """
+-- The last change to each record since its list was last checked whole.
+CREATE TABLE IF NOT EXISTS changes (list TEXT, id TEXT, change INTEGER NOT NULL, PRIMARY KEY (list, id));
+-- A product's variants as the orders' list has them, and the version of the code that made them so.
+CREATE TABLE IF NOT EXISTS ordered_products (id TEXT PRIMARY KEY, code TEXT NOT NULL, record BLOB NOT NULL);
 """
+_ORDERED_PRODUCTS = Decoder(list[OrderedProduct])
 
 
 class Reading(BaseModel):
@@ -104,7 +110,7 @@ class Mirror:
         self._path.touch(mode=0o600)
         self._database = sqlite3.connect(self._path)
         self._database.execute("PRAGMA secure_delete = ON")
-        self._database.execute(_CHANGES)
+        self._database.executescript(_LATER_TABLES)
 
     def close(self) -> None:
         self._database.close()
@@ -151,6 +157,20 @@ class Mirror:
         return {
             number: record and json.loads(record) for number, record in self._database.execute(query, [after])
         }
+
+    def ordered_products(self, convert: Callable[[JsonObject], list[OrderedProduct]]) -> list[OrderedProduct]:
+        """Return every variant. Only the products that have changed are converted again."""
+        database, code = self._database, code_version()
+        query = (
+            "SELECT id, record FROM products WHERE id NOT IN (SELECT id FROM ordered_products WHERE code = ?)"
+        )
+        made = [
+            (n, code, encode(convert(json.loads(record)))) for n, record in database.execute(query, [code])
+        ]
+        database.executemany("REPLACE INTO ordered_products VALUES (?, ?, ?)", made)
+        database.commit()
+        rows = database.execute("SELECT record FROM ordered_products ORDER BY length(id), id")
+        return [variant for (record,) in rows for variant in _ORDERED_PRODUCTS.decode(record)]
 
     def products(self) -> Iterator[JsonObject]:
         for (record,) in self._database.execute("SELECT record FROM products ORDER BY length(id), id"):
@@ -210,3 +230,5 @@ class Mirror:
             state.revision = secrets.token_hex()
             state.changes += 1
             self._database.execute("REPLACE INTO changes VALUES (?, ?, ?)", [table, number, state.changes])
+            if table == "products":
+                self._database.execute("DELETE FROM ordered_products WHERE id = ?", [number])

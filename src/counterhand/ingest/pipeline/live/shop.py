@@ -4,7 +4,7 @@ import hashlib
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
@@ -205,10 +205,11 @@ class LiveShop:
         if not history.count():
             raise NoOrdersYetError(address)
         if not facts.products_problem:
-            columns = frozenset(("stock", "cost"))
-            history.offer_products(
-                ProductList(self._ordered_products(), facts.currency, read_at, columns, address), part
+            products, columns = (
+                self._mirror.ordered_products(self._ordered_products),
+                frozenset(("stock", "cost")),
             )
+            history.offer_products(ProductList(products, facts.currency, read_at, columns, address), part)
         warnings = [*notes.render(), *api.warnings(facts), facts.products_problem]
         if facts.visible_days and all(other.shop for other in others):
             warnings.append(only_recent_orders(facts.visible_days))
@@ -222,13 +223,12 @@ class LiveShop:
             context.notes.about_file(warning)
         return api.name
 
-    def _ordered_products(self) -> list[OrderedProduct]:
-        products: list[OrderedProduct] = []
-        for record in self._mirror.products():
-            # The import of products reports one that cannot be read.
-            with suppress(BadValueError, ArithmeticError):
-                products += list(self._api.ordered_products(record))
-        return list(map(_masked, products))
+    def _ordered_products(self, record: JsonObject) -> list[OrderedProduct]:
+        try:
+            return list(map(_masked, self._api.ordered_products(record)))
+        except (BadValueError, ArithmeticError):
+            # The import of products reports it.
+            return []
 
 
 def _part_to_renew(parts: Mapping[int, Part], bookmark: Bookmark) -> tuple[int | None, int | None]:

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC
 from difflib import get_close_matches
+from operator import itemgetter
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -159,8 +160,10 @@ class SourceDatabase:
 
     def _picked(self, table: str, rows: Rows, positions: Sequence[int]) -> Rows:
         with self._explaining(table):
-            for row in rows:
-                yield [row[position] for position in positions]
+            if len(positions) > 1:
+                yield from map(itemgetter(*positions), rows)
+            else:
+                yield from ([row[positions[0]]] for row in rows)
 
     @contextmanager
     def _explaining(self, table: str) -> Iterator[None]:

@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from counterhand.snapshots.catalog.offers.code_filter import CodeFilter
 from counterhand.snapshots.catalog.offers.files import OFFER_FIELDS, PRODUCT_FIELDS, OfferFiles
 
 Numbers = NDArray[np.integer[Any]]
@@ -37,6 +38,10 @@ class OfferTable:
     def has_dates(self) -> bool:
         return not np.isnan(self.products["created_at"]).all()
 
+    @cached_property
+    def code_filter(self) -> CodeFilter:
+        return CodeFilter(self.files.codes)
+
     def has_key(self, field: str, key: str) -> bool:
         return bool(len(self.groups_with(field, key)))
 
@@ -54,9 +59,8 @@ class OfferTable:
         """Select every offer of these products, which must be distinct."""
         ids = np.sort(ids)
         first, counts = self.products["first_offer"][ids], self.products["offers"][ids]
-        return Selection(
-            self, np.repeat(first - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
-        )
+        offsets = (first - counts.cumsum() + counts).repeat(counts)
+        return Selection(self, offsets + np.arange(len(offsets)))
 
 
 @dataclass(frozen=True)
@@ -73,7 +77,9 @@ class Selection:
 
     @cached_property
     def _starts(self) -> Numbers:
-        return np.flatnonzero(np.diff(self.owners, prepend=0))
+        is_first = np.ones(len(self.rows), bool)
+        is_first[1:] = self.owners[1:] != self.owners[:-1]
+        return is_first.nonzero()[0]
 
     @cached_property
     def products(self) -> Numbers:

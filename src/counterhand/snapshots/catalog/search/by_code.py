@@ -64,8 +64,9 @@ def _named(catalog: CatalogReader, key: str) -> Numbers:
 
 
 def _is_in_some_code(catalog: CatalogReader, bare: str) -> bool:
-    """One quick scan, which spares most queries the slower ones."""
-    return bool(re.search(re.escape(bare.encode()), catalog.offers.files.codes))
+    """At most one scan, which spares most queries the others."""
+    table, text = catalog.offers, bare.encode()
+    return table.code_filter.may_contain(text) and bool(re.search(re.escape(text), table.files.codes))
 
 
 def _containing(catalog: CatalogReader, text: str, *, as_word: bool = False) -> Numbers:

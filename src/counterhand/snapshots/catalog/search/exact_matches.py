@@ -36,6 +36,8 @@ def exact_matches(request: SearchRequest, codes: CodeMatches, worded: Scored) ->
 
 def exact_page(request: SearchRequest, exact: ExactMatches, limit: int, offset: int) -> ResultPage:
     offers, notes = exact.offers, []
+    if not len(offers.rows):
+        return ResultPage()
     if request.sort == "relevance":
         order = _by_relevance(request, exact, is_reranked=offset < RERANK_DEPTH)
     else:

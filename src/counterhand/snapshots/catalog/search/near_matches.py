@@ -6,12 +6,15 @@ from counterhand.snapshots.catalog.offers.table import Numbers
 from counterhand.snapshots.catalog.search import ranking
 from counterhand.snapshots.catalog.search.exact_matches import ExactMatches
 from counterhand.snapshots.catalog.search.filtering import sort_values
+from counterhand.snapshots.catalog.search.filters import Filters
 from counterhand.snapshots.catalog.search.keyword import Scored, among_labelled, any_word, matches
 from counterhand.snapshots.catalog.search.paging import RERANK_DEPTH, Hit
 from counterhand.snapshots.catalog.search.request import SearchRequest
 
-# A filter may leave too few of the index's best matches. This many times as many are then fetched.
-_GROWTH = 10
+# A filter may leave too few of the index's best matches. This many times as many are fetched at first,
+# and then again.
+_FIRST_GROWTH, _GROWTH = 4, 10
+_NO_FILTERS = Filters()
 
 
 def near_hits(request: SearchRequest, exact: ExactMatches, limit: int) -> list[Hit]:
@@ -49,6 +52,8 @@ def near_hits(request: SearchRequest, exact: ExactMatches, limit: int) -> list[H
 def _with_some_words(request: SearchRequest, shown: Numbers) -> tuple[Scored, Numbers]:
     """Return the index's scores, and its best matches that pass the filters and are not shown already."""
     catalog, filters, most = request.catalog, request.filters, RERANK_DEPTH + len(shown)
+    if filters != _NO_FILTERS:
+        most *= _FIRST_GROWTH
     query = among_labelled(catalog, any_word(catalog, request.query_terms), filters.category, filters.brand)
     while True:
         scored = matches(catalog, query, most)
@@ -61,4 +66,6 @@ def _with_some_words(request: SearchRequest, shown: Numbers) -> tuple[Scored, Nu
 
 def _passing(request: SearchRequest, products: Numbers, shown: Numbers) -> Numbers:
     others = products[~np.isin(products, shown)] if len(shown) else products
+    if request.filters == _NO_FILTERS:
+        return np.sort(others)
     return request.passing(request.catalog.offers.of_products(others)).products

@@ -70,6 +70,8 @@ def agreeing(
     variant is of another. The product's name may stand in for it: a "Black Tea Mug" is found in white.
     `named_with` returns the products whose names have one of these spellings.
     """
+    if not words and not values:
+        return offers
     is_kept = _has_whole_values(offers, values)
     for word in words:
         has = _has(offers, word)

@@ -3,7 +3,9 @@
 import json
 import re
 import shutil
+import sqlite3
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -21,12 +23,14 @@ from counterhand.shoppers.signin.access_tokens import AccessTokens
 from counterhand.shoppers.signin.clients import Clients
 from counterhand.shoppers.signin.counts import Counts
 from counterhand.shoppers.signin.grants import Grants
+from tests.orders_shop import Books
+from tests.snapshot_contents import order_rows
 from tests.stored.making import ISSUER, NOW, PRODUCTS, SHOPPER, server_of
 
 HERE = Path(__file__).parent
 
 
-@pytest.fixture(params=["v1", "v2", "v3", "v4"])
+@pytest.fixture(params=["v1", "v2", "v3", "v4", "v5"])
 def stored(request, tmp_path, monkeypatch):
     for name, value in SHOPPER.items():
         monkeypatch.setenv(name, value)
@@ -91,7 +95,7 @@ def test_orders_with_no_history_are_not_added_to_and_stay(stored, connect):
     assert orders.call("summary_stats") == before
 
 
-@pytest.mark.parametrize("stored", ["v4"], indirect=True)
+@pytest.mark.parametrize("stored", ["v4", "v5"], indirect=True)
 def test_its_history_is_added_to_and_gives_every_order_as_it_was(stored, connect):
     orders = connect(server_of("orders", stored / "home"))
 
@@ -107,7 +111,7 @@ def test_its_history_is_added_to_and_gives_every_order_as_it_was(stored, connect
     assert len(before[1]) == 40
 
 
-@pytest.mark.parametrize("stored", ["v4"], indirect=True)
+@pytest.mark.parametrize("stored", ["v4", "v5"], indirect=True)
 @pytest.mark.parametrize("is_restored", [False, True])
 def test_its_shopper_is_still_signed_in_there_and_in_its_backup(stored, is_restored, monkeypatch):
     home, held = stored / "home", json.loads((stored / "sign_in.json").read_text())
@@ -123,6 +127,19 @@ def test_its_shopper_is_still_signed_in_there_and_in_its_backup(stored, is_resto
     clients = Clients(database, Counts(home, settings, database), settings.auth)
     assert clients.get(grant.terms.client_id).name == "An assistant"
     assert AccessTokens(home, settings, database, ISSUER).public_keys() == held["public_keys"] != []
+
+
+@pytest.mark.parametrize("stored", ["v4"], indirect=True)
+def test_events_of_no_order_are_not_doubled_when_a_first_history_is_added_to(stored):
+    home, (history,) = stored / "home", (stored / "home").glob("history/*.sqlite")
+    with closing(sqlite3.connect(history)) as database, database:
+        record = b'{"type":"outage","message":"","time":null}'
+        database.execute("INSERT INTO shop_events VALUES (?, 1, 'outage')", [record])
+    books = Books(stored, None)
+    books.order(id=9001)
+    books.add("events", type="outage")
+    books.publish(adds=True)
+    assert order_rows(home, ["events"])["events"][None, None, "outage", ""] == 1
 
 
 @pytest.mark.parametrize("stored", ["v1"], indirect=True)

@@ -22,6 +22,7 @@ from counterhand.snapshots.order_status.storage import ORDER_STATUS
 _PRIVATE_PATHS = (
     "snapshots",
     "history",
+    "cache",
     "credentials.toml",
     "state",
     "audit",

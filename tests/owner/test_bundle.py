@@ -2,9 +2,11 @@
 
 import json
 import os
+import runpy
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 from mcp import StdioServerParameters, stdio_client
@@ -68,3 +70,10 @@ def test_orders_are_not_read_unless_they_may_go_to_the_cloud(start, tmp_path):
     assert b"Canary" not in home_bytes(tmp_path / "data")
     assert start(orders=export, allow_cloud=True).call("get_order", order_id="1042")["total"] == "9.00"
     assert list(start(orders=export).tools()) == ["why_not_connected"]
+
+
+def test_a_worker_process_that_loads_the_entry_point_starts_no_server(monkeypatch):
+    monkeypatch.setattr("counterhand.cli.main.main", lambda: pytest.fail("It started a server."))
+    assert "main" in runpy.run_path(
+        str(Path(__file__).parents[2] / "bundle" / "server.py"), run_name="__mp_main__"
+    )

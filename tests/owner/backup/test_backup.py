@@ -151,3 +151,12 @@ def test_a_bad_backup_changes_nothing(saved, tmp_path, fault):
         restored(tmp_path / "new", saved)
     assert list((tmp_path / "new").iterdir()) == []
     assert not list(tmp_path.glob("escape*"))
+
+
+def test_a_damaged_history_does_not_replace_a_good_backup(tmp_path):
+    home, file = shutil.copytree(STORED / "v5" / "home", tmp_path / "home"), tmp_path / "shop.backup"
+    back_up(home, load_settings(home), file)
+    next(home.glob("history/*.records")).unlink()
+    with pytest.raises(CounterhandError, match="No backup was made"):
+        back_up(home, load_settings(home), file)
+    assert restored(tmp_path / "new", file).orders == 40

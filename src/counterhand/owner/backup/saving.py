@@ -1,11 +1,14 @@
 """Taking a backup, while servers and imports go on."""
 
 import os
+import sqlite3
 import tempfile
 import zipfile
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import DecodeError
 
 from counterhand.core.errors import CounterhandError
 from counterhand.core.periods import utc_now
@@ -96,7 +99,13 @@ def _add_shoppers(
 def _add_history(archive: zipfile.ZipFile, home: Path, scratch: Path) -> bool:
     with import_lock(home, ORDERS):
         if history := served_history(home):
-            write_as_one_file(history, scratch / "history.sqlite")
+            try:
+                write_as_one_file(history, scratch / "history.sqlite")
+            except (sqlite3.DatabaseError, DecodeError) as error:
+                raise CounterhandError(
+                    f"No backup was made, because the history of orders cannot be copied: {error}. "
+                    "If the disk is not full, import all orders again."
+                ) from None
     if history:
         archive.write(scratch / "history.sqlite", HISTORY)
     return history is not None

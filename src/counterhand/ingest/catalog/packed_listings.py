@@ -1,4 +1,4 @@
-"""Holding a very large source's listings in a quarter of the memory."""
+"""Holding a very large source's listings on disk."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -6,8 +6,9 @@ from typing import Any
 from msgspec import msgpack
 
 from counterhand.ingest.catalog.listing import Listing
+from counterhand.ingest.catalog.spool import Spool
 
-# A reader packs its listings once it has this many. Packing costs a tenth of an import's time.
+# A reader packs its listings once it has this many. Below that, the memory is cheaper than the time.
 MAX_UNPACKED = 150_000
 
 _LISTING = msgpack.Decoder(Listing)
@@ -17,13 +18,14 @@ class PackedListings(Sequence[Listing]):
     """It gives copies. To change the listings, make a list of them. None of them may be a group."""
 
     def __init__(self, listings: Iterable[Listing]) -> None:
-        self._packed = [msgpack.encode(listing) for listing in listings]
+        self._spool = Spool()
+        self._packed = [self._spool.add(msgpack.encode(listing)) for listing in listings]
 
     def __len__(self) -> int:
         return len(self._packed)
 
     def __iter__(self) -> Iterator[Listing]:
-        return map(_LISTING.decode, self._packed)
+        return map(_LISTING.decode, map(self._spool.get, self._packed))
 
     def __getitem__(self, at: Any) -> Any:
-        return _LISTING.decode(self._packed[at])
+        return _LISTING.decode(self._spool.get(self._packed[at]))

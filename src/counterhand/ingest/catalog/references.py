@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 
 from msgspec import Struct
 
@@ -33,7 +34,8 @@ def assign_references(products: Sequence[Names]) -> list[References]:
     handles = _unique_handles(_preferred_handles(products))
     handle_keys = set(map(lookup_key, handles))
     uses = Counter(lookup_key(sku) for product in products for sku in _skus(product) if sku)
-    taken = handle_keys | uses.keys()
+    # Most catalogs need no name made up, and so are spared this copy.
+    taken = cache(lambda: handle_keys | uses.keys())
 
     def is_usable(sku: str, own_handle: str) -> bool:
         if not sku:
@@ -48,7 +50,7 @@ def assign_references(products: Sequence[Names]) -> list[References]:
         if is_only and not options:
             return handle
         values = "/".join(option.value or "any" for option in options)
-        return _unique_name(f"{handle}:{values or sku or 'default'}", taken)
+        return _unique_name(f"{handle}:{values or sku or 'default'}", taken())
 
     referenced = []
     for product, handle in zip(products, handles, strict=True):

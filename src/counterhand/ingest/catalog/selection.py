@@ -4,7 +4,6 @@ import hashlib
 from collections import Counter
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
 
 from msgspec import Struct, json
 
@@ -12,20 +11,19 @@ from counterhand.core.text import quoted
 from counterhand.ingest.catalog.listing import UNREADABLE, Listing
 from counterhand.ingest.catalog.offers import offer_of
 from counterhand.ingest.catalog.product_text import PRODUCT_TEXT, ProductText, VariantText
+from counterhand.ingest.catalog.spool import Spool
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.markup import plain_line
 from counterhand.snapshots.catalog.model import StockStatus
 
 DIGEST_BYTES = 16
-# Beyond this, the texts wait in a file that has no name.
-_TEXT_BYTES_IN_MEMORY = 64_000_000
 
 
 class Selected(Struct, gc=False):
     """A listing that is published."""
 
-    text_start: int
-    text_length: int
+    # Its number in the spool.
+    text: int
     # As the snapshot stores them.
     offers: bytes
     # For a group, the places of its members among the listings.
@@ -37,8 +35,7 @@ class Selection:
 
     def __init__(self, currency: str, low_stock_threshold: int, scratch: Path) -> None:
         self.currency, self._low_stock_threshold = currency, low_stock_threshold
-        self._texts = SpooledTemporaryFile(_TEXT_BYTES_IN_MEMORY, dir=str(scratch))  # noqa: SIM115 - see `close`
-        self._text_bytes = 0
+        self._texts = Spool(scratch)
         # None for a listing that is hidden.
         self.listings: list[Selected | None] = []
         # A digest of each listing's text, or of why it is hidden, and each listing's `place`.
@@ -65,8 +62,7 @@ class Selection:
             self._add(listing, [indexes.get(id(member), -1) for member in listing.members], context)
 
     def text(self, selected: Selected) -> bytes:
-        self._texts.seek(selected.text_start)
-        return self._texts.read(selected.text_length)
+        return self._texts.get(selected.text)
 
     def texts(self) -> Iterator[tuple[int, ProductText]]:
         """Yield each published listing's index and text."""
@@ -99,7 +95,6 @@ class Selection:
             self.listings.append(None)
         else:
             text = ProductText.of(listing, variants, members).packed()
-            self.listings.append(Selected(self._text_bytes, len(text), json.encode(offers), tuple(members)))
-            self._text_bytes += self._texts.write(text)
+            self.listings.append(Selected(self._texts.add(text), json.encode(offers), tuple(members)))
         self.digests += hashlib.sha256(text).digest()[:DIGEST_BYTES]
         self.places.append(listing.place)

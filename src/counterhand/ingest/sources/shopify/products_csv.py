@@ -10,6 +10,7 @@ from counterhand.core.text import clean_line, lookup_key, quoted, quoted_cell, s
 from counterhand.ingest.catalog import packed_listings
 from counterhand.ingest.catalog.listing import UNREADABLE, ListedVariant, Listing
 from counterhand.ingest.catalog.packed_listings import PackedListings
+from counterhand.ingest.catalog.spool import Spool
 from counterhand.ingest.catalog.stock_status import Stock
 from counterhand.ingest.catalog.table_checks import (
     columns_to_heed,
@@ -84,8 +85,9 @@ class _ShopifyReader:
         kept = (column for field, column in self._at.items() if field not in UNPUBLISHED)
         prices = (self._at["price"], self._at["compare_at"])
         self._alignment = Alignment(table, kept, context.notes, amounts=prices)
-        # By handle. In a very large file, all but the latest are packed.
-        self._drafts: dict[str, _Draft | bytes] = {}
+        # By handle. In a very large file, all but the latest are numbers in the spool.
+        self._drafts: dict[str, _Draft | int] = {}
+        self._spool = Spool()
         self._unpacked: list[str] = []
         self._is_large = False
 
@@ -109,10 +111,12 @@ class _ShopifyReader:
             return known
         if len(self._unpacked) >= (_BATCH_TO_PACK if self._is_large else packed_listings.MAX_UNPACKED):
             for each in self._unpacked:
-                self._drafts[each] = msgpack.encode(self._drafts[each])
+                self._drafts[each] = self._spool.add(msgpack.encode(self._drafts[each]))
             self._unpacked, self._is_large = [], True
         self._unpacked.append(key)
-        self._drafts[key] = draft = _DRAFT.decode(known) if known else _Draft(Listing(row.number, handle))
+        self._drafts[key] = draft = (
+            _DRAFT.decode(self._spool.get(known)) if known else _Draft(Listing(row.number, handle))
+        )
         return draft
 
     def _note_missing_columns(self) -> None:
@@ -222,7 +226,7 @@ class _ShopifyReader:
 
     def _finished(self, key: str) -> Listing:
         draft = self._drafts.pop(key)
-        draft = _DRAFT.decode(draft) if isinstance(draft, bytes) else draft
+        draft = _DRAFT.decode(self._spool.get(draft)) if isinstance(draft, int) else draft
         draft.listing.variants = list(self._distinct_variants(draft))
         if self._is_large:
             # A packed listing cannot be changed later.

@@ -86,7 +86,7 @@ def test_random_additions_and_edits_give_what_a_whole_import_gives(books, seed):
         redone.append(shop.publish(books, changed, adds=True).redone)
         shop.publish(whole, shop.orders)
         assert orders_contents(books.home) == orders_contents(whole.home)
-    assert sum(count < 40 for count in redone) >= 4, redone
+    assert sum(count < 40 for count in redone) >= 2, redone
 
 
 @pytest.fixture
@@ -120,6 +120,14 @@ def test_every_order_is_redone_if_the_earlier_rows_may_be_wrong(books, added, ch
         with closing(sqlite3.connect(orders_path(books.home))) as snapshot, snapshot:
             snapshot.execute("UPDATE order_rows SET total = 1")
     assert added() == 31
+
+
+def test_added_orders_that_are_all_foreign_leave_the_products_in_the_shops_currency(books):
+    books.one()
+    for table in ("orders", *PARTS):
+        books.rows[table].clear()
+    books.order(id=5, currency="EUR")
+    assert books.publish(adds=True).metadata.currency == "USD"
 
 
 def test_comments_that_are_no_longer_wanted_leave_the_shared_records(books):

@@ -51,8 +51,11 @@ class MaskedOrders:
             if self._keep_comments or event.type != COMMENT:
                 yield mask_event(event, self._country, (), self._assembler.is_order)
 
-    def product_list(self) -> ProductList | None:
-        """Call this once the orders are read. Products name no currency, so it is the shop's or theirs."""
+    def product_list(self, earlier: ProductList | None) -> ProductList | None:
+        """Call this once the orders are read. Products name no currency, so it is the shop's or theirs.
+
+        A few added orders may all be foreign, so the currency of an `earlier` list counts before theirs.
+        """
         coverage, own = self._assembler.coverage, self._info.context.currency
         products = list(self._assembler.parser.products.values())
         if self._info.lists_only_products:
@@ -63,7 +66,8 @@ class MaskedOrders:
             return ProductList(products, own, coverage.as_of, coverage.columns["products"])
         if not products or not self._currencies:
             return None
-        currency = own if own in self._currencies else max(self._currencies, key=self._currencies.__getitem__)
+        likeliest = earlier.currency if earlier else max(self._currencies, key=self._currencies.__getitem__)
+        currency = own if own in self._currencies else likeliest
         return ProductList(products, currency, coverage.as_of, coverage.columns["products"])
 
     def note_assumptions(self) -> None:

@@ -163,7 +163,7 @@ def _add_source(
                 history.add_order(StoredOrder.of(order), part)
                 count += 1
             history.add_shop_events(masked.shop_events())
-            history.offer_products(masked.product_list(), part)
+            history.offer_products(masked.product_list(history.product_list[1]), part)
             masked.note_assumptions()
             empty += [info.name] * (not count and not info.lists_only_products)
     if len(empty) == len(read):

@@ -67,8 +67,14 @@ def test_the_question_vouches_for_its_own_figures():
 def test_an_amount_is_known_in_every_locale_and_its_neighbour_is_not(cents, locale):
     amount = Decimal(cents).scaleb(-2)
     source = [json.dumps({"revenue": f"{amount:f}"})]
-    assert ungrounded(format_currency(amount, "EUR", locale=locale), source, 2026) == []
-    assert ungrounded(format_currency(amount + Decimal("0.01"), "EUR", locale=locale), source, 2026)
+
+    def written(amount):
+        # Babel groups Swiss amounts wrongly, as 1000000'000.00.
+        swiss = f"EUR {amount:,}".replace(",", "’")
+        return swiss if locale == "de_CH" else format_currency(amount, "EUR", locale=locale)
+
+    assert ungrounded(written(amount), source, 2026) == []
+    assert ungrounded(written(amount + Decimal("0.01")), source, 2026)
 
 
 @given(st.text("0123456789 ,.'#$-:%٣²TZ\u00a0May", max_size=60))

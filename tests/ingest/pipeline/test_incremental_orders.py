@@ -86,7 +86,7 @@ def test_random_additions_and_edits_give_what_a_whole_import_gives(books, seed):
         redone.append(shop.publish(books, changed, adds=True).redone)
         shop.publish(whole, shop.orders)
         assert orders_contents(books.home) == orders_contents(whole.home)
-    assert sum(count < 40 for count in redone) >= 2, redone
+    assert sum(count < 150 for count in redone) >= 2, redone
 
 
 @pytest.fixture

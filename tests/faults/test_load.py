@@ -29,7 +29,7 @@ def test_no_call_fails_and_nothing_grows(tmp_path, record_property):
     # Two servers at once halve the time. As two tests, they could be queued on one worker.
     with ThreadPoolExecutor() as pool:
         loads = list(pool.map(load, range(rounds(1, soak=2))))
-    record_property("swaps and samples", loads)
+    record_property("swaps and samples", repr(loads))
     for swaps, samples in loads:
         assert swaps >= rounds(1, soak=100)
         # The first quarter fills the caches, and a swap has two snapshots open for a moment.

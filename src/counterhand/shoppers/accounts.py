@@ -5,13 +5,30 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, and_, delete, exists, func, or_, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Row,
+    and_,
+    bindparam,
+    delete,
+    exists,
+    func,
+    or_,
+    select,
+    update,
+)
 from sqlalchemy.exc import IntegrityError
 
 from counterhand.shoppers.database import ShopperDatabase
 from counterhand.shoppers.identity import Shopper, address_hash
 from counterhand.shoppers.mail import outbox
 from counterhand.shoppers.tables import alerts, emailed_codes, grants, shoppers, signin_counts, unsubscribed
+
+# Most signed-in calls run it, and it takes longer to build than to run.
+_SEEN_SINCE = select(shoppers.c.id).where(
+    shoppers.c.identity == bindparam("identity"), shoppers.c.seen_at > bindparam("since")
+)
 
 
 def lock_shopper(connection: Connection, shopper: Shopper, now: float) -> Row[Any]:
@@ -33,11 +50,8 @@ def store_address(connection: Connection, shopper_id: str, email: str) -> None:
 
 def pseudonym_of(database: ShopperDatabase, shopper: Shopper, now: float) -> str:
     """Updates `seen_at` at most once an hour, because each write waits for the disk."""
-    recently_seen = select(shoppers.c.id).where(
-        shoppers.c.identity == shopper.identity, shoppers.c.seen_at > now - 3600
-    )
     with database.consistent_read() as connection:
-        if known := connection.scalar(recently_seen):
+        if known := connection.scalar(_SEEN_SINCE, {"identity": shopper.identity, "since": now - 3600}):
             return str(known)
     with database.transaction() as connection:
         return str(lock_shopper(connection, shopper, now).id)

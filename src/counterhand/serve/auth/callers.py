@@ -20,7 +20,7 @@ from counterhand.shoppers.database import DatabaseDownError, ShopperDatabase
 from counterhand.shoppers.identity import Shopper
 
 # How long a running server may go on using the pseudonym of a shopper who was erased.
-_PSEUDONYM_CACHE_SECONDS = 10
+_CACHE_SECONDS = 10
 _WAIT_FOR_DATABASE_SECONDS = 2
 
 logger = logging.getLogger(__name__)
@@ -40,7 +40,8 @@ class CallerResolver:
         self._settings = settings
         self._database = database
         self._salt = secrets.token_bytes(32)
-        self._pseudonyms: dict[str, str] = {}
+        # By token and challenge.
+        self._callers: dict[tuple[str, str], Caller] = {}
         self._cache_cleared_at = time.monotonic()
         self._is_database_down = False
 
@@ -50,16 +51,22 @@ class CallerResolver:
         name = hmac.new(self._salt, address.encode(), hashlib.sha256).hexdigest()[:12]
         return Caller(f"anonymous-{name}", f"address {address}", challenge=challenge)
 
-    async def signed_in(self, claims: Mapping[str, Any], challenge: str) -> Caller:
+    async def signed_in(self, token: str, claims: Mapping[str, Any], challenge: str) -> Caller:
+        """`claims` are those of `token`, which the caller has just verified."""
+        if time.monotonic() - self._cache_cleared_at > _CACHE_SECONDS:
+            self._callers, self._cache_cleared_at, self._is_database_down = {}, time.monotonic(), False
+        if caller := self._callers.get((token, challenge)):
+            return caller
         shopper = (
             Shopper.of_address(claims["email"])
             if self._settings.builtin
             else Shopper(claims["iss"], claims["sub"], self._verified_email(claims))
         )
-        identity = shopper.identity
-        name, key = await self._pseudonym(shopper, identity), f"shopper {identity}"
+        name, key = await self._pseudonym(shopper), f"shopper {shopper.identity}"
         scopes = granted_scopes(claims, self._settings)
-        return Caller(name, key, shopper.issuer, shopper.subject, shopper.email, scopes, challenge)
+        caller = Caller(name, key, shopper.issuer, shopper.subject, shopper.email, scopes, challenge)
+        self._callers[token, challenge] = caller
+        return caller
 
     def _verified_email(self, claims: Mapping[str, Any]) -> str:
         email, verified_claim = claims.get(self._settings.email_claim), self._settings.email_verified_claim
@@ -68,20 +75,15 @@ class CallerResolver:
         )
         return email if is_verified and isinstance(email, str) and is_mail_address(email) else ""
 
-    async def _pseudonym(self, shopper: Shopper, identity: str) -> str:
+    async def _pseudonym(self, shopper: Shopper) -> str:
         """Falls back to a shared placeholder name when the database is down, so browsing still works."""
-        if time.monotonic() - self._cache_cleared_at > _PSEUDONYM_CACHE_SECONDS:
-            self._pseudonyms, self._cache_cleared_at, self._is_database_down = {}, time.monotonic(), False
-        if name := self._pseudonyms.get(identity):
-            return name
         if self._database and not self._is_database_down:
             try:
                 with anyio.fail_after(_WAIT_FOR_DATABASE_SECONDS):
-                    name = await anyio.to_thread.run_sync(
+                    return await anyio.to_thread.run_sync(
                         pseudonym_of, self._database, shopper, time.time(), abandon_on_cancel=True
                     )
-                self._pseudonyms[identity] = name
             except (DatabaseDownError, TimeoutError) as error:
                 self._is_database_down = True
                 logger.error("Callers have no pseudonyms for now. %s", str(error) or "The database is slow.")
-        return name or "shopper-unknown"
+        return "shopper-unknown"

@@ -98,6 +98,10 @@ class AuthMiddleware:
         self._server = server
         used = {Scope.READ, *server.tool_scopes.values()}
         self.scopes = [name for scope, name in scope_names(self._auth).items() if name and scope in used]
+        self._scope_challenges = {
+            scope: self._challenge_header("insufficient_scope", f"{scope.capitalize()} need their scope")
+            for scope in used
+        }
 
     async def __call__(self, scope: AsgiScope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
@@ -130,10 +134,7 @@ class AuthMiddleware:
                 return HttpRefusal(
                     503, "temporarily_unavailable", "Tokens cannot be checked just now", {"Retry-After": "5"}
                 )
-            caller = await self._callers.signed_in(
-                claims,
-                self._challenge_header("insufficient_scope", f"{needed.capitalize()} need their scope"),
-            )
+            caller = await self._callers.signed_in(token, claims, self._scope_challenges[needed])
             if not is_scope_optional and needed not in caller.scopes:
                 name = scope_names(self._auth)[needed]
                 refusal = self._challenge(403, "insufficient_scope", f"This needs the scope {name}")

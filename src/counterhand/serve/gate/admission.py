@@ -1,7 +1,7 @@
 """What happens around every call: its caller is identified and rate-limited, and it is audited."""
 
 import logging
-import secrets
+import random
 import time
 from collections.abc import AsyncIterator, Collection, Mapping
 from contextlib import asynccontextmanager
@@ -97,7 +97,7 @@ class Admission:
         trace_id, parent_span_id, span_id = trace_ids(meta)
         return AuditRecord(
             datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
-            secrets.token_hex(8),
+            random.randbytes(8).hex(),
             trace_id,
             self._server,
             request.method,

@@ -22,6 +22,8 @@ CONSOLE_CALLER = "console"
 
 _LONGEST_VALUE = 300
 _MAX_IGNORED_NAMES = 20
+# ASCII only, so that a caller's text cannot inject line breaks or terminal escape sequences.
+_ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 logger = logging.getLogger(__name__)
 
@@ -95,8 +97,7 @@ class AuditLog:
         self._is_failing = False
 
     def write(self, record: AuditRecord) -> None:
-        # ASCII only, so that a caller's text cannot inject line breaks or terminal escape sequences.
-        line = json.dumps(vars(record), separators=(",", ":")) + "\n"
+        line = _ENCODER.encode(vars(record)) + "\n"
         if self._prints or self._is_failing:
             with suppress(OSError):
                 sys.stderr.write(line)

@@ -62,7 +62,8 @@ class _SlidingWindows:
         now = time.monotonic()
         while self._times and next(iter(self._times.values()))[-1] <= now - 60:
             self._times.popitem(last=False)
-        times = self._times.setdefault(key, deque(maxlen=limit))
+        if (times := self._times.get(key)) is None:
+            times = self._times[key] = deque(maxlen=limit)
         if len(times) == limit and times[0] > now - 60:
             return math.ceil(times[0] + 60 - now)
         times.append(now)

@@ -54,7 +54,7 @@ from counterhand.serve.gate.errors import (
 )
 from counterhand.serve.gate.limits import RateLimits
 from counterhand.serve.gate.schemas import inlined, portable_input
-from counterhand.serve.gate.telemetry import CallMetrics, adopt_trace_header, without_spans
+from counterhand.serve.gate.telemetry import CallMetrics, with_spans, without_spans
 from counterhand.settings.loading import Settings
 from counterhand.snapshots.watcher import SnapshotSource
 
@@ -106,9 +106,7 @@ class GatedServer(MCPServer[None]):
         )
         # Given the arguments of a call that needed a sign-in, so that it can add to the audit record.
         self.on_refused_tool: Callable[[Mapping[str, Any]], None] = lambda _: None
-        self.middleware[:] = (
-            [adopt_trace_header, *self.middleware] if emits_telemetry else without_spans(self.middleware)
-        )
+        self.middleware[:] = (with_spans if emits_telemetry else without_spans)(self.middleware)
         self.tool_scopes: dict[str, Scope] = {}
         self._conditions: dict[str, Callable[[], object]] = {}
         self._portable_tools: dict[str, Tool] = {}

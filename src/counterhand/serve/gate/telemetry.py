@@ -1,20 +1,20 @@
 """Trace context and metrics, through OpenTelemetry's API. Nothing is exported until `start_exporting`."""
 
-import secrets
+import random
 import time
 import weakref
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from mcp.server import ServerRequestContext
-from mcp.server.context import CallNext, HandlerResult
+from mcp.server.context import CallNext, HandlerResult, ServerMiddleware
 from opentelemetry import metrics, trace
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
 from counterhand.serve.gate.audit import AuditRecord
 from counterhand.snapshots.watcher import SnapshotSource
 
-T = TypeVar("T")
+Middleware = ServerMiddleware[Any]
 
 _PROPAGATOR = TraceContextTextMapPropagator()
 _SECONDS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 30)
@@ -32,7 +32,7 @@ def trace_ids(meta: Mapping[str, Any] | None) -> tuple[str, str | None, str | No
     parent = trace.format_span_id(given.span_id) if given.is_valid else None
     if not span.is_recording():
         return (
-            trace.format_trace_id(given.trace_id) if given.is_valid else secrets.token_hex(16),
+            trace.format_trace_id(given.trace_id) if given.is_valid else random.randbytes(16).hex(),
             parent,
             None,
         )
@@ -40,7 +40,7 @@ def trace_ids(meta: Mapping[str, Any] | None) -> tuple[str, str | None, str | No
     return trace.format_trace_id(own_context.trace_id), parent, trace.format_span_id(own_context.span_id)
 
 
-async def adopt_trace_header(ctx: ServerRequestContext[Any, Any], call_next: CallNext) -> HandlerResult:
+async def _adopt_trace_header(ctx: ServerRequestContext[Any, Any], call_next: CallNext) -> HandlerResult:
     """MCP carries the context in `_meta`, while an instrumented HTTP client or proxy sends a header."""
     header = ctx.request.headers.get("traceparent") if ctx.request else None
     if header and "traceparent" not in (ctx.meta or {}):
@@ -48,9 +48,26 @@ async def adopt_trace_header(ctx: ServerRequestContext[Any, Any], call_next: Cal
     return await call_next(ctx)
 
 
-def without_spans(middleware: Iterable[T]) -> list[T]:
-    """Remove the SDK's tracing middleware, matched by name because the SDK does not export the class."""
-    return [each for each in middleware if type(each).__name__ != "OpenTelemetryMiddleware"]
+def with_spans(middleware: Iterable[Middleware]) -> list[Middleware]:
+    """Make the SDK's spans only once the process has a tracer to record them."""
+
+    def if_recorded(spans: Middleware) -> Middleware:
+        async def trace_call(ctx: ServerRequestContext[Any, Any], call_next: CallNext) -> HandlerResult:
+            has_no_tracer = isinstance(trace.get_tracer_provider(), trace.ProxyTracerProvider)
+            return await (call_next(ctx) if has_no_tracer else spans(ctx, call_next))
+
+        return trace_call
+
+    return [_adopt_trace_header, *(if_recorded(each) if _makes_spans(each) else each for each in middleware)]
+
+
+def without_spans(middleware: Iterable[Middleware]) -> list[Middleware]:
+    return [each for each in middleware if not _makes_spans(each)]
+
+
+def _makes_spans(middleware: Middleware) -> bool:
+    """Matched by name, because the SDK does not export the class."""
+    return type(middleware).__name__ == "OpenTelemetryMiddleware"
 
 
 class CallMetrics:

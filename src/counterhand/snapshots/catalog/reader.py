@@ -21,7 +21,7 @@ from counterhand.snapshots.catalog.model import Cart, Platform, Product, Variant
 from counterhand.snapshots.catalog.offers.files import OfferFiles
 from counterhand.snapshots.catalog.sizes import closest_variants, offered_values, pick_variants
 from counterhand.snapshots.catalog.synonyms import Synonyms
-from counterhand.snapshots.catalog.tokenizer import Language
+from counterhand.snapshots.catalog.tokenizer import shared_language
 from counterhand.snapshots.catalog.vocabulary import Vocabulary
 from counterhand.snapshots.freshness import age_warnings
 from counterhand.snapshots.manifest import Manifest
@@ -93,7 +93,7 @@ class CatalogReader:
         self._meaning_files = open_meaning_files(folder) if settings.search_by_meaning else None
         # Fail now if a table is missing, so that the error names the command to import again.
         self.database.execute("SELECT * FROM terms, image_origins LIMIT 0")
-        self.language = Language(language)
+        self.language = shared_language(language)
         self.synonyms = Synonyms(self.language, settings.synonyms)
         self.vocabulary = Vocabulary(self.database)
         self.schema, self.searcher = open_index(folder / storage.INDEX_FOLDER)
@@ -173,11 +173,15 @@ class CatalogReader:
 
     def find(self, name: str) -> FoundProduct:
         """Find a product by reference, by handle, or by a barcode or repeated SKU that only it has."""
+        # References come first. Each half follows the table's own order, so SQLite need not sort.
         rows = self._rows_for(
             name,
             """
-            SELECT product_id, min(variant), count(*), is_reference FROM names WHERE key = ?
-            GROUP BY is_reference, product_id ORDER BY is_reference DESC, product_id LIMIT ?
+            SELECT product_id, min(variant), count(*), 1 FROM names WHERE key = ?1 AND is_reference
+            GROUP BY product_id
+            UNION ALL
+            SELECT product_id, min(variant), count(*), 0 FROM names WHERE key = ?1 AND NOT is_reference
+            GROUP BY product_id LIMIT ?2
             """,
             _MAX_CANDIDATES,
         )

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import dropwhile
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
@@ -155,3 +155,9 @@ class Language:
 
     def _stem(self, word: str) -> str:
         return "".join(self._stemmer.analyze(word)) if self._stemmer else word
+
+
+@cache
+def shared_language(code: str) -> Language:
+    """A server's snapshots share one, so that its caches stay warm and are held once."""
+    return Language(code)

@@ -3,6 +3,7 @@
 import math
 import re
 import sqlite3
+from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from counterhand.snapshots.catalog.tokenizer import fold
 EDIT_PENALTY = 4
 _PHONETIC_KEY = str.maketrans("kqz", "ccs", "aeiouy")
 _VOWELS = frozenset("aeiouy")
-_MAX_GUESSES = 4
+_MAX_GUESSES, _MAX_OF_ONE_LENGTH = 4, 20
 _MIN_PREFIX_LENGTH = 4
 
 
@@ -33,11 +34,26 @@ class _Entry(NamedTuple):
     is_prominent: bool
 
 
+class _Words:
+    """The words of one length, the most common first."""
+
+    def __init__(self, rows: Sequence[tuple[str, str, int, bool]]) -> None:
+        self.folded = [row[0] for row in rows]
+        self.entries = [_Entry(*row[1:]) for row in rows]
+        self._by_first: dict[str, dict[int, str]] = {}
+        self._by_last: dict[str, dict[int, str]] = {}
+        for at, word in enumerate(self.folded):
+            self._by_first.setdefault(word[:1], {})[at] = self._by_last.setdefault(word[-1:], {})[at] = word
+
+    def sharing_an_end_with(self, typed: str) -> dict[int, str]:
+        """Return, by position, the folded words that have its first or its last letter."""
+        return self._by_first.get(typed[0], {}) | self._by_last.get(typed[-1], {})
+
+
 class Vocabulary:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
-        self._by_length: dict[int, tuple[list[str], list[_Entry]]] = {}
-        self._last_asked: tuple[str, list[Correction]] = "", []
+        self._by_length: dict[int, _Words] = {}
 
     def guesses(self, word: str) -> list[Correction]:
         """Return catalog words that are a few edits from `word`, or start with it, the likeliest first."""
@@ -50,10 +66,7 @@ class Vocabulary:
         return guesses
 
     def one_edit_from(self, word: str) -> list[Correction]:
-        """A search may ask this twice in a row."""
-        if self._last_asked[0] != word:
-            self._last_asked = word, self._near(fold(word), 1)
-        return self._last_asked[1]
+        return self._near(fold(word), 1)
 
     def _near(self, typed: str, max_edits: int) -> list[Correction]:
         from rapidfuzz import process  # Most queries have no typo, and a server starts sooner without it.
@@ -63,11 +76,14 @@ class Vocabulary:
             return []
         near, max_length_change = [], min(max_edits, 2)
         for length in range(len(typed) - max_length_change, len(typed) + max_length_change + 1):
-            folded_words, entries = self._words(length)
+            words = self._words(length)
+            # One edit leaves the first or the last letter as it is.
+            candidates = words.sharing_an_end_with(typed) if max_edits == 1 else words.folded
             found = process.extract(
-                typed, folded_words, scorer=OSA.distance, score_cutoff=max_edits, limit=20
+                typed, candidates, scorer=OSA.distance, score_cutoff=max_edits, limit=None
             )
-            near += [(edits, folded, entries[at]) for folded, edits, at in found if edits]
+            closest = sorted((edits, at) for _, edits, at in found)[:_MAX_OF_ONE_LENGTH]
+            near += [(edits, words.folded[at], words.entries[at]) for edits, at in closest if edits]
         # Most short words are two edits from some unrelated word in a description: wedding, wearing.
         near = [each for each in near if each[2].is_prominent or each[0] == 1 or len(typed) >= 4 * each[0]]
         near.sort(key=lambda each: EDIT_PENALTY * each[0] - math.log(each[2].products))
@@ -101,14 +117,12 @@ class Vocabulary:
             for word, products in rows
         ]
 
-    def _words(self, length: int) -> tuple[list[str], list[_Entry]]:
-        """Return the words of this length, both accent-folded and as entries, the most common first."""
+    def _words(self, length: int) -> _Words:
         if length not in self._by_length:
             query = """
                 SELECT folded, word, products, is_prominent FROM words WHERE length = ? ORDER BY products DESC
             """
-            rows = self._database.execute(query, (length,)).fetchall()
-            self._by_length[length] = [row[0] for row in rows], [_Entry(*row[1:]) for row in rows]
+            self._by_length[length] = _Words(self._database.execute(query, (length,)).fetchall())
         return self._by_length[length]
 
 

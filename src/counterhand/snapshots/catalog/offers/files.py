@@ -29,6 +29,7 @@ OFFER_FIELDS = [
     ("options", "<i4"),
     # Where its SKUs start in the codes file, which has a line for each.
     ("codes_at", "<i8"),
+    # `replace_offers` rewrites the fields from here on.
     ("price", "<f8"),
     ("sale_price", "<f8"),
     ("sale_starts", "<f8"),

@@ -98,8 +98,9 @@ def replace_offers(folder: Path, offers: Mapping[int, Sequence[Offer]]) -> None:
             first, count, *labels, _ = _PRODUCT_ROW.unpack_from(products, number * _PRODUCT_ROW.size)
             if not count:
                 continue
-            is_on_hand = any(offer.status.is_on_hand for offer in own)
-            _PRODUCT_ROW.pack_into(products, number * _PRODUCT_ROW.size, first, count, *labels, is_on_hand)
+            _PRODUCT_ROW.pack_into(
+                products, number * _PRODUCT_ROW.size, first, count, *labels, _any_on_hand(own)
+            )
             for row, offer in enumerate(own, first):
                 terms, at = _terms_of_sale(offer), row * _OFFER_ROW.size
                 _OFFER_ROW.pack_into(rows, at, *_OFFER_ROW.unpack_from(rows, at)[: -len(terms)], *terms)
@@ -129,16 +130,19 @@ class OfferWriter:
         if not labels:
             self._products.write(_PRODUCT_ROW.pack(self._offer_count, 0, 0, 0, 0, math.nan, False, False))
             return
-        is_on_hand = False
         for at, ((options, codes), offer) in enumerate(
             zip(labels.variants, offers or _NO_OFFERS, strict=True)
         ):
-            terms = _terms_of_sale(offer)
             self._offers.write(
-                _OFFER_ROW.pack(self._number, at, self._options.number(options), self._codes_length, *terms)
+                _OFFER_ROW.pack(
+                    self._number,
+                    at,
+                    self._options.number(options),
+                    self._codes_length,
+                    *_terms_of_sale(offer),
+                )
             )
             self._codes_length += self._codes.write(codes)
-            is_on_hand |= terms[-1]
         self._products.write(
             _PRODUCT_ROW.pack(
                 self._offer_count,
@@ -148,7 +152,7 @@ class OfferWriter:
                 self._nouns.number(labels.noun),
                 labels.created_at,
                 labels.is_by_weight,
-                is_on_hand,
+                _any_on_hand(offers),
             )
         )
         self._offer_count += len(labels.variants)
@@ -189,7 +193,12 @@ class OfferWriter:
             yield "colors", keys.color(name, language), name.title()
 
 
+def _any_on_hand(offers: Iterable[Offer | Variant]) -> bool:
+    return any(offer.status.is_on_hand for offer in offers)
+
+
 def _terms_of_sale(variant: Offer | Variant) -> tuple[float, float, float, float, bool, bool]:
+    """Return the last of `OFFER_FIELDS`, from `price` on."""
     sale = variant.sale
     # With no sale, the period is one that no moment is in.
     starts = math.inf if not sale else sale.starts.timestamp() if sale.starts else -math.inf

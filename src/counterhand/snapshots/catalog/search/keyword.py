@@ -62,7 +62,8 @@ def with_every_word(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) ->
         must=[*(each.query(catalog) for each in required), *(with_score(0, each) for each in conditions)],
         should=_weighted(catalog, query_terms, name=2, labels=1),
     )
-    return matches(catalog, query)
+    # The index sets aside room for as many as are asked for, and no more can match than have the rarest word.
+    return matches(catalog, query, min(sum(map(catalog.frequency, each.spellings)) for each in required))
 
 
 def any_word(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) -> Query:
@@ -82,9 +83,8 @@ def named_with(catalog: CatalogReader, among: Numbers, spellings: Sequence[Spell
     """Return those of the products whose names have every term of a spelling."""
     schema = catalog.schema
     in_name = any_of(boolean_query(must=[term(schema, "name", text) for text in each]) for each in spellings)
-    return matches(
-        catalog, boolean_query(must=[in_name, Query.term_set_query(schema, "id", among.tolist())])
-    ).products
+    query = boolean_query(must=[in_name, Query.term_set_query(schema, "id", among.tolist())])
+    return matches(catalog, query, len(among)).products
 
 
 def _head_noun_in_name(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) -> list[Query]:

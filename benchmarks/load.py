@@ -1,7 +1,9 @@
 """A long run of mixed calls over HTTP while imports replace the catalog: does anything fail, or grow?"""
 
 import asyncio
+import json
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle, islice
@@ -13,6 +15,7 @@ from benchmarks.bench import Bench, Row
 from benchmarks.exports import Goods, made_up, write_export
 from benchmarks.over_http import calls_per_second, request_for, signed_in_storefront
 from benchmarks.processes import COUNTERHAND, measured, resident_megabytes
+from counterhand.serve.gate.audit import log_files
 
 _PRODUCTS, _PARTS = 2000, 20
 _MAX_GROWTH = 1.1
@@ -22,6 +25,16 @@ class Load(NamedTuple):
     swaps: int
     # The server's megabytes and open files, after each part of the calls.
     samples: list[tuple[float, int]]
+    # How many calls the audit log records as answered, by snapshot revision.
+    audited: Counter[str]
+
+
+def _visit(number: int, goods: Goods) -> Iterator[tuple[str, dict[str, str]]]:
+    """A shopper searches and looks twice at a product. One in three wants an alternative, or their alerts."""
+    named = {"sku": f"p{goods.id}"}
+    yield "search_products", {"query": " ".join(goods.name.split()[-3:]).ljust(2, ".")[:200]}
+    yield from [("get_product_details", named), ("check_product_availability", named)] * 2
+    yield from ([("find_similar_products", named)], [("list_my_alerts", {})], [])[number % 3]
 
 
 def under_load(
@@ -35,17 +48,7 @@ def under_load(
     editions = (goods, repriced, repriced[:-1], goods[:-1])
     exports = [write_export(home.with_name(f"load-{n}.csv"), each) for n, each in enumerate(editions)]
     publish(exports[0])
-    mixed = [
-        call
-        for each in goods[:-1]
-        for call in (
-            ("search_products", {"query": " ".join(each.name.split()[-3:]).ljust(2, ".")[:200]}),
-            ("check_product_availability", {"sku": f"p{each.id}"}),
-            ("get_product_details", {"sku": f"p{each.id}"}),
-            ("find_similar_products", {"sku": f"p{each.id}"}),
-            ("list_my_alerts", {}),
-        )
-    ]
+    mixed = [call for at, each in enumerate(goods[:-1]) for call in _visit(at, each)]
     is_over, samples = threading.Event(), []
 
     def keep_swapping() -> int:
@@ -55,7 +58,7 @@ def under_load(
             publish(exports[swaps % len(exports)])
         return swaps
 
-    unlimited = {"COUNTERHAND_LIMITS__CALLS_PER_MINUTE": "0"}
+    unlimited = {"COUNTERHAND_LIMITS__CALLS_PER_MINUTE": "0", "COUNTERHAND_AUDIT__MAX_MEGABYTES": "9000"}
     with signed_in_storefront(home, unlimited) as served, ThreadPoolExecutor(1) as pool:
         requests = cycle(
             [request_for(served.port, *call, token) for call, token in zip(mixed, cycle(served.tokens))]
@@ -67,7 +70,10 @@ def under_load(
                 samples.append((resident_megabytes(served.pid), _open_files(served.pid)))
         finally:
             is_over.set()
-    return Load(swapping.result(), samples)
+    with log_files(home)[1].open() as log:
+        records = map(json.loads, log)
+        audited = Counter(record["snapshot_revision"] for record in records if record["outcome"] == "ok")
+    return Load(swapping.result(), samples, audited)
 
 
 def load(bench: Bench) -> Iterator[Row]:
@@ -76,7 +82,9 @@ def load(bench: Bench) -> Iterator[Row]:
     def publish(export: Path) -> None:
         measured(*COUNTERHAND, "import", "products", export, "--currency=USD", f"--home={home}")
 
-    swaps, samples = under_load(home, list(made_up(bench.home_depot.titles, _PRODUCTS)), bench.small, publish)
+    swaps, samples, _ = under_load(
+        home, list(made_up(bench.home_depot.titles, _PRODUCTS)), bench.small, publish
+    )
     # The first quarter fills the caches.
     quarter = _PARTS // 4
     early, late = (

@@ -1,5 +1,6 @@
 """Spreading batches of work over the machine's cores."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -10,7 +11,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from counterhand.core.errors import CounterhandError
-from counterhand.core.garbage import rare_collections
+from counterhand.core.garbage import RARELY
 from counterhand.core.processes import stop_with_parent
 
 T = TypeVar("T")
@@ -65,6 +66,7 @@ def _usable_cores() -> int:
 def _start_pool(work: Callable[[Any], Any], workers: int) -> ProcessPoolExecutor | None:
     """None where the system has no semaphores, as in a container without /dev/shm."""
     # Otherwise a worker would start by importing Python's own modules from the current folder.
+    # It stays set, because the pool starts its workers only as batches arrive.
     os.environ["PYTHONSAFEPATH"] = "1"
     try:
         # A forked worker would share the import's lock, and the console's threads make forking unsafe.
@@ -77,9 +79,9 @@ def _start_worker(work: Callable[[Any], Any]) -> None:
     global _work
     _work = work
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(*RARELY)
     stop_with_parent()
 
 
 def _run(batch: object) -> Any:
-    with rare_collections():
-        return _work(batch)
+    return _work(batch)

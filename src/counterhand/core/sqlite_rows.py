@@ -7,6 +7,9 @@ from itertools import chain
 # SQLite allows 32,766 parameters.
 _ROWS_IN_A_STATEMENT = 100
 
+# Without an adapter, sqlite3 searches for one at each None, and binding it takes four times as long.
+sqlite3.register_adapter(type(None), lambda _: None)
+
 
 def insert_rows(database: sqlite3.Connection, table: str, rows: Sequence[Sequence[object]]) -> None:
     """`table` may be followed by its columns. Many rows in a statement are quicker than one in each."""

@@ -71,7 +71,7 @@ def another(books, name):
 
 @pytest.mark.parametrize("seed", range(rounds(2, soak=40)))
 def test_random_additions_and_edits_give_what_a_whole_import_gives(books, seed):
-    shop, whole, redone = ChangingShop(books, seed), another(books, "whole"), []
+    shop, whole, partial_builds = ChangingShop(books, seed), another(books, "whole"), 0
     for number in range(1, 200):
         shop.put(number)
     shop.publish(books, shop.orders)
@@ -83,10 +83,11 @@ def test_random_additions_and_edits_give_what_a_whole_import_gives(books, seed):
         if shop.chance.random() < 0.3:
             books.add("products", sku=f"A{len(books.rows['products'])}", name="Apron", stock=1)
             books.rows["products"][-1]["id"] += 100
-        redone.append(shop.publish(books, changed, adds=True).redone)
+        partial_builds += shop.publish(books, changed, adds=True).redone < len(shop.orders)
         shop.publish(whole, shop.orders)
         assert orders_contents(books.home) == orders_contents(whole.home)
-    assert sum(count < 150 for count in redone) >= 2, redone
+    # The other changes need a whole build, which would show nothing.
+    assert partial_builds >= 2
 
 
 @pytest.fixture
@@ -145,14 +146,38 @@ def test_a_lost_file_of_records_is_noticed_at_the_next_addition(books):
     assert "is damaged" in books.refusal(adds=True)
 
 
+def use_workers(monkeypatch):
+    monkeypatch.setattr(parallel, "BATCH_SIZE", 7)
+    monkeypatch.setattr(parallel, "MIN_ITEMS_FOR_WORKERS", 1)
+    monkeypatch.setattr(parallel, "_usable_cores", lambda: 2)
+
+
 def test_worker_processes_give_what_one_process_gives(books, monkeypatch):
     shop, alone = ChangingShop(books, 3), another(books, "alone")
     for number in range(90):
         shop.put(number)
+        shop.orders[number][1]["discount"] = "some" if number % 9 == 0 else 0
     shop.publish(alone, shop.orders)
-    monkeypatch.setattr(parallel, "BATCH_SIZE", 7)
-    monkeypatch.setattr(parallel, "MIN_ITEMS_FOR_WORKERS", 1)
-    monkeypatch.setattr(parallel, "_usable_cores", lambda: 2)
+    use_workers(monkeypatch)
     shop.publish(books, shop.orders)
     assert orders_contents(books.home) == orders_contents(alone.home)
     assert books.warnings == alone.warnings
+    assert "cannot be read, kept as unknown: 10," in books.warnings
+
+
+def test_a_value_is_read_by_what_the_orders_of_other_batches_show(books, monkeypatch):
+    use_workers(monkeypatch)
+    dated = books.order(created_at=ago(50), paid_at="03/04/2026 10:00")
+    priced = [books.order(created_at=ago(40), discount="some") for _ in range(7)][-1]
+    books.rows["orders"][-1]["delivery_cost"] = "1.200"
+    books.rows["orders"][-2]["discount"] = 0
+    noted = [books.order(created_at=ago(30)) for _ in range(7)][-1]
+    books.add("events", order_id=noted, type="comment", message="See 5550001234, or call 5550009999")
+    for _ in range(7):
+        books.order(created_at=ago(20))
+    books.order(id=5550001234, paid_at="25/05/2026 10:00", delivery_cost="4,50")
+    books.publish()
+    assert books.get(dated)["paid_at"].startswith("2026-04-03")
+    assert books.get(priced)["delivery_cost"] == "1200.00"
+    assert books.get(noted)["events"][0]["message"] == "See 5550001234, or call [number]"
+    assert "cannot be read, kept as unknown: 6," in books.warnings

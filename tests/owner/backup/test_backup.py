@@ -16,6 +16,8 @@ from counterhand.settings.loading import Settings, load_settings
 from counterhand.settings.writing import set_settings
 from counterhand.shoppers.database import ShopperDatabase
 from counterhand.shoppers.tables import metadata
+from counterhand.snapshots.manifest import served_manifest
+from counterhand.snapshots.orders.storage import ORDERS
 from tests.driving import home_bytes, run, wait_until
 from tests.serve.http.signin.driving import Assistant, publish_orders
 from tests.shoppers.driving import JACKET
@@ -151,6 +153,12 @@ def test_a_bad_backup_changes_nothing(saved, tmp_path, fault):
         restored(tmp_path / "new", saved)
     assert list((tmp_path / "new").iterdir()) == []
     assert not list(tmp_path.glob("escape*"))
+
+
+def test_restored_orders_keep_their_revision(tmp_path):
+    home = STORED / "v5" / "home"
+    restored(tmp_path / "new", home.with_name("shop.backup"))
+    assert served_manifest(tmp_path / "new", ORDERS).revision == served_manifest(home, ORDERS).revision
 
 
 def test_a_damaged_history_does_not_replace_a_good_backup(tmp_path):

@@ -1,29 +1,32 @@
-"""Joining staged rows into whole orders, oldest first and one at a time."""
+"""Sorting staged rows into batches of whole orders, oldest first."""
 
-from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
-from sqlite3 import Row
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
 
+from counterhand.core import parallel
 from counterhand.core.text import quoted
 from counterhand.ingest.formats.spreadsheet_damage import is_destroyed_id
-from counterhand.ingest.orders.copies import one_copy
-from counterhand.ingest.orders.model import Coverage, Event, Order
+from counterhand.ingest.orders.model import Coverage, Event
 from counterhand.ingest.orders.row_parser import RowParser
-from counterhand.ingest.orders.staging import SourceInfo, Staging
+from counterhand.ingest.orders.staged_batch import PARTS, StagedBatch
+from counterhand.ingest.orders.staging import EMAIL_KEY, SourceInfo, Staging
 from counterhand.snapshots.orders.model import order_id
 
 MAX_ID_LENGTH = 100
 
-_PARTS = {"order_items": "Items", "payments": "Payments", "shipments": "Shipments", "events": "Events"}
-_EARLIEST_TIME = datetime.min.replace(tzinfo=UTC)
 _TIME_TO_PAY = timedelta(days=3)
 
 
 class OrderAssembler:
     def __init__(self, staging: Staging, source_info: SourceInfo) -> None:
-        self._database = staging.database
+        self._staging, self._database = staging, staging.database
         self._notes = source_info.context.notes
-        self.parser = RowParser(staging, source_info)
+        self.parser = RowParser(source_info, staging.columns(), staging.cells, {})
+        for row in staging.rows("products"):
+            self.parser.add_product(row)
         self.coverage = Coverage(
             source_info.data_as_of,
             staging.columns(),
@@ -33,7 +36,6 @@ class OrderAssembler:
             source_info.has_separate_payments,
             self._payments_begin(staging) if source_info.has_file_per_table else None,
         )
-        self._repeats_whole_orders = source_info.repeats_whole_orders
         self._number_orders()
         self._report_orphan_rows()
         self.count: int = self._database.execute("SELECT count(*) FROM sequence").fetchone()[0]
@@ -42,31 +44,28 @@ class OrderAssembler:
         query = "SELECT 1 FROM sequence WHERE key IN (?, upper(?))"
         return self._database.execute(query, [order_id(written)] * 2).fetchone() is not None
 
-    def orders(self) -> Iterator[Order]:
-        parser = self.parser
-        items, payments, shipments, events = (_RowsByOrder(self._sorted(table)) for table in _PARTS)
-        query = """
-            SELECT s.number, s.repeats, o.* FROM sequence s CROSS JOIN orders o ON o.rowid = s.row
-            ORDER BY s.number
-        """
-        for row in self._database.execute(query):
-            if not (order := parser.order(row)):
-                continue
-            order.customer = row["customer_key"] or row["customer_id"]
-            order.email_key = row["email_key"]
-            number, copies = row["number"], 1 + row["repeats"] * self._repeats_whole_orders
-            order.items = [parser.item(part, order) for part in items.of(number, copies)]
-            order.payments = parser.payments(payments.of(number, copies), order)
-            order.shipments = [parser.shipment(part, order) for part in shipments.of(number, copies)]
-            order.events = [parser.event(part, order) for part in events.of(number, copies)]
-            order.payments.sort(key=lambda payment: payment.created_at or _EARLIEST_TIME)
-            order.shipments.sort(key=lambda shipment: shipment.updated_at or _EARLIEST_TIME)
-            order.events.sort(key=lambda event: event.time or _EARLIEST_TIME)
-            yield order
+    def batches(self) -> Iterator[StagedBatch]:
+        given = self.coverage.columns
+        columns = {table: ("key", *given.get(table, ())) for table in ("orders", *PARTS)}
+        # Staging fills this one from `customer_key` too.
+        columns["orders"] += (EMAIL_KEY,)
+        parts = {table: self._sorted(table, columns[table]) for table in PARTS}
+        upcoming = {table: next(groups, None) for table, groups in parts.items()}
+        orders = self._database.execute(f"""
+            SELECT s.number / {parallel.BATCH_SIZE}, s.number, s.repeats, {_of("o", columns["orders"])}
+            FROM sequence s CROSS JOIN orders o ON o.rowid = s.row ORDER BY s.number
+        """)
+        for batch, order_rows in groupby(orders, itemgetter(0)):
+            rows = {"orders": list(order_rows)}
+            for table, group in upcoming.items():
+                if group and group[0] == batch:
+                    rows[table] = list(group[1])
+                    upcoming[table] = next(parts[table], None)
+            yield StagedBatch(columns, rows)
 
     def shop_events(self) -> Iterator[Event]:
         """Yield the events that belong to no order, such as a payment provider's outage."""
-        for row in self._database.execute("SELECT * FROM events WHERE key = '' ORDER BY rowid"):
+        for row in self._staging.rows("events", "key = ''"):
             yield self.parser.event(row, None)
 
     def _payments_begin(self, staging: Staging) -> datetime | None:
@@ -106,35 +105,21 @@ class OrderAssembler:
         for key, repeats in self._database.execute("SELECT key, repeats FROM sequence WHERE repeats"):
             for _ in range(repeats):
                 self._notes.count("Repeats of an order's ID, left out", f"order {quoted(key)}")
-        for table, plural in _PARTS.items():
+        for table, plural in PARTS.items():
             for (key,) in self._database.execute(
                 f"SELECT key FROM {table} WHERE key NOT IN (SELECT key FROM sequence)"
             ):
                 if key or table != "events":
                     self._notes.count(f"{plural} without an order, left out", f"order_id {quoted(key)}")
 
-    def _sorted(self, table: str) -> Iterator[Row]:
-        return self._database.execute(
-            f"SELECT s.number, p.* FROM {table} p CROSS JOIN sequence s ON s.key = p.key ORDER BY "
-            "s.number, p.rowid"
-        )
+    def _sorted(self, table: str, columns: Sequence[str]) -> Iterator[tuple[int, Iterator[Any]]]:
+        """Yield the number and the rows of each batch that has any."""
+        rows = self._database.execute(f"""
+            SELECT s.number / {parallel.BATCH_SIZE}, s.number, {_of("p", columns)}
+            FROM {table} p CROSS JOIN sequence s ON s.key = p.key ORDER BY s.number, p.rowid
+        """)
+        return groupby(rows, itemgetter(0))
 
 
-class _RowsByOrder:
-    """Iterates over one table's rows, sorted by order number, one order at a time."""
-
-    def __init__(self, rows: Iterator[Row]) -> None:
-        self._rows = rows
-        self._next = next(rows, None)
-
-    def of(self, number: int, copies: int) -> list[Row]:
-        """Rows that all come as often as their order does are taken once."""
-        rows = list(self._every_row_of(number))
-        once, are_copies = one_copy(rows, copies, tuple) if copies > 1 else (rows, False)
-        return once if are_copies else rows
-
-    def _every_row_of(self, number: int) -> Iterator[Row]:
-        while self._next and self._next[0] <= number:
-            if self._next[0] == number:
-                yield self._next
-            self._next = next(self._rows, None)
+def _of(table: str, columns: Sequence[str]) -> str:
+    return ", ".join(f"{table}.{name}" for name in columns)

@@ -1,30 +1,36 @@
 """Turning what a reader staged into masked orders, which alone may be stored."""
 
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 import phonenumbers
 
 from counterhand.core.errors import CounterhandError
+from counterhand.core.parallel import map_batches
+from counterhand.core.progress import no_progress
+from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.orders.assembler import OrderAssembler
-from counterhand.ingest.orders.history.records import Part, ProductList
-from counterhand.ingest.orders.masking import mask_event, mask_order
-from counterhand.ingest.orders.model import COMMENT, Event, Order
+from counterhand.ingest.orders.batch_masking import BatchMasker
+from counterhand.ingest.orders.history.records import Part, ProductList, StoredOrder
+from counterhand.ingest.orders.masking import mask_event
+from counterhand.ingest.orders.model import COMMENT, Event
+from counterhand.ingest.orders.staged_batch import StagedBatch
 from counterhand.ingest.orders.staging import SourceInfo, Staging
 from counterhand.settings.loading import Settings
 
 
 class MaskedOrders:
     def __init__(self, staging: Staging, source_info: SourceInfo, settings: Settings) -> None:
-        self._info, self._shop, self._keep_comments = (
-            source_info,
-            settings.shop,
+        self._info, self._shop = source_info, settings.shop
+        self._keep_comments, self._keep_tracking = (
             settings.orders.keep_comments,
+            settings.shoppers.order_status,
         )
-        self._keep_tracking = settings.shoppers.order_status
         self._assembler = OrderAssembler(staging, source_info)
         self._country = self._shop.country if self._shop.country in phonenumbers.SUPPORTED_REGIONS else ""
-        self._currencies: dict[str, int] = {}
+        self._currencies: Counter[str] = Counter()
         self._newest: datetime | None = None
 
     @property
@@ -32,19 +38,29 @@ class MaskedOrders:
         info = self._info
         return Part(info.format, self._assembler.coverage, info.label, info.gaps, info.uses_listed_costs)
 
-    def orders(self) -> Iterator[Order]:
-        assembler = self._assembler
-        for done, order in enumerate(assembler.orders(), 1):
-            self._info.context.progress("Checking", done, assembler.count)
-            self._currencies[order.currency] = self._currencies.get(order.currency, 0) + 1
-            self._newest = order.created_at
-            yield mask_order(
-                order,
-                self._country,
-                assembler.is_order,
-                keep_comments=self._keep_comments,
-                keep_tracking=self._keep_tracking,
-            )
+    def batches(self) -> Iterator[list[StoredOrder]]:
+        """Yield the orders, oldest first."""
+        assembler, parser, context = self._assembler, self._assembler.parser, self._info.context
+        masker = BatchMasker(
+            replace(self._info, context=replace(context, notes=Notes(), progress=no_progress)),
+            assembler.coverage.columns,
+            parser.products,
+            self._country,
+            self._keep_comments,
+            self._keep_tracking,
+        )
+        for result in map_batches(masker.masked_alone, assembler.batches(), assembler.count):
+            if isinstance(result, StagedBatch):
+                masked = masker.masked(result, parser, assembler.is_order)
+            else:
+                masked, notes = result
+                notes.unit = context.notes.unit
+                context.notes.extend(notes)
+            parser.cells.dates.has_assumed_zone |= masked.has_assumed_zone
+            self._currencies += masked.currencies
+            self._newest = masked.newest or self._newest
+            context.progress("Checking", self._currencies.total(), assembler.count)
+            yield masked.orders
 
     def shop_events(self) -> Iterator[Event]:
         for event in self._assembler.shop_events():

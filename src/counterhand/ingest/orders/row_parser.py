@@ -1,10 +1,9 @@
 """Parsing staged rows into model objects. An unreadable value is reported, and never guessed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
 from functools import lru_cache
-from sqlite3 import Row
 
 from counterhand.core.countries import country_code
 from counterhand.core.errors import BadValueError, CounterhandError
@@ -24,7 +23,7 @@ from counterhand.ingest.orders.model import (
     Shipment,
     StatedPayment,
 )
-from counterhand.ingest.orders.staging import REFUND_SPLIT, STAGED, SourceInfo, Staging
+from counterhand.ingest.orders.staging import REFUND_SPLIT, STAGED, Row, SourceInfo
 from counterhand.snapshots.orders.model import STATUSES, OrderStatus, PaymentStatus
 
 _AMOUNTS = {
@@ -49,30 +48,34 @@ _NO_CODE = ("-", "—", "0", "none", "null", "n/a", "nan")
 
 
 class RowParser:
-    def __init__(self, staging: Staging, source_info: SourceInfo) -> None:
+    def __init__(
+        self,
+        source_info: SourceInfo,
+        columns: Mapping[str, frozenset[str]],
+        cells_of: Callable[[Iterable[tuple[str, str]]], Iterable[Cell]],
+        products: dict[str, OrderedProduct],
+    ) -> None:
+        """`cells_of` is `Staging.cells`. It is called only for a value that could be read in two ways."""
         self._source_info = source_info
         self._notes = source_info.context.notes
-        self._columns = staging.columns()
+        self._columns = columns
         self._places = {
             (table, column): f"{source_info.name}, {self._name(table, column)}"
-            for table, columns in STAGED.items()
-            for column in columns
+            for table, names in STAGED.items()
+            for column in names
         }
         self.cells = CellReader(
-            lambda: staging.cells(_pairs(_AMOUNTS)),
-            lambda: staging.cells(_pairs(_TIMES)),
-            source_info.context,
+            lambda: cells_of(_pairs(_AMOUNTS)), lambda: cells_of(_pairs(_TIMES)), source_info.context
         )
-        self.products: dict[str, OrderedProduct] = {}
-        for row in staging.database.execute("SELECT * FROM products"):
-            if not row["key"]:
-                self._notes.count(
-                    "Products without an ID, left out", quoted(as_text(row["sku"] or row["name"]))
-                )
-            elif row["key"] in self.products:
-                self._notes.count("Repeats of a product's ID, left out", f"product {quoted(row['key'])}")
-            else:
-                self.products[row["key"]] = self._product(row)
+        self.products = products
+
+    def add_product(self, row: Row) -> None:
+        if not row["key"]:
+            self._notes.count("Products without an ID, left out", quoted(as_text(row["sku"] or row["name"])))
+        elif row["key"] in self.products:
+            self._notes.count("Repeats of a product's ID, left out", f"product {quoted(row['key'])}")
+        else:
+            self.products[row["key"]] = self._product(row)
 
     def order(self, row: Row) -> Order | None:
         """Return None if the order's currency is not recognised."""
@@ -119,6 +122,7 @@ class RowParser:
             self._notes.count(
                 "Countries that are not recognised, kept as unknown", f"order {quoted(order.id)}"
             )
+        order.customer, order.email_key = row["customer_key"] or row["customer_id"], row["email_key"]
         order.is_partly_shipped = bool(row["is_partly_shipped"])
         order.has_delivery_discount = bool(row["has_delivery_discount"])
         order.is_sale = None if row["is_sale"] is None else bool(row["is_sale"])

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
 from msgspec.json import Decoder
 
@@ -33,6 +34,8 @@ _EXTRA = {
 }
 STAGED = {table: every_column(table) + _EXTRA.get(table, ()) for table in COLUMNS}
 NO_STATUSES = "No order statuses were read, so every order counts as paid."
+# A row's cells by the columns of `STAGED`, and the `key` of its order or product.
+Row = dict[str, Any]
 # `payments.split` holds one as JSON.
 REFUND_SPLIT = Decoder(RefundSplit)
 
@@ -71,7 +74,6 @@ class Staging:
         self._customers = customers
         # An empty name gives a temporary database that no other process can open and no crash leaves behind.
         self.database = sqlite3.connect(":memory:" if in_memory else "")
-        self.database.row_factory = sqlite3.Row
         self.database.executescript("PRAGMA journal_mode = OFF; PRAGMA cache_size = -16000;")
         if in_memory:
             self.database.execute("PRAGMA temp_store = MEMORY")
@@ -114,6 +116,12 @@ class Staging:
     def columns(self) -> dict[str, frozenset[str]]:
         """Return the columns that the source supplied, for each table that has rows."""
         return {table: columns for table, columns in self.given.items() if self.count(table)}
+
+    def rows(self, table: str, condition: str = "TRUE") -> Iterator[Row]:
+        """Yield rows in the order in which they were staged."""
+        names = ("key", *STAGED[table])
+        query = f"SELECT * FROM {table} WHERE {condition} ORDER BY rowid"
+        return (dict(zip(names, row, strict=True)) for row in self.database.execute(query))
 
     def cells(self, columns: Iterable[tuple[str, str]]) -> Iterator[Cell]:
         """Yield the distinct text values in these (table, column) pairs."""

@@ -17,7 +17,6 @@ from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.formats.reference_schema import COLUMNS
 from counterhand.ingest.orders.history.building import build_snapshot
-from counterhand.ingest.orders.history.records import StoredOrder
 from counterhand.ingest.orders.history.store import OrderHistory
 from counterhand.ingest.orders.masked_orders import MaskedOrders
 from counterhand.ingest.orders.staging import OrderReader, SourceInfo, Staging
@@ -159,9 +158,9 @@ def _add_source(
             read.append(info := stage(staging))
             masked = MaskedOrders(staging, info, settings)
             part, count = history.add_part(masked.part), 0
-            for order in masked.orders():
-                history.add_order(StoredOrder.of(order), part)
-                count += 1
+            for orders in masked.batches():
+                history.add_orders(orders, part)
+                count += len(orders)
             history.add_shop_events(masked.shop_events())
             history.offer_products(masked.product_list(history.product_list[1]), part)
             masked.note_assumptions()

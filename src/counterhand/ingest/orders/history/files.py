@@ -8,6 +8,7 @@ earlier history, and keeps the new JSON in NAME.sqlite.
 import os
 import shutil
 import sqlite3
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from msgspec.json import encode
 
 from counterhand.core.errors import CounterhandError
 from counterhand.core.private_files import link_or_copy
+from counterhand.core.sqlite_rows import insert_rows
 from counterhand.ingest.orders.history.records import EVENT
 
 FORMAT_VERSION = 2
@@ -93,13 +95,13 @@ class HistoryFiles:
             self._attach_new_records("shared")
         database.execute(_WHOLE_ORDERS)
 
-    def stored(self, record: bytes) -> int | bytes:
-        """Return the value for an order's `record` column."""
+    def stored(self, records: Sequence[bytes]) -> Sequence[int | bytes]:
+        """Return the values for these orders' `record` column."""
         if self._earlier:
-            return record
-        return (
-            self.database.execute("INSERT INTO shared.records (record) VALUES (?)", [record]).lastrowid or 0
-        )
+            return records
+        (first,) = self.database.execute("SELECT coalesce(max(id), 0) + 1 FROM shared.records").fetchone()
+        insert_rows(self.database, "shared.records", list(enumerate(records, first)))
+        return range(first, first + len(records))
 
     def save(self, *, repack: bool) -> None:
         """With `repack`, the records are written anew, without those that no order has any longer."""

@@ -1,13 +1,15 @@
 """The orders that were imported, masked. Each snapshot has its own history, so both are undone together."""
 
+import json
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from msgspec.json import encode
 from msgspec.structs import replace
 
 from counterhand.core.errors import CounterhandError
+from counterhand.core.sqlite_rows import insert_rows
 from counterhand.core.text import quoted
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.orders.history.files import HistoryFiles
@@ -92,12 +94,24 @@ class OrderHistory:
                 f"The stock and costs in these files are not used, since {kept} are known."
             )
 
+    def add_orders(self, orders: Sequence[StoredOrder], part: int) -> None:
+        """Add orders of a file or database, which have distinct keys and no remote IDs."""
+        query = "SELECT key FROM orders WHERE key IN (SELECT value FROM json_each(?))"
+        known = {key for (key,) in self.database.execute(query, [json.dumps([each.key for each in orders])])}
+        new = [each for each in orders if each.key not in known]
+        records = self._files.stored([each.record for each in new])
+        rows = [(*each[:2], record, part) for each, record in zip(new, records, strict=True)]
+        insert_rows(self.database, "orders (key, created_at, record, part)", rows)
+        for each in orders:
+            if each.key in known:
+                self.add_order(each, part)
+
     def add_order(self, added: StoredOrder, part: int) -> None:
         """Raises if another order has its ID."""
         database = self.database
         if added.remote_id:
             added = self._with_own_key(added)
-        row = (*added[:3], self._files.stored(added.record), part)
+        row = (*added[:3], *self._files.stored([added.record]), part)
         if database.execute("INSERT OR IGNORE INTO orders VALUES (?, ?, ?, ?, ?)", row).rowcount:
             return
         query = "SELECT record, part FROM whole_orders WHERE key = ?"

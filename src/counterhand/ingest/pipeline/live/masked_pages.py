@@ -48,7 +48,8 @@ def masked_page(
         info = SourceInfo(
             api.name, api.name, utc_now(), context, "", records_refunds=True, column_names=names
         )
-        orders = {order.id: order for order in MaskedOrders(staging, info, settings).orders()}
+        batches = MaskedOrders(staging, info, settings).batches()
+        orders = {stored.key: stored.order() for batch in batches for stored in batch}
     for key, order in orders.items():
         order.id = _number_of(staged[key])
     return [(remote, orders.get(key)) for key, remote in staged.items()]

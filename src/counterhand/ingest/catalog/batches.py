@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from contextlib import suppress
-from functools import cache
 
 from msgspec import Struct, json, msgpack
 from pydantic import AnyUrl, ValidationError
@@ -15,7 +14,7 @@ from counterhand.ingest.catalog.references import References
 from counterhand.snapshots.catalog.codes import barcode_name
 from counterhand.snapshots.catalog.model import Product
 from counterhand.snapshots.catalog.offers.writing import OfferLabels, offer_labels
-from counterhand.snapshots.catalog.tokenizer import Language
+from counterhand.snapshots.catalog.tokenizer import shared_language
 
 # Matches only characters valid in a Content-Security-Policy host, so an origin cannot inject directives.
 _ORIGIN = re.compile(r"(?ai)https?://[a-z0-9.-]+(:\d+)?(?=[/?#]|$)")
@@ -44,12 +43,11 @@ class Batch(Struct, array_like=True):
 
 _TASKS = msgpack.Decoder(list[Task])
 BATCH = msgpack.Decoder(Batch)
-_language = cache(Language)
 
 
 def make_batch(language_code: str, tasks: bytes) -> bytes:
     """Both are MessagePack, which is several times quicker than pickling them."""
-    language, words, origins = _language(language_code), WordCounts(), Counter[str]()
+    language, words, origins = shared_language(language_code), WordCounts(), Counter[str]()
     batch = Batch([], [], [], [], words.products, words.prominent, origins, has_urls=False)
     for task in _TASKS.decode(tasks):
         number, product = task.number, _product(task)

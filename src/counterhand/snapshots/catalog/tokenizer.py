@@ -159,5 +159,5 @@ class Language:
 
 @cache
 def shared_language(code: str) -> Language:
-    """A server's snapshots share one, so that its caches stay warm and are held once."""
+    """A process keeps one for each code, so that its caches stay warm and are held once."""
     return Language(code)

@@ -35,7 +35,7 @@ def batched(items: Iterable[T]) -> Iterator[list[T]]:
 def map_batches(work: Callable[[T], R], batches: Iterable[T], items: int) -> Iterator[R]:
     """Yield each batch's result, in order. `items` is how many there are in all the batches.
 
-    `work` is pickled once for each worker. Close the iterator to stop them.
+    `work` is pickled once for each worker. They stop when the iterator is dropped.
     """
     workers = min(_usable_cores(), _MAX_WORKERS)
     pool = _start_pool(work, workers) if workers > 1 and items >= MIN_ITEMS_FOR_WORKERS else None

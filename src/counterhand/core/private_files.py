@@ -39,3 +39,13 @@ def link_or_copy(source: Path, target: Path) -> None:
         target.hardlink_to(source)
     except OSError:
         shutil.copy(source, target)
+
+
+def link_folder(source: Path, target: Path) -> None:
+    """Share a folder's files, but for lock files, which each reader of an index makes anew."""
+    shutil.copytree(
+        source,
+        target,
+        ignore=shutil.ignore_patterns("*.lock"),
+        copy_function=lambda file, copy: link_or_copy(Path(file), Path(copy)),
+    )

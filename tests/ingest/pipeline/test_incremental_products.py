@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from counterhand.core import parallel
-from counterhand.ingest.catalog import last_import, packed_listings
+from counterhand.ingest.catalog import import_cache, packed_listings
 from counterhand.ingest.sources.shopify import products_csv
 from counterhand.snapshots.catalog.storage import CATALOG
 from tests.driving import Shop, rounds
@@ -92,11 +92,17 @@ def test_nothing_is_kept_that_may_be_wrong(shop, change, monkeypatch):
     shop.publish(mugs())
     options = {"language": {"settings": {"shop": {"language": "de"}}}, "currency": {"currency": "EUR"}}
     if change == "code":
-        monkeypatch.setattr(last_import, "code_version", lambda: "later")
+        monkeypatch.setattr(import_cache, "code_version", lambda: "later")
     elif change in ("index", "cache"):
         path = next(shop.home.rglob("*.idx" if change == "index" else "catalog_import.bin"))
         path.write_bytes(path.read_bytes()[:-1] + b"?")
     assert not shop.publish(mugs("9.00"), **options.get(change, {})).only_offers_changed
+
+
+def test_an_import_succeeds_though_its_cache_cannot_be_written(shop):
+    (shop.home / "cache" / "catalog_import.bin").mkdir(parents=True)
+    shop.publish(mugs("9.00"))
+    assert shop.found("blue mug", max_price=10) == ["Blue Mug"]
 
 
 def test_a_file_system_without_links_gets_copies(shop, monkeypatch):

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
 
-from counterhand.core.private_files import link_or_copy
-from counterhand.ingest.catalog.last_import import LastImport, WrittenText
+from counterhand.core.private_files import link_folder, link_or_copy
+from counterhand.ingest.catalog.import_cache import ImportCache, WrittenText
 from counterhand.ingest.catalog.selection import DIGEST_BYTES, Selection
 from counterhand.snapshots.catalog import storage
 from counterhand.snapshots.catalog.model import StockStatus
@@ -29,7 +29,7 @@ def offers_of_all(selection: Selection, text: WrittenText) -> dict[int, bytes] |
     }
 
 
-def offers_of_some(changed: Selection, last: LastImport) -> dict[int, bytes] | None:
+def offers_of_some(changed: Selection, last: ImportCache) -> dict[int, bytes] | None:
     """The same, for only the changed listings of a live shop, where a listing's `place` is its ID."""
     text, offers = last.text, {}
     indexes = {place: at for at, place in enumerate(last.places)}
@@ -51,15 +51,15 @@ def write_with_offers(folder: Path, earlier: Path, offers: Mapping[int, bytes]) 
         shutil.copyfile(earlier / name, folder / name)
     statuses: Counter[StockStatus] = Counter()
     with closing(sqlite3.connect(folder / storage.OFFERS_FILE)) as database:
-        changed = {n: old for n, old in _every_offer(database) if offers.get(n, old) != old}
+        replaced = {n: old for n, old in _every_offer(database) if offers.get(n, old) != old}
         database.executescript(
             "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;"
         )
-        database.executemany("UPDATE offers SET record = ? WHERE id = ?", [(offers[n], n) for n in changed])
+        database.executemany("UPDATE offers SET record = ? WHERE id = ?", [(offers[n], n) for n in replaced])
         database.commit()
-    new = {number: storage.OFFERS_RECORD.decode(offers[number]) for number in changed}
+    new = {number: storage.OFFERS_RECORD.decode(offers[number]) for number in replaced}
     replace_offers(folder, new)
-    for number, old in changed.items():
+    for number, old in replaced.items():
         statuses.update(offer.status for offer in new[number])
         statuses.subtract(offer.status for offer in storage.OFFERS_RECORD.decode(old))
     return statuses
@@ -72,15 +72,6 @@ def revision_of(folder: Path, text: WrittenText) -> str:
         for _, record in _every_offer(database):
             digest.update(record)
     return digest.hexdigest()[:16]
-
-
-def link_folder(source: Path, target: Path) -> None:
-    """Share a folder's files, which no snapshot changes. Each reader of an index makes its own lock file."""
-    shutil.copytree(source, target, ignore=shutil.ignore_patterns("*.lock"), copy_function=_link)
-
-
-def _link(source: str, target: str) -> None:
-    link_or_copy(Path(source), Path(target))
 
 
 def _every_offer(database: sqlite3.Connection) -> Iterator[tuple[int, bytes]]:

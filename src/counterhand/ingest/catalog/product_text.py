@@ -59,7 +59,7 @@ class ProductText(Struct, array_like=True):
     created_at: datetime | None
     cart: Cart | None
     variants: list[VariantText]
-    # For a group, the places of its members among the listings.
+    # For a group, the indexes of its members among the listings.
     members: list[int]
 
     @classmethod

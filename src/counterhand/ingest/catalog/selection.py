@@ -22,11 +22,10 @@ DIGEST_BYTES = 16
 class Selected(Struct, gc=False):
     """A listing that is published."""
 
-    # Its number in the spool.
-    text: int
+    text_in_spool: int
     # As the snapshot stores them.
     offers: bytes
-    # For a group, the places of its members among the listings.
+    # For a group, the indexes of its members among the listings.
     members: tuple[int, ...]
 
 
@@ -62,7 +61,7 @@ class Selection:
             self._add(listing, [indexes.get(id(member), -1) for member in listing.members], context)
 
     def text(self, selected: Selected) -> bytes:
-        return self._texts.get(selected.text)
+        return self._texts.get(selected.text_in_spool)
 
     def texts(self) -> Iterator[tuple[int, ProductText]]:
         """Yield each published listing's index and text."""
@@ -88,7 +87,9 @@ class Selection:
             if offer := offer_of(listed, self.currency, self._low_stock_threshold, context.notes):
                 offers.append(offer)
                 variants.append(VariantText.of(listed, offer))
-                self.statuses[offer.status] += not members
+                # A group's variants are counted under its members.
+                if not members:
+                    self.statuses[offer.status] += 1
         if reason or not (variants or members):
             self.hidden[reason := reason or UNREADABLE] += 1
             text = reason.encode()

@@ -17,8 +17,8 @@ from counterhand.core.progress import Progress
 from counterhand.core.sqlite_rows import insert_rows
 from counterhand.core.text import clean_line, lookup_key
 from counterhand.ingest.catalog.batches import BATCH, Task, make_batch
+from counterhand.ingest.catalog.import_cache import WrittenText
 from counterhand.ingest.catalog.indexer import WordCounts
-from counterhand.ingest.catalog.last_import import WrittenText
 from counterhand.ingest.catalog.references import Names, References, assign_references
 from counterhand.ingest.catalog.selection import Selected, Selection
 from counterhand.snapshots.catalog import storage

@@ -86,7 +86,6 @@ class Notes:
 
     def extend(self, later: "Notes") -> None:
         """Take in warnings that were gathered apart, as if they had been given here."""
-        self.unit = later.unit
         for note in later._in_order:
             if isinstance(note, _FileNote):
                 self.about_file(note.sentence)

@@ -54,7 +54,6 @@ class MaskedOrders:
                 masked = masker.masked(result, parser, assembler.is_order)
             else:
                 masked, notes = result
-                notes.unit = context.notes.unit
                 context.notes.extend(notes)
             parser.cells.dates.has_assumed_zone |= masked.has_assumed_zone
             self._currencies += masked.currencies

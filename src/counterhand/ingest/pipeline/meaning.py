@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from counterhand.ingest.catalog.offer_updates import link_folder
+from counterhand.core.private_files import link_folder
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.settings.loading import Settings
 from counterhand.settings.shop import AUTO_MEANING_PRODUCTS, DEFAULT_MEANING_MODEL

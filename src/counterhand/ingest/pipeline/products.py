@@ -12,7 +12,7 @@ from typing import NamedTuple
 from counterhand.core.errors import CounterhandError, TooFewItemsError
 from counterhand.core.garbage import rare_collections
 from counterhand.core.progress import Progress, no_progress
-from counterhand.ingest.catalog.last_import import LastImport, load_last_import, save_last_import
+from counterhand.ingest.catalog.import_cache import ImportCache, load_import_cache, save_import_cache
 from counterhand.ingest.catalog.listing import UNREADABLE
 from counterhand.ingest.catalog.offer_updates import (
     offers_of_all,
@@ -76,7 +76,7 @@ class CatalogReport:
 class _Written(NamedTuple):
     format: str
     data_as_of: datetime
-    last: LastImport
+    last: ImportCache
     # The earlier snapshot, if this one has its text.
     same_text_as: Path | None
 
@@ -95,7 +95,7 @@ def import_products(
             meaning = add_meaning(home, draft.folder, text.products, written.same_text_as, settings, context)
             revision = revision_of(draft.folder, text)
         draft.publish(revision, written.data_as_of)
-        save_last_import(home, draft.folder, writer.used_settings, written.last)
+        save_import_cache(home, draft.folder, writer.used_settings, written.last)
     statuses = +Counter(written.last.statuses)
     if statuses[StockStatus.UNKNOWN] and written.format == shopify_csv.NAME and not source.inventory_files:
         context.notes.about_file(
@@ -127,7 +127,7 @@ class _CatalogImport:
         self.used_settings = settings.shop.model_dump(), self._threshold, source.currency
         self._changes = source.download.changes if source.download else None
         self._served = intact_snapshot(home, CATALOG)
-        self._last = load_last_import(home, self._served, self.used_settings) if self._served else None
+        self._last = load_import_cache(home, self._served, self.used_settings) if self._served else None
 
     def from_changes(self, context: ImportContext) -> _Written | None:
         """Read only a live shop's changed products. None means that this is not enough."""
@@ -147,13 +147,14 @@ class _CatalogImport:
                 return None
             statuses = write_with_offers(self._folder, served, offers)
         statuses.update(last.statuses)
+        context.notes.unit = notes.unit
         context.notes.extend(notes)
-        now = LastImport(last.text, statuses, changes.bookmark, last.places)
+        now = ImportCache(last.text, statuses, changes.bookmark, last.places)
         return _Written(read.format, read.data_as_of, now, served)
 
     def from_all(self, context: ImportContext) -> _Written:
         read = read_products(self._source, context, self._folder)
-        format_name, data_as_of, served = read.format, read.data_as_of, self._served
+        format_name, data_as_of, same_text_as = read.format, read.data_as_of, None
         currency = choose_currency(read.source_name, read.listings, read.context) or ""
         with (
             _explaining(self._home),
@@ -161,18 +162,18 @@ class _CatalogImport:
         ):
             selection.add_all(read.listings, read.context)
             _refuse_if_empty(read.source_name, selection, context.notes)
-            del read
+            del read  # Frees the listings.
             if selection.count < self._at_least:
                 raise TooFewItemsError(selection.count)
-            if served and self._last and (offers := offers_of_all(selection, self._last.text)):
-                write_with_offers(self._folder, served, offers)
-                text = self._last.text
+            if self._served and self._last and (offers := offers_of_all(selection, self._last.text)):
+                write_with_offers(self._folder, self._served, offers)
+                text, same_text_as = self._last.text, self._served
             else:
                 _note_loss(self._home, selection.count, context.notes)
-                text, served = write_catalog(self._folder, selection, self._language, context.progress), None
+                text = write_catalog(self._folder, selection, self._language, context.progress)
         bookmark, places = (self._changes.bookmark, selection.places) if self._changes else (None, [])
         return _Written(
-            format_name, data_as_of, LastImport(text, selection.statuses, bookmark, places), served
+            format_name, data_as_of, ImportCache(text, selection.statuses, bookmark, places), same_text_as
         )
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from msgspec import Struct, msgpack
 
+from counterhand.core.errors import CounterhandError
 from counterhand.core.private_files import write_private
 from counterhand.ingest.code_version import code_version
 from counterhand.ingest.fetch.shop_api import Bookmark
@@ -36,7 +37,7 @@ class WrittenText(Struct):
         return len(self.numbers) - sum(self.hidden.values())
 
 
-class LastImport(Struct):
+class ImportCache(Struct):
     text: WrittenText
     statuses: dict[StockStatus, int]
     # For a live shop: how far its changes were taken in, and each listing's ID.
@@ -44,22 +45,22 @@ class LastImport(Struct):
     places: list[int]
 
 
-def save_last_import(home: Path, snapshot: Path, settings: object, last: LastImport) -> None:
+def save_import_cache(home: Path, snapshot: Path, settings: object, last: ImportCache) -> None:
     """`settings` are those that the text depends on."""
     record = msgpack.encode(last)
     # The snapshot is published by now, and without this file the next import is only slower.
-    with suppress(OSError):
+    with suppress(OSError, CounterhandError):
         write_private(_path(home), _seal(record, snapshot, settings) + record)
 
 
-def load_last_import(home: Path, snapshot: Path, settings: object) -> LastImport | None:
+def load_import_cache(home: Path, snapshot: Path, settings: object) -> ImportCache | None:
     """None unless it is intact, and this code wrote it for this snapshot with these settings."""
     try:
         data = _path(home).read_bytes()
     except OSError:
         return None
     seal, record = data[:32], data[32:]
-    return msgpack.decode(record, type=LastImport) if seal == _seal(record, snapshot, settings) else None
+    return msgpack.decode(record, type=ImportCache) if seal == _seal(record, snapshot, settings) else None
 
 
 def _seal(record: bytes, snapshot: Path, settings: object) -> bytes:

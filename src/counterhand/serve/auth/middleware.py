@@ -126,7 +126,7 @@ class AuthMiddleware:
         is_scope_optional = self._is_public if needed is Scope.READ else summary.wants_challenge_in_result
         if self._verifier and scheme.lower() == "bearer":
             try:
-                claims = await self._verifier.claims_of(token.strip())
+                claims = await self._verifier.claims_of(token := token.strip())
             except BadTokenError as error:
                 refusal = self._challenge(401, "invalid_token", str(error))
                 return await self._audited(refusal, "bad_token", self._stranger(request), summary)

@@ -21,14 +21,13 @@ class FileChecksum(BaseModel):
 
 def checksum_files(folder: Path) -> dict[str, FileChecksum]:
     """Empty files are skipped, because they are lock files."""
-    files = ((path, path.stat()) for path in sorted(folder.rglob("*")) if path.is_file())
-    return {
-        path.relative_to(folder).as_posix(): FileChecksum(
-            size=status.st_size, crc32=_crc32(path), modified_ns=status.st_mtime_ns
-        )
-        for path, status in files
-        if status.st_size
-    }
+    files = (path for path in sorted(folder.rglob("*")) if path.is_file() and path.stat().st_size)
+    return {path.relative_to(folder).as_posix(): checksum_of(path) for path in files}
+
+
+def checksum_of(path: Path) -> FileChecksum:
+    status = path.stat()
+    return FileChecksum(size=status.st_size, crc32=_crc32(path), modified_ns=status.st_mtime_ns)
 
 
 def damaged_files(

@@ -8,7 +8,10 @@ from contextlib import closing
 import pytest
 
 from counterhand.core import parallel
+from counterhand.core.errors import CounterhandError
 from counterhand.ingest.orders.history import build_state
+from counterhand.ingest.pipeline.lost_orders import undo_orders_import
+from counterhand.settings.loading import Settings
 from tests.driving import home_bytes, rounds
 from tests.orders_shop import MUG, SOLD_OUT, TEA, Books, ago
 from tests.snapshot_contents import orders_contents, orders_path
@@ -140,10 +143,26 @@ def test_comments_that_are_no_longer_wanted_leave_the_shared_records(books):
     assert b"Canary called" not in home_bytes(books.home)
 
 
+def test_turning_off_what_no_order_has_leaves_the_addition_to_be_undone(books, added):
+    books.settings["shoppers"] = {"order_status": True}
+    books.rows["shipments"].clear()
+    books.publish()
+    books.settings["shoppers"] = {"order_status": False}
+    added()
+    assert undo_orders_import(books.home, Settings(**books.settings)) == 30
+
+
 def test_a_lost_file_of_records_is_noticed_at_the_next_addition(books):
     books.one()
     next((books.home / "history").glob("*.records")).unlink()
     assert "is damaged" in books.refusal(adds=True)
+
+
+def test_a_damaged_record_is_noticed_at_the_next_addition(books, added):
+    path = next((books.home / "history").glob("*.records"))
+    path.write_bytes(path.read_bytes().replace(b'"status"', b"????????", 1))
+    with pytest.raises(CounterhandError, match="is damaged"):
+        added()
 
 
 def use_workers(monkeypatch):

@@ -161,10 +161,15 @@ def test_restored_orders_keep_their_revision(tmp_path):
     assert served_manifest(tmp_path / "new", ORDERS).revision == served_manifest(home, ORDERS).revision
 
 
-def test_a_damaged_history_does_not_replace_a_good_backup(tmp_path):
+@pytest.mark.parametrize("is_lost", [True, False])
+def test_a_damaged_history_does_not_replace_a_good_backup(tmp_path, is_lost):
     home, file = shutil.copytree(STORED / "v5" / "home", tmp_path / "home"), tmp_path / "shop.backup"
     back_up(home, load_settings(home), file)
-    next(home.glob("history/*.records")).unlink()
+    for records in home.glob("history/*.records"):
+        if is_lost:
+            records.unlink()
+        else:
+            records.write_bytes(records.read_bytes().replace(b'"status"', b'"xxxxxx"'))
     with pytest.raises(CounterhandError, match="No backup was made"):
         back_up(home, load_settings(home), file)
     assert restored(tmp_path / "new", file).orders == 40

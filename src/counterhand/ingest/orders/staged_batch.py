@@ -29,7 +29,7 @@ class StagedBatch:
         for _, number, repeats, *cells in self.rows["orders"]:
             if not (order := parser.order(self._row("orders", cells))):
                 continue
-            copies = 1 + repeats * repeats_whole_orders
+            copies = 1 + repeats if repeats_whole_orders else 1
             items, payments, shipments, events = (
                 [self._row(table, each) for each in _without_copies(by_order[table][number], copies)]
                 for table in PARTS

@@ -27,6 +27,8 @@ class BuildState(Struct):
     counts: dict[tuple[int, int], int] = {}
     # The sums of the orders' digests, by `is_repeat`. A sum does not depend on the order of its terms.
     digests: dict[int | None, int] = {}
+    # The JSON of a `FileChecksum` of the history's file of records, which a partial build does not read.
+    records_checksum: str = ""
 
     def sizes(self) -> Counter[int]:
         """How many orders each part has."""
@@ -39,7 +41,8 @@ class BuildState(Struct):
     def _by_part(self, bits: int) -> Counter[int]:
         orders: Counter[int] = Counter()
         for (part, flags), count in self.counts.items():
-            orders[part] += count * (flags & bits == bits)
+            if flags & bits == bits:
+                orders[part] += count
         return +orders
 
 

@@ -19,6 +19,7 @@ from counterhand.ingest.orders.history.store import OrderHistory
 from counterhand.ingest.orders.ledger_rows import ledger_gaps
 from counterhand.ingest.orders.shared_values import FirstUses, Ids, SharedValues
 from counterhand.ingest.orders.writer import OrdersWriter
+from counterhand.snapshots.checksums import FileChecksum
 from counterhand.snapshots.orders.analytics.tallies import Tally
 from counterhand.snapshots.orders.numbering import numbers_at
 from counterhand.snapshots.orders.reader import OrdersReader
@@ -73,8 +74,12 @@ def build_snapshot(
         tally = writer.store_sums()
         history.drop_parts_except(orders.state.sizes())
         metadata = _finish(writer, rules, orders.state, tally, currency)
+    if update:
+        history.files.share_records()
+    else:
+        orders.state.records_checksum = history.files.write_records().model_dump_json()
     orders.save(metadata.revision, stuck_after_days)
-    history.save(repack=not update)
+    history.files.save()
     return Built(metadata, tally, orders.state.flagged(UNCOVERED).total(), redone)
 
 
@@ -82,6 +87,8 @@ def _plan_update(history: OrderHistory, rules: BuildRules, earlier: OrdersReader
     """None means that every order must be redone, or might as well be."""
     state = saved_state(history.database, earlier.metadata.revision, rules.stuck_after_days)
     if not state or history.must_be_repacked:
+        return None
+    if not history.files.can_share_records(FileChecksum.model_validate_json(state.records_checksum)):
         return None
     before = BuildRules(history.earlier_parts, history.earlier_product_list, rules.stuck_after_days)
     if (times := outdated_times(earlier.database, before, rules, state.sold)) is None:

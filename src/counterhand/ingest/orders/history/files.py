@@ -17,7 +17,8 @@ from msgspec.json import encode
 from counterhand.core.errors import CounterhandError
 from counterhand.core.private_files import link_or_copy
 from counterhand.core.sqlite_rows import insert_rows
-from counterhand.ingest.orders.history.records import EVENT
+from counterhand.ingest.orders.history.records import EVENT, ORDER
+from counterhand.snapshots.checksums import FileChecksum, checksum_of, damaged_files
 
 FORMAT_VERSION = 2
 SUFFIX, RECORDS_SUFFIX = ".sqlite", ".records"
@@ -84,7 +85,6 @@ class HistoryFiles:
             database.executescript(_VERSION_1)
         if (version := database.execute("PRAGMA user_version").fetchone()[0]) > FORMAT_VERSION:
             raise CounterhandError("A newer Counterhand wrote the history of orders. Upgrade to add to it.")
-        self.is_migrated = version < FORMAT_VERSION
         if version < 2:
             # Events are compared by their JSON, which version 1 spelled otherwise.
             database.create_function("encoded_anew", 1, lambda record: encode(EVENT.decode(record)))
@@ -103,11 +103,25 @@ class HistoryFiles:
         insert_rows(self.database, "shared.records", list(enumerate(records, first)))
         return range(first, first + len(records))
 
-    def save(self, *, repack: bool) -> None:
-        """With `repack`, the records are written anew, without those that no order has any longer."""
-        records, database = self._path.with_suffix(RECORDS_SUFFIX), self.database
+    def shared_records_hold(self, text: bytes) -> bool:
+        """The file also has the earlier copies of orders that were replaced since it was written."""
+        query = "SELECT 1 FROM shared.records WHERE instr(record, ?)"
+        return bool(self.database.execute(query, [text]).fetchone())
+
+    def can_share_records(self, checksum: FileChecksum) -> bool:
+        """Whether the earlier file of records is as it was written."""
+        path = self._earlier and self._earlier.with_suffix(RECORDS_SUFFIX)
+        return path is not None and not damaged_files(path.parent, {path.name: checksum})
+
+    def share_records(self) -> None:
+        assert self._earlier
+        link_or_copy(self._earlier.with_suffix(RECORDS_SUFFIX), self._path.with_suffix(RECORDS_SUFFIX))
+
+    def write_records(self) -> FileChecksum:
+        """Give this history a file of its own, without the records that no order has any longer."""
+        database = self.database
         database.commit()
-        if self._earlier and repack:
+        if self._earlier:
             self._attach_new_records("packed")
             database.executescript("""
                 INSERT INTO packed.records SELECT row, record FROM whole_orders ORDER BY row;
@@ -115,9 +129,12 @@ class HistoryFiles:
             """)
             # VACUUM may change row IDs, but `record` holds the old ones.
             database.executescript("DROP VIEW whole_orders; VACUUM main;")
-        elif self._earlier:
-            link_or_copy(self._earlier.with_suffix(RECORDS_SUFFIX), records)
-        for path in (records, self._path):
+        return checksum_of(self._path.with_suffix(RECORDS_SUFFIX))
+
+    def save(self) -> None:
+        """Call this after `share_records` or `write_records`."""
+        self.database.commit()
+        for path in (self._path.with_suffix(RECORDS_SUFFIX), self._path):
             with path.open("rb+") as file:
                 os.fsync(file.fileno())
 
@@ -143,8 +160,10 @@ def open_published(path: Path) -> sqlite3.Connection:
 
 
 def write_as_one_file(path: Path, copy: Path) -> None:
-    """Write a history that needs no file of records, for a backup."""
+    """Write a history that needs no file of records, for a backup. Raises if a record is damaged."""
     with closing(HistoryFiles(copy, path).database) as database:
+        for (record,) in database.execute("SELECT record FROM whole_orders"):
+            ORDER.decode(record)
         database.executescript("""
             DELETE FROM build; DELETE FROM built_orders;
             UPDATE orders SET record = (SELECT record FROM shared.records WHERE id = orders.record)

@@ -42,8 +42,8 @@ class OrderHistory:
     """A new history, which starts as a copy of `earlier`."""
 
     def __init__(self, path: Path, earlier: Path | None, key_fingerprint: str, notes: Notes) -> None:
-        self._files, self._notes = HistoryFiles(path, earlier), notes
-        self.database = database = self._files.database
+        self.files, self._notes = HistoryFiles(path, earlier), notes
+        self.database = database = self.files.database
         try:
             self.parts = read_parts(database)
             row = database.execute("SELECT part, record FROM product_list").fetchone()
@@ -71,9 +71,6 @@ class OrderHistory:
     def close(self) -> None:
         self.database.close()
 
-    def save(self, *, repack: bool) -> None:
-        self._files.save(repack=repack)
-
     def add_part(self, part: Part, in_place_of: int | None = None) -> int:
         cursor = self.database.execute("REPLACE INTO parts VALUES (?, ?)", [in_place_of, encode(part)])
         self.parts[number := cursor.lastrowid or 0] = part
@@ -99,8 +96,8 @@ class OrderHistory:
         query = "SELECT key FROM orders WHERE key IN (SELECT value FROM json_each(?))"
         known = {key for (key,) in self.database.execute(query, [json.dumps([each.key for each in orders])])}
         new = [each for each in orders if each.key not in known]
-        records = self._files.stored([each.record for each in new])
-        rows = [(*each[:2], record, part) for each, record in zip(new, records, strict=True)]
+        records = self.files.stored([each.record for each in new])
+        rows = [(each.key, each.created_at, record, part) for each, record in zip(new, records, strict=True)]
         insert_rows(self.database, "orders (key, created_at, record, part)", rows)
         for each in orders:
             if each.key in known:
@@ -111,7 +108,7 @@ class OrderHistory:
         database = self.database
         if added.remote_id:
             added = self._with_own_key(added)
-        row = (*added[:3], *self._files.stored([added.record]), part)
+        row = (added.key, added.created_at, added.remote_id, *self.files.stored([added.record]), part)
         if database.execute("INSERT OR IGNORE INTO orders VALUES (?, ?, ?, ?, ?)", row).rowcount:
             return
         query = "SELECT record, part FROM whole_orders WHERE key = ?"
@@ -162,23 +159,23 @@ class OrderHistory:
             self.database.execute("INSERT OR IGNORE INTO shop_events VALUES (?, ?, ?)", row)
 
     def drop_comments(self, *, are_kept: bool) -> bool:
-        """Follow the owner's setting, and return whether the earlier histories may hold any."""
+        """Follow the owner's setting, and return whether the earlier history holds any."""
         if not self._is_newly_dropped("comments", are_kept):
             return False
         changes = self.database.total_changes
         self.database.execute("DELETE FROM shop_events WHERE type = ?", [COMMENT])
         for order in self._rewriting(_COMMENT_TEXT):
             order.events = [event for event in order.events if event.type != COMMENT]
-        return self.database.total_changes > changes or not self._files.is_migrated
+        return self.database.total_changes > changes or self.files.shared_records_hold(_COMMENT_TEXT)
 
     def drop_tracking_numbers(self, *, are_kept: bool) -> bool:
-        """Follow the owner's setting, and return whether the earlier histories may hold any."""
+        """Follow the owner's setting, and return whether the earlier history holds any."""
         if not self._is_newly_dropped("tracking_numbers", are_kept):
             return False
         changes = self.database.total_changes
         for order in self._rewriting(_TRACKING_TEXT):
             order.shipments = [replace(shipment, tracking_number="") for shipment in order.shipments]
-        return self.database.total_changes > changes or not self._files.is_migrated
+        return self.database.total_changes > changes or self.files.shared_records_hold(_TRACKING_TEXT)
 
     def _is_newly_dropped(self, name: str, is_kept: bool) -> bool:
         """Version 1 did not record the settings, so for it, this is true even if they are as before."""

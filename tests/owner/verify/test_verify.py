@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from counterhand.ingest.orders import masked_orders
+from counterhand.ingest.orders import batch_masking
 from counterhand.owner.evals.records import Plan, Run, new_folder
 from counterhand.owner.verify.home_checks import check_alerts_database, check_permissions
 from counterhand.owner.verify.runner import verify_home
@@ -96,7 +96,7 @@ def test_each_boundary_of_a_server(shop, tmp_path, monkeypatch):
 
 def test_an_unmasked_contact_old_data_and_an_open_file(books, monkeypatch):
     books.order(events=[("comment", "Write to canary@example.com")])
-    monkeypatch.setattr(masked_orders, "mask_order", lambda order, *_, **__: order)
+    monkeypatch.setattr(batch_masking, "mask_order", lambda order, *_, **__: order)
     books.publish()
     next(books.home.rglob("orders.db")).chmod(0o644)
     failed = failures(books.home)

@@ -45,10 +45,13 @@ def refuse_to_lose_orders(home: Path, new: Path, source: Source) -> None:
         )
 
 
-def keep_for_undo(home: Path, new: Path, revision: str, *, may_keep: bool) -> None:
-    """Keep the snapshot that is being added to, unless the kept one holds orders that were dropped."""
+def keep_for_undo(home: Path, new: Path, revision: str, *, may_keep: bool, must_replace: bool) -> None:
+    """Keep the snapshot that is being added to, unless the kept one holds orders that were dropped.
+
+    With `must_replace`, the kept one gives way even if the orders are as they were.
+    """
     served = served_manifest(home, ORDERS)
-    is_changed = served and (served.revision != revision or not may_keep)
+    is_changed = served and (served.revision != revision or must_replace)
     if is_changed and not _lost(home, kept_manifest(home, ORDERS), new):
         keep_snapshot(home, ORDERS, served if may_keep else None)
 

@@ -53,7 +53,8 @@ class OrdersReport:
     earlier_orders: int
     # How many their buyers can look up. None if shoppers.order_status is off.
     for_shoppers: int | None
-    # How many were worked out in this import. The others' rows were taken from the earlier snapshot.
+    # For tests: how many were worked out in this import. The others' rows were taken from the earlier
+    # snapshot.
     redone: int
 
     @property
@@ -95,8 +96,12 @@ def import_orders(
             elif not (served or (earlier and source.live_orders)):
                 refuse_to_lose_orders(home, path, source)
             had_unwanted = had_comments or had_tracking
-            if source.adds and (had_unwanted or not source.is_live):
-                keep_for_undo(home, path, metadata.revision, may_keep=not had_unwanted)
+            # The kept snapshot may hold what is no longer wanted, even if the served one does not.
+            must_replace = had_unwanted or history.keeps_less_than_before
+            if source.adds and (must_replace or not source.is_live):
+                keep_for_undo(
+                    home, path, metadata.revision, may_keep=not had_unwanted, must_replace=must_replace
+                )
             draft.publish(metadata.revision, metadata.data_as_of, metadata.snapshot_at)
         for_shoppers = publish_order_status(home, settings, notes)
     if built.uncovered:

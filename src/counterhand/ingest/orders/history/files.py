@@ -85,6 +85,7 @@ class HistoryFiles:
             database.executescript(_VERSION_1)
         if (version := database.execute("PRAGMA user_version").fetchone()[0]) > FORMAT_VERSION:
             raise CounterhandError("A newer Counterhand wrote the history of orders. Upgrade to add to it.")
+        self.recorded_settings = version >= 2
         if version < 2:
             # Events are compared by their JSON, which version 1 spelled otherwise.
             database.create_function("encoded_anew", 1, lambda record: encode(EVENT.decode(record)))

@@ -61,6 +61,11 @@ class OrderHistory:
         # Set where the earlier records may hold what the owner no longer wants kept.
         self.must_be_repacked = False
 
+    @property
+    def keeps_less_than_before(self) -> bool:
+        """Whether the owner has turned off comments or tracking numbers since the earlier history."""
+        return self.must_be_repacked and self.files.recorded_settings
+
     def _check_key(self, fingerprint: str) -> None:
         if self.database.execute("SELECT customer_key FROM about").fetchone()[0] != fingerprint:
             self._notes.about_file(

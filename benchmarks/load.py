@@ -34,7 +34,10 @@ def _visit(number: int, goods: Goods) -> Iterator[tuple[str, dict[str, str]]]:
     named = {"sku": f"p{goods.id}"}
     yield "search_products", {"query": " ".join(goods.name.split()[-3:]).ljust(2, ".")[:200]}
     yield from [("get_product_details", named), ("check_product_availability", named)] * 2
-    yield from ([("find_similar_products", named)], [("list_my_alerts", {})], [])[number % 3]
+    if number % 3 == 0:
+        yield "find_similar_products", named
+    elif number % 3 == 1:
+        yield "list_my_alerts", {}
 
 
 def under_load(

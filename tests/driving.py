@@ -11,6 +11,7 @@ from functools import cached_property, partial
 import pytest
 from mcp import Client
 
+from counterhand.core import parallel
 from counterhand.core.errors import CounterhandError
 from counterhand.core.progress import no_progress
 from counterhand.ingest.pipeline.products import import_products
@@ -140,3 +141,10 @@ class Shop:
 
     def lacks(self, sku):
         return "No product has the sku" in self.storefront.error("get_product_details", sku=sku)
+
+
+def use_workers(monkeypatch, batch_size):
+    """Have even a small import share its batches among two processes."""
+    monkeypatch.setattr(parallel, "BATCH_SIZE", batch_size)
+    monkeypatch.setattr(parallel, "MIN_ITEMS_FOR_WORKERS", 1)
+    monkeypatch.setattr(parallel, "_usable_cores", lambda: 2)

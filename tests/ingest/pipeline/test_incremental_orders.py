@@ -7,12 +7,11 @@ from contextlib import closing
 
 import pytest
 
-from counterhand.core import parallel
 from counterhand.core.errors import CounterhandError
 from counterhand.ingest.orders.history import build_state
 from counterhand.ingest.pipeline.lost_orders import undo_orders_import
 from counterhand.settings.loading import Settings
-from tests.driving import home_bytes, rounds
+from tests.driving import home_bytes, rounds, use_workers
 from tests.orders_shop import MUG, SOLD_OUT, TEA, Books, ago
 from tests.snapshot_contents import orders_contents, orders_path
 
@@ -165,19 +164,13 @@ def test_a_damaged_record_is_noticed_at_the_next_addition(books, added):
         added()
 
 
-def use_workers(monkeypatch):
-    monkeypatch.setattr(parallel, "BATCH_SIZE", 7)
-    monkeypatch.setattr(parallel, "MIN_ITEMS_FOR_WORKERS", 1)
-    monkeypatch.setattr(parallel, "_usable_cores", lambda: 2)
-
-
 def test_worker_processes_give_what_one_process_gives(books, monkeypatch):
     shop, alone = ChangingShop(books, 3), another(books, "alone")
     for number in range(90):
         shop.put(number)
         shop.orders[number][1]["discount"] = "some" if number % 9 == 0 else 0
     shop.publish(alone, shop.orders)
-    use_workers(monkeypatch)
+    use_workers(monkeypatch, batch_size=7)
     shop.publish(books, shop.orders)
     assert orders_contents(books.home) == orders_contents(alone.home)
     assert books.warnings == alone.warnings
@@ -185,7 +178,7 @@ def test_worker_processes_give_what_one_process_gives(books, monkeypatch):
 
 
 def test_a_value_is_read_by_what_the_orders_of_other_batches_show(books, monkeypatch):
-    use_workers(monkeypatch)
+    use_workers(monkeypatch, batch_size=7)
     dated = books.order(created_at=ago(50), paid_at="03/04/2026 10:00")
     priced = [books.order(created_at=ago(40), discount="some") for _ in range(7)][-1]
     books.rows["orders"][-1]["delivery_cost"] = "1.200"

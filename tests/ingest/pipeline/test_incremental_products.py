@@ -6,11 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from counterhand.core import parallel
 from counterhand.ingest.catalog import import_cache, packed_listings
 from counterhand.ingest.sources.shopify import products_csv
 from counterhand.snapshots.catalog.storage import CATALOG
-from tests.driving import Shop, rounds
+from tests.driving import Shop, rounds, use_workers
 from tests.exports import product, shopify, variant, woo
 from tests.snapshot_contents import catalog_contents, catalog_folder
 
@@ -124,9 +123,7 @@ def test_a_large_file_which_is_packed_and_shared_among_workers_gives_what_a_smal
     small = first_import(shop, shopify(*rows), "small")
     monkeypatch.setattr(packed_listings, "MAX_UNPACKED", 3)
     monkeypatch.setattr(products_csv, "_BATCH_TO_PACK", 2)
-    monkeypatch.setattr(parallel, "BATCH_SIZE", 5)
-    monkeypatch.setattr(parallel, "MIN_ITEMS_FOR_WORKERS", 1)
-    monkeypatch.setattr(parallel, "_usable_cores", lambda: 2)
+    use_workers(monkeypatch, batch_size=5)
     shop.publish(shopify(*rows))
     assert "made an option's value a date" in shop.warnings
     assert outcome(shop) == outcome(small)

@@ -24,7 +24,7 @@ from counterhand.ingest.catalog.selection import Selected, Selection
 from counterhand.snapshots.catalog import storage
 from counterhand.snapshots.catalog.model import Cart, Option
 from counterhand.snapshots.catalog.offers.writing import OfferWriter
-from counterhand.snapshots.catalog.tokenizer import Language
+from counterhand.snapshots.catalog.tokenizer import shared_language
 
 
 class _Named(NamedTuple):
@@ -46,7 +46,7 @@ def write_catalog(folder: Path, selection: Selection, language: str, progress: P
     with (
         closing(_new_database(folder / storage.DATABASE_FILE, storage.TABLES)) as database,
         closing(_new_database(folder / storage.OFFERS_FILE, storage.OFFERS_TABLE)) as offers_database,
-        closing(OfferWriter(folder, Language(language))) as arrays,
+        closing(OfferWriter(folder, shared_language(language))) as arrays,
         # A single thread keeps products in the given order, so the same products give the same index.
         index.writer(num_threads=1) as writer,
     ):

@@ -12,7 +12,7 @@ from counterhand.ingest.formats.spreadsheet_damage import is_destroyed_id
 from counterhand.ingest.orders.model import Coverage, Event
 from counterhand.ingest.orders.row_parser import RowParser
 from counterhand.ingest.orders.staged_batch import PARTS, StagedBatch
-from counterhand.ingest.orders.staging import EMAIL_KEY, SourceInfo, Staging
+from counterhand.ingest.orders.staging import SourceInfo, Staging
 from counterhand.snapshots.orders.model import order_id
 
 MAX_ID_LENGTH = 100
@@ -47,12 +47,10 @@ class OrderAssembler:
     def batches(self) -> Iterator[StagedBatch]:
         given = self.coverage.columns
         columns = {table: ("key", *given.get(table, ())) for table in ("orders", *PARTS)}
-        # Staging fills this one from `customer_key` too.
-        columns["orders"] += (EMAIL_KEY,)
         parts = {table: self._sorted(table, columns[table]) for table in PARTS}
         upcoming = {table: next(groups, None) for table, groups in parts.items()}
         orders = self._database.execute(f"""
-            SELECT s.number / {parallel.BATCH_SIZE}, s.number, s.repeats, {_of("o", columns["orders"])}
+            SELECT s.number / {parallel.BATCH_SIZE}, s.number, s.repeats, {_qualified("o", columns["orders"])}
             FROM sequence s CROSS JOIN orders o ON o.rowid = s.row ORDER BY s.number
         """)
         for batch, order_rows in groupby(orders, itemgetter(0)):
@@ -115,11 +113,11 @@ class OrderAssembler:
     def _sorted(self, table: str, columns: Sequence[str]) -> Iterator[tuple[int, Iterator[Any]]]:
         """Yield the number and the rows of each batch that has any."""
         rows = self._database.execute(f"""
-            SELECT s.number / {parallel.BATCH_SIZE}, s.number, {_of("p", columns)}
+            SELECT s.number / {parallel.BATCH_SIZE}, s.number, {_qualified("p", columns)}
             FROM {table} p CROSS JOIN sequence s ON s.key = p.key ORDER BY s.number, p.rowid
         """)
         return groupby(rows, itemgetter(0))
 
 
-def _of(table: str, columns: Sequence[str]) -> str:
+def _qualified(table: str, columns: Sequence[str]) -> str:
     return ", ".join(f"{table}.{name}" for name in columns)

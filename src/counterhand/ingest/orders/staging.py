@@ -86,8 +86,8 @@ class Staging:
 
     def add(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
         """The first column is the ID of the row's order, or of the product."""
-        self.given[table] = self.given.get(table, frozenset()).union(columns)
         columns, rows = self._with_hashed_customers(columns, rows)
+        self.given[table] = self.given.get(table, frozenset()).union(columns)
         key = as_id if table == "products" else _order_key
         for batch in batched(rows):
             keyed = [(key(row[0]), *row) for row in batch]
@@ -98,8 +98,8 @@ class Staging:
 
     def add_to_orders(self, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
         """Set more columns of the orders that are staged. The first column is the order's ID."""
-        self.given["orders"] = self.given["orders"].union(columns)
         columns, rows = self._with_hashed_customers(columns, rows)
+        self.given["orders"] = self.given["orders"].union(columns)
         self.database.execute("CREATE INDEX orders_by_key ON orders (key)")
         self.database.executemany(
             f"UPDATE orders SET id = id{''.join(f', {name} = ?' for name in columns[1:])} WHERE key = ?",

@@ -12,7 +12,7 @@ from counterhand.settings.shop import AUTO_MEANING_PRODUCTS, DEFAULT_MEANING_MOD
 from counterhand.snapshots.catalog.meaning.files import MEANING_FOLDER
 from counterhand.snapshots.catalog.model import Product
 from counterhand.snapshots.catalog.storage import CATALOG, DATABASE_FILE, PRODUCT_RECORD
-from counterhand.snapshots.catalog.tokenizer import Language
+from counterhand.snapshots.catalog.tokenizer import shared_language
 from counterhand.snapshots.checksums import damaged_files
 from counterhand.snapshots.manifest import served_manifest
 
@@ -37,7 +37,7 @@ def add_meaning(
     `count` is the number of products, and `same_text_as` the served snapshot, if it differs only in offers.
     """
     wanted, model = settings.catalog.search_by_meaning, settings.catalog.meaning_model
-    language = Language(settings.shop.language)
+    language = shared_language(settings.shop.language)
     if not wanted:
         return MeaningReport(None)
     if wanted == "auto" and count > AUTO_MEANING_PRODUCTS:

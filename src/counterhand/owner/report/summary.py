@@ -20,7 +20,7 @@ from counterhand.settings.loading import Settings
 from counterhand.shoppers.alerts.demand import Demand, read_demand
 from counterhand.snapshots.catalog.reader import CatalogReader
 from counterhand.snapshots.catalog.storage import CATALOG
-from counterhand.snapshots.catalog.tokenizer import Language
+from counterhand.snapshots.catalog.tokenizer import shared_language
 from counterhand.snapshots.watcher import Watcher
 
 MAX_ROWS = 100
@@ -59,7 +59,7 @@ def summarise(
     calls = [call for call in requests if call.is_tool_call or call.outcome != "ok"]
     served = Watcher(home, CATALOG, partial(CatalogReader, settings=settings.catalog)).current_if_any()
     catalog = served[1] if served else None
-    searches = empty_searches(calls, Language(settings.shop.language), catalog, now)
+    searches = empty_searches(calls, shared_language(settings.shop.language), catalog, now)
     asked = [*calls, *searches.for_sold_out]
     lists: dict[str, list[Any]] = {
         "sequences": sequences_in(requests),

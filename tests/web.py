@@ -20,8 +20,8 @@ class Asked:
 class Web(ThreadingHTTPServer):
     """`answer` takes an `Asked` and gives a body, or (status, headers, body). A body may be a generator."""
 
-    def __init__(self, tls=None):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, tls=None, port=0):
+        super().__init__(("127.0.0.1", port), _Handler)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"

@@ -2,6 +2,8 @@ import os
 import socket
 import ssl
 import subprocess
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 
 import httpx2
 import pytest
@@ -14,6 +16,7 @@ from tests.database_servers import free_port
 from tests.driving import run
 from tests.https_servers import caddy, pebble
 from tests.programs import program
+from tests.web import Web
 
 DOMAIN = "assistant.shop.example"
 
@@ -114,3 +117,31 @@ def test_the_caddyfile_gets_a_certificate_and_the_live_checks_pass_through_it(bu
     ), found
     assert found["search"][1] == "it finds 13 products"
     assert builtin.shop.ask("SELECT id FROM grants UNION SELECT id FROM shoppers") == []
+
+
+@contextmanager
+def caddy_without_tls(folder, port):
+    """Yields the address of the written Caddyfile's proxy for `port`."""
+    assert run("deploy", "--domain", DOMAIN, "--out", folder / "out", "--port", port).returncode == 0
+    url = f"http://127.0.0.1:{free_port()}"
+    written = (folder / "out" / "Caddyfile").read_text().replace(DOMAIN, url)
+    with caddy(folder, f"{{\nadmin off\ndefault_bind 127.0.0.1\n}}\n{written}"):
+        yield url
+
+
+def test_a_call_waits_in_caddy_for_a_server_that_is_starting(tmp_path):
+    body = b'{"query": "{env.HOME} {http.request.host}"}'
+    with caddy_without_tls(tmp_path, port := free_port()) as url, ThreadPoolExecutor() as pool:
+        call = pool.submit(httpx2.post, url, content=body, timeout=30)
+        assert not wait([call], timeout=0.5).done
+        with Web(port=port) as server:
+            assert call.result().status_code == 404
+            assert [asked.body for asked in server.asked] == [body]
+
+
+def test_caddy_passes_on_a_body_of_any_size_whole(tmp_path, web):
+    bodies = [b"x" * size for size in (0, 99_999, 100_000, 300_000)]
+    with caddy_without_tls(tmp_path, web.server_port) as url, httpx2.Client() as client:
+        for body in bodies:
+            assert client.post(url, content=body).status_code == 404
+    assert [asked.body for asked in web.asked] == bodies

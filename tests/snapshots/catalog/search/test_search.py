@@ -183,6 +183,39 @@ def test_pages_hold_every_match_once(shop):
     assert cursor is None
 
 
+def test_far_pages_keep_the_order_of_the_thing_itself_then_stock_then_the_catalog(shop):
+    kinds = [("Mugs" if n % 2 else "Coasters", 0 if n % 3 else 9, f"M-{n:02}") for n in range(90)]
+    shop.publish(
+        shopify(*(product("Mug", handle=sku, sku=sku, type=kind, quantity=n) for kind, n, sku in kinds))
+    )
+    skus, cursor = [], None
+    for _ in range(13):
+        page = shop.search("mug", limit=7, cursor=cursor)
+        skus, cursor = skus + [hit["sku"] for hit in page["results"]], page["next_cursor"]
+    in_order = sorted(kinds, key=lambda each: (each[0] != "Mugs", not each[1]))
+    assert (skus, cursor) == ([sku for _, _, sku in in_order], None)
+
+
+@pytest.mark.parametrize("query", ["cedar fence 4 ft", "4' cedar", "4ft cedra"])
+def test_a_measure_matches_in_any_spelling_beside_the_other_words(shop, query):
+    wanted = ["Cedar Fence 4 ft", "Cedar Fence 4 Feet", "Four Foot Cedar Fence"]
+    others = ["Pine Fence 4 ft", "Pine Fence 4 Feet", "Cedar Fence 6 ft Pack of 4"]
+    shop.publish(shopify(*map(product, wanted + others)))
+    assert set(shop.found(query)) == set(wanted)
+
+
+@pytest.mark.parametrize("others", [0, 40])
+def test_a_name_stands_in_for_a_colour_however_many_names_have_it(shop, others):
+    shop.publish(
+        shopify(
+            product("Black Tea Mug", name1="Color", value1="White"),
+            product("Coffee Mug", name1="Color", value1="White", body="For black coffee"),
+            *(product(f"Black Hat {number}") for number in range(others)),
+        )
+    )
+    assert shop.found("black mug") == ["Black Tea Mug"]
+
+
 def test_a_cursor_is_good_only_for_its_search_and_snapshot(outfitter):
     cursor = outfitter.search("wool", limit=1)["next_cursor"]
 

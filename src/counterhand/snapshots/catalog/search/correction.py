@@ -10,7 +10,12 @@ from tantivy import Query
 from counterhand.snapshots.catalog.dictionary import is_real_word
 from counterhand.snapshots.catalog.index_queries import any_of, boolean_query, phrase, with_score
 from counterhand.snapshots.catalog.reader import CatalogReader
-from counterhand.snapshots.catalog.search.query_terms import QueryTerm, own_spellings, rarity_weight
+from counterhand.snapshots.catalog.search.query_terms import (
+    QueryTerm,
+    own_spellings,
+    queries_for_all,
+    rarity_weight,
+)
 from counterhand.snapshots.catalog.synonyms import Spelling
 from counterhand.snapshots.catalog.vocabulary import EDIT_PENALTY, Correction
 
@@ -47,15 +52,16 @@ def correct_rare_word(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) 
     if len(required) < 2 or not all(query_term.spellings for query_term in required):
         return {}
     rarest = max(required, key=lambda query_term: query_term.weight)
-    min_frequency = _MIN_FREQUENCY_RATIO * sum(map(catalog.frequency, rarest.spellings))
+    min_frequency = _MIN_FREQUENCY_RATIO * rarest.frequency(catalog)
     if min_frequency > catalog.searcher.num_docs / 20:
         return {}
     for guess in catalog.vocabulary.one_edit_from(rarest.word):
         if guess.products >= min_frequency:
-            others = [query_term.query(catalog) for query_term in required if query_term is not rarest]
+            guessed = _correction_query(catalog, guess)
+            others = [each.query(catalog, guessed) for each in required if each is not rarest]
             if (
-                catalog.has_match(boolean_query(must=[_correction_query(catalog, guess), *others]))
-                and not catalog.has_match(boolean_query(must=[rarest.query(catalog), *others]))
+                catalog.has_match(boolean_query(must=[guessed, *others]))
+                and not catalog.has_match(boolean_query(must=queries_for_all(catalog, required)))
                 and (
                     _makes_a_phrase(catalog, query_terms, rarest.word, guess)
                     or not is_real_word(rarest.word, catalog.language.code)
@@ -73,9 +79,7 @@ def with_likely_slip(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) -
     required = [query_term for query_term in query_terms if query_term.is_required and not query_term.is_unit]
     if len(required) < 2:
         return query_terms
-    own, _, rarest = min(
-        (sum(map(catalog.frequency, each.spellings)), at, each) for at, each in enumerate(required)
-    )
+    own, _, rarest = min((each.frequency(catalog), at, each) for at, each in enumerate(required))
     guesses = (guess for guess in catalog.vocabulary.one_edit_from(rarest.word) if guess.products > 2 * own)
     support, word = max(
         ((_phrase_frequency(catalog, query_terms, rarest.word, guess.word), guess.word) for guess in guesses),
@@ -132,13 +136,12 @@ def _best_correction(
     if len(guesses) == 1 and not guesses[0].needs_context:
         return guesses[0]
     total_weight = sum(query_term.weight for query_term in others)
-    other_term_queries = [
-        with_score(query_term.weight / total_weight, query_term.query(catalog)) for query_term in others
-    ]
     ranked = []
     for guess in guesses:
+        guessed = _correction_query(catalog, guess)
         query = boolean_query(
-            must=[with_score(0, _correction_query(catalog, guess))], should=other_term_queries
+            must=[with_score(0, guessed)],
+            should=[with_score(each.weight / total_weight, each.query(catalog, guessed)) for each in others],
         )
         scores = [
             score for score, _ in catalog.searcher.search(query, limit=_PRODUCTS_SAMPLED, count=False).hits

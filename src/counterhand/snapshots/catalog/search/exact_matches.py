@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from counterhand.core.text import counted
-from counterhand.snapshots.catalog.offers.table import Flags, Numbers, Selection
+from counterhand.snapshots.catalog.offers.table import Flags, Floats, Numbers, Selection
 from counterhand.snapshots.catalog.search import ranking
 from counterhand.snapshots.catalog.search.by_code import CodeMatches
 from counterhand.snapshots.catalog.search.filtering import sort_values
@@ -35,11 +35,11 @@ def exact_matches(request: SearchRequest, codes: CodeMatches, worded: Scored) ->
 
 
 def exact_page(request: SearchRequest, exact: ExactMatches, limit: int, offset: int) -> ResultPage:
-    offers, notes = exact.offers, []
+    offers, notes, left_out = exact.offers, [], 0
     if not len(offers.rows):
         return ResultPage()
     if request.sort == "relevance":
-        order = _by_relevance(request, exact, is_reranked=offset < RERANK_DEPTH)
+        order = _by_relevance(request, exact, offset + limit, is_reranked=offset < RERANK_DEPTH)
     else:
         order = offers.products[np.argsort(sort_values(offers, request.sort, request.moment), kind="stable")]
         is_kept = _is_worth_sorting(request, order)
@@ -53,22 +53,34 @@ def exact_page(request: SearchRequest, exact: ExactMatches, limit: int, offset: 
         Hit.of(request.catalog.product(number), offers.positions_of(number), "exact")
         for number in order[offset : offset + limit].tolist()
     ]
-    return ResultPage(hits, len(order), next_offset(offset, limit, len(order)), notes=tuple(notes))
+    count = len(offers.products) - left_out
+    return ResultPage(hits, count, next_offset(offset, limit, count), notes=tuple(notes))
 
 
-def _by_relevance(request: SearchRequest, exact: ExactMatches, *, is_reranked: bool) -> Numbers:
+def _by_relevance(request: SearchRequest, exact: ExactMatches, needed: int, *, is_reranked: bool) -> Numbers:
+    """Return at least the first `needed` products, in order."""
     offers = exact.offers
     products = offers.products
     scores = exact.worded.scores_of(products) + _ON_HAND_SCORE * offers.any_by_product(
         offers.column("is_on_hand")
     )
-    order = np.lexsort((-scores, ~request.is_the_thing(products, "category")))
+    is_the_thing = request.is_the_thing(products, "category")
+    order = _highest(
+        scores + (scores.max() + 1) * is_the_thing, max(needed, RERANK_DEPTH) + len(exact.by_code)
+    )
     if len(exact.by_code):
         order = order[~np.isin(products[order], exact.by_code)]
     if is_reranked and len(top := order[:RERANK_DEPTH]) > 1:
         close = ranking.exact_scores(request, products[top], scores[top])
         order[:RERANK_DEPTH] = top[np.argsort(-close, kind="stable")]
     return np.concatenate([exact.by_code, products[order]])
+
+
+def _highest(values: Floats, count: int) -> Numbers:
+    """Return the positions of the `count` highest values, as a stable sort of them all would order them."""
+    at = max(len(values) - count, 0)
+    (places,) = np.nonzero(values >= np.partition(values, at)[at])
+    return places[np.argsort(-values[places], kind="stable")[:count]]
 
 
 def _is_worth_sorting(request: SearchRequest, products: Numbers) -> Flags:

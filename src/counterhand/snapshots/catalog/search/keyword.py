@@ -13,11 +13,15 @@ from counterhand.snapshots.catalog.reader import CatalogReader
 from counterhand.snapshots.catalog.search.query_terms import (
     QueryTerm,
     head_noun,
+    queries_for_all,
     query_dimensions,
     rarity_weight,
     stated_sizes,
 )
 from counterhand.snapshots.catalog.synonyms import Spelling
+
+# The index returns about this many matches in the time that it takes to look up one ID.
+_HITS_PER_ID = 10
 
 
 class Scored(NamedTuple):
@@ -43,10 +47,9 @@ def matches(catalog: CatalogReader, query: Query, most: int | None = None) -> Sc
     hits = catalog.searcher.search(query, limit=limit, count=False).hits if limit else []
     if not hits:
         return NO_MATCHES
-    scores, addresses = zip(*hits, strict=True)
-    products = np.array(catalog.searcher.fast_field_values("id", list(addresses)), np.int64)
+    products = np.array(catalog.searcher.fast_field_values("id", [address for _, address in hits]), np.int64)
     order = products.argsort()
-    return Scored(products[order], np.array(scores)[order])
+    return Scored(products[order], np.array([score for score, _ in hits], float)[order])
 
 
 def with_every_word(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) -> Scored:
@@ -59,11 +62,11 @@ def with_every_word(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) ->
         *(_is_a_size(catalog, size) for size in stated_sizes(query_terms)),
     ]
     query = boolean_query(
-        must=[*(each.query(catalog) for each in required), *(with_score(0, each) for each in conditions)],
+        must=[*queries_for_all(catalog, required), *(with_score(0, each) for each in conditions)],
         should=_weighted(catalog, query_terms, name=2, labels=1),
     )
     # The index sets aside room for as many as are asked for, and no more can match than have the rarest word.
-    return matches(catalog, query, min(sum(map(catalog.frequency, each.spellings)) for each in required))
+    return matches(catalog, query, min(each.frequency(catalog) for each in required))
 
 
 def any_word(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) -> Query:
@@ -83,6 +86,9 @@ def named_with(catalog: CatalogReader, among: Numbers, spellings: Sequence[Spell
     """Return those of the products whose names have every term of a spelling."""
     schema = catalog.schema
     in_name = any_of(boolean_query(must=[term(schema, "name", text) for text in each]) for each in spellings)
+    most = sum(min(catalog.searcher.doc_freq("name", text) for text in each) for each in spellings if each)
+    if most < _HITS_PER_ID * len(among):
+        return np.intersect1d(matches(catalog, in_name, most).products, among) if most else among[:0]
     query = boolean_query(must=[in_name, Query.term_set_query(schema, "id", among.tolist())])
     return matches(catalog, query, len(among)).products
 

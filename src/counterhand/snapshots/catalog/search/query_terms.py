@@ -1,13 +1,13 @@
 """Parsing a query into terms, each with the variant forms that match it."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from tantivy import Query
 
-from counterhand.snapshots.catalog.index_queries import any_of, phrase
+from counterhand.snapshots.catalog.index_queries import any_of, boolean_query, phrase, with_score
 from counterhand.snapshots.catalog.option_kinds import COLOR_WORDS, SIZE_WORDS
 from counterhand.snapshots.catalog.reader import CatalogReader
 from counterhand.snapshots.catalog.synonyms import Spelling
@@ -41,9 +41,30 @@ class QueryTerm:
     def phrases(self) -> list[Spelling]:
         return [before + spelling for before in self.after for spelling in self.spellings]
 
-    def query(self, catalog: CatalogReader) -> Query:
-        spellings = [phrase(catalog.schema, "text", spelling) for spelling in self.phrases()]
-        return spellings[0] if len(spellings) == 1 else any_of(spellings)
+    def frequency(self, catalog: CatalogReader) -> int:
+        """No more products than this have the word."""
+        return sum(map(catalog.frequency, self.spellings))
+
+    def query(self, catalog: CatalogReader, among: Query | None = None) -> Query:
+        """`among` is a query that the caller also requires. Giving it changes no match or score.
+
+        Without it, tantivy looks for each of several phrases in every product: "4 ft" in all that have a 4.
+        """
+        phrases = self.phrases()
+        queries = [phrase(catalog.schema, "text", each) for each in phrases]
+        if len(queries) == 1:
+            return queries[0]
+        return any_of(
+            boolean_query(must=[query, with_score(0, among)]) if among and len(each) > 1 else query
+            for each, query in zip(phrases, queries, strict=True)
+        )
+
+
+def queries_for_all(catalog: CatalogReader, query_terms: Collection[QueryTerm]) -> list[Query]:
+    """Return a query for each term, for a search that requires them all."""
+    rarest = min(query_terms, key=lambda each: (each.is_unit, each.frequency(catalog)))
+    among = rarest.query(catalog)
+    return [among if each is rarest else each.query(catalog, among) for each in query_terms]
 
 
 def parse_query(catalog: CatalogReader, words: list[str]) -> list[QueryTerm]:

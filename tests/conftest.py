@@ -2,13 +2,16 @@ import gc
 import json
 import os
 from contextlib import ExitStack
+from copy import deepcopy
 from functools import cache
 
 import pytest
+import trustme
 from anyio.from_thread import start_blocking_portal
 from hypothesis import settings
 from jsonschema import Draft202012Validator
 from playwright.sync_api import sync_playwright
+from pydantic import TypeAdapter
 
 from counterhand.owner import mcp_client
 from counterhand.owner.demo.shop import build_demo
@@ -45,6 +48,28 @@ def _each_schema_checked_once():
 
 
 @pytest.fixture(scope="session", autouse=True)
+def _each_schema_made_once():
+    """Every new server makes the schemas of its tools' results, which is half of its start."""
+    make, made = TypeAdapter.json_schema, {}
+
+    def remembered(adapter, **options):
+        if (key := (adapter._type, *options.items())) not in made:
+            made[key] = make(adapter, **options)
+        return deepcopy(made[key])
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(TypeAdapter, "json_schema", remembered)
+        yield
+
+
+@pytest.fixture(scope="session")
+def unused_authority(tmp_path_factory):
+    path = tmp_path_factory.mktemp("authority") / "certificate.pem"
+    trustme.CA().cert_pem.write_to_path(path)
+    return path
+
+
+@pytest.fixture(scope="session", autouse=True)
 def _warm_commands():
     with fork_server() as command, pytest.MonkeyPatch.context() as patch:
         patch.setenv(MEANING, "false")
@@ -54,7 +79,7 @@ def _warm_commands():
 
 
 @pytest.fixture(autouse=True)
-def _own_environment(monkeypatch, tmp_path):
+def _own_environment(monkeypatch, tmp_path, unused_authority):
     """Keep the developer's own shop and settings out of reach."""
     for name in [
         name for name in os.environ if name.startswith(("COUNTERHAND_", "STOREFRONT_", "SHOP_DB_PATH"))
@@ -65,6 +90,8 @@ def _own_environment(monkeypatch, tmp_path):
     # Embedding takes seconds for each shop, so only the tests of meaning turn it on.
     monkeypatch.setenv(MEANING, "false")
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    # No test calls a public host, and every new HTTP client would load all the public authorities.
+    monkeypatch.setenv("SSL_CERT_FILE", str(unused_authority))
 
 
 @pytest.fixture

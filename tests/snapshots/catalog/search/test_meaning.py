@@ -1,10 +1,12 @@
 """Search by meaning, with the real model. The first run downloads it."""
 
+import os
 import shutil
 import subprocess
 import sys
 
 import pytest
+from filelock import FileLock
 
 from counterhand.ingest.catalog.meaning import writing
 from counterhand.ingest.pipeline import meaning
@@ -31,13 +33,17 @@ def cycles(price="45", more=()):
 
 @pytest.fixture(scope="module")
 def embedded(tmp_path_factory):
-    made = Shop(tmp_path_factory.mktemp("meaning"), None)
-    with pytest.MonkeyPatch.context() as patch:
+    """Embedding the glossary takes ten seconds of every core, so all of a run's workers share one home."""
+    own = tmp_path_factory.getbasetemp()
+    made = Shop((own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "meaning", None)
+    made.folder.mkdir(exist_ok=True)
+    with FileLock(made.folder / "lock"), pytest.MonkeyPatch.context() as patch:
         patch.delenv(MEANING)
+        # A later import finds the vectors of the first.
         report = made.publish(cycles())
-    if report.meaning.embedded is None:
-        missing(made.warnings)
-    return made.home
+        if report.meaning.embedded is None:
+            missing(made.warnings)
+        return shutil.copytree(made.home, own / "embedded")
 
 
 @pytest.fixture

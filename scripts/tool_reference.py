@@ -1,6 +1,7 @@
 """Write docs/tools.md and tests/schemas/ from the live servers. With --check, fail if they differ."""
 
 import json
+import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -88,6 +89,8 @@ def result_rows(schema: dict[str, Any], prefix: str = "") -> Iterator[str]:
 
 def main() -> None:
     with TemporaryDirectory() as scratch:
+        # No schema depends on the vectors, and they take most of the demo's time.
+        os.environ["COUNTERHAND_CATALOG__SEARCH_BY_MEANING"] = "false"
         build_demo(Path(scratch))
         files = anyio.run(generate, Path(scratch))
     stale = [path for path, text in files.items() if not path.exists() or path.read_text("utf-8") != text]

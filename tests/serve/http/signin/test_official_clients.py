@@ -24,6 +24,7 @@ BALANCER = """{{
 }}
 http://127.0.0.1:{} {{
     bind 127.0.0.1
+    # As in the Caddyfile that `deploy` writes, so that no answer is cut off.
     vars body {{http.request.body}}
     reverse_proxy 127.0.0.1:{} 127.0.0.1:{} {{
         lb_policy round_robin

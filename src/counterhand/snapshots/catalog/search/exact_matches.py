@@ -65,6 +65,7 @@ def _by_relevance(request: SearchRequest, exact: ExactMatches, needed: int, *, i
         offers.column("is_on_hand")
     )
     is_the_thing = request.is_the_thing(products, "category")
+    # The thing itself goes before every other product, whatever their scores.
     order = _highest(
         scores + (scores.max() + 1) * is_the_thing, max(needed, RERANK_DEPTH) + len(exact.by_code)
     )

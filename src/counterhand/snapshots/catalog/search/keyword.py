@@ -43,7 +43,7 @@ NO_MATCHES = Scored(np.array([], np.int64), np.array([]))
 
 def matches(catalog: CatalogReader, query: Query, most: int | None = None) -> Scored:
     """Return every match, or only the `most` that score highest."""
-    limit = min(most or catalog.searcher.num_docs, catalog.searcher.num_docs)
+    limit = catalog.searcher.num_docs if most is None else min(most, catalog.searcher.num_docs)
     hits = catalog.searcher.search(query, limit=limit, count=False).hits if limit else []
     if not hits:
         return NO_MATCHES
@@ -88,7 +88,7 @@ def named_with(catalog: CatalogReader, among: Numbers, spellings: Sequence[Spell
     in_name = any_of(boolean_query(must=[term(schema, "name", text) for text in each]) for each in spellings)
     most = sum(min(catalog.searcher.doc_freq("name", text) for text in each) for each in spellings if each)
     if most < _HITS_PER_ID * len(among):
-        return np.intersect1d(matches(catalog, in_name, most).products, among) if most else among[:0]
+        return np.intersect1d(matches(catalog, in_name, most).products, among)
     query = boolean_query(must=[in_name, Query.term_set_query(schema, "id", among.tolist())])
     return matches(catalog, query, len(among)).products
 

@@ -1,6 +1,7 @@
 import gc
 import json
 import os
+from collections import Counter
 from contextlib import ExitStack
 from copy import deepcopy
 from functools import cache
@@ -28,6 +29,17 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=rounds(50, soak=1000)
 )
 settings.load_profile("seeded")
+
+
+def pytest_terminal_summary(terminalreporter):
+    """End with what was skipped. Each reason says how to get what the tests need."""
+    reasons = Counter(
+        report.longrepr[2].removeprefix("Skipped: ") for report in terminalreporter.stats.get("skipped", ())
+    )
+    if reasons:
+        terminalreporter.section("Skipped. Do as each line says, and run `make test` again")
+    for reason, count in reasons.most_common():
+        terminalreporter.line(f"{count:>4} skipped: {reason}")
 
 
 @pytest.fixture(autouse=True)

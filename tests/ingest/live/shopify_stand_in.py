@@ -45,6 +45,8 @@ def checked(query):
 
 class ShopifyStandIn:
     def __init__(self, web, products, orders):
+        # A missing schema can skip the test here. In the web server's thread it would only fail a request.
+        published()
         self.products = list(map(shopify_product, products))
         self.orders = list(map(shopify_order, orders))
         self.events = []

@@ -10,15 +10,13 @@ from counterhand.snapshots.orders.reader import OrdersReader
 from counterhand.snapshots.orders.storage import DATABASE_FILE, ORDERS
 
 VIEWS = ("orders", "order_items", "sales", "payments", "shipments", "events", "signals", "products")
-_TABLES = ("ledger_orders", "carrier_blocks", "product_blocks", "category_blocks", "currencies")
 _QUERIES = {
-    **{name: f"SELECT * FROM {name}" for name in (*VIEWS, *_TABLES)},
+    **{name: f"SELECT * FROM {name}" for name in (*VIEWS, "currencies", "spellings", "goods", "variants")},
+    "ledger": """SELECT o.id, time, part, e.country, e.channel, e.promo_code, is_repeat, gross, returns,
+        e.profit
+        FROM ledger_orders e LEFT JOIN order_rows o USING (number)""",
     "gaps": "SELECT o.id, g.gaps FROM order_rows o LEFT JOIN gap_lists g ON g.id = o.gaps",
-    "goods": "SELECT key, sku, name, category, unit FROM goods",
-    "variants": "SELECT rowid, key, sku, name, product, product_name, category, stock, cost FROM variants",
-    "tallies": """SELECT number, fullkey, atom FROM running_tallies, json_tree(tally) WHERE atom
-        UNION ALL SELECT -number, fullkey, atom FROM period_tallies, json_tree(tally) WHERE atom""",
-    "found": """SELECT e.number, e.folded FROM event_trigrams t LEFT JOIN event_rows e ON e.rowid = t.rowid
+    "found": """SELECT e.time, e.folded FROM event_trigrams t LEFT JOIN event_rows e ON e.rowid = t.rowid
         WHERE event_trigrams MATCH '"ock" OR "ent"'""",
 }
 

@@ -15,6 +15,8 @@ from itertools import count
 import httpx2
 import pytest
 
+from counterhand.ingest.pipeline.order_history import repair_orders
+from counterhand.settings.loading import Settings
 from counterhand.snapshots.catalog.storage import CATALOG
 from counterhand.snapshots.checksums import damaged_files
 from counterhand.snapshots.manifest import served_manifest
@@ -97,14 +99,15 @@ def test_a_killed_addition_loses_no_order_and_adds_all_of_its_own_or_none(shop):
         added = {100 + 2 * step, 101 + 2 * step}
         is_finished = killer.run(publish, shop.home, "orders", shop.file(rows(added)), True)
         revision(shop.home, ORDERS)
+        repair_orders(shop.home, Settings())
         served = {int(row[0]) for row in order_rows(shop.home, ["orders"])["orders"]}
         assert served in (known | added, known | added if is_finished else known)
         known = served
     publish(shop.home, "orders", shop.file(rows([99])), adds=True)
     publish(fresh := shop.folder / "fresh", "orders", shop.file(rows(known | {99})))
     assert orders_contents(shop.home) == orders_contents(fresh)
-    # The served snapshot's, and those that `import undo` goes back to.
-    assert len(folders(shop.home, ORDERS)) == len(list(shop.home.glob("history/*.records"))) == 2
+    assert len(folders(shop.home, ORDERS)) == 1
+    assert {path.name for path in shop.home.glob("history/*")} == {"customer.key", "orders.sqlite"}
 
 
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")

@@ -84,8 +84,7 @@ def test_an_import_killed_at_each_step_of_publishing(editions):
             # Cleared up, so that each step is the same step in every run.
             editions.load(served)
     assert outcomes == {(-9, False), (-9, True), (0, True)}
-    # An import that drops orders keeps the snapshot that has them.
-    assert len(editions.folders()) == 1 + (editions.folders()[0].parent / "kept.json").exists()
+    assert len(editions.folders()) == 1
 
 
 def test_a_disk_that_fills_at_any_size(editions):

@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 import anyio
 from mcp import Client
 
+from counterhand.ingest.pipeline.forgetting import forget_in_orders
 from counterhand.ingest.pipeline.orders import import_orders
 from counterhand.ingest.pipeline.pages import import_pages
 from counterhand.ingest.pipeline.products import import_products
@@ -178,6 +179,14 @@ def make(folder):
         import_pages(home, Source(Path(scratch)))
         import_services(home, Source(SERVICES_FILE))
         import_orders(home, Source(made.database), load_settings(home))
+        # A second outlet, a sheet with no IDs in two versions, a person who is erased, and something to undo.
+        columns = {"created_at": "Day", "name": "Item", "unit_price": "Price"}
+        for rows in ("2020-01-30,Mug,9\n", "2020-01-30,Mug,9\n2020-01-31,Cup,4\n"):
+            (sheet := Path(scratch, "market.csv")).write_text(f"Day,Item,Price\n{rows}")
+            import_orders(
+                home, Source(sheet, columns=columns, adds=True, outlet="market"), load_settings(home)
+            )
+        forget_in_orders(home, load_settings(home), "shopper2@example.com")
     os.environ.update(SHOPPER)
     lines = ",\n".join(map(json.dumps, anyio.run(_use, home)))
     (folder / "answers.json").write_text(f"[\n{lines}\n]\n")

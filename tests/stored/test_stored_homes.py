@@ -3,14 +3,12 @@
 import json
 import re
 import shutil
-import sqlite3
 import time
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from counterhand.core.errors import CounterhandError
+from counterhand.cli.upgrading import upgrade_if_needed
 from counterhand.ingest.pipeline.orders import import_orders
 from counterhand.ingest.pipeline.products import import_products
 from counterhand.ingest.pipeline.source import Source
@@ -23,18 +21,24 @@ from counterhand.shoppers.signin.access_tokens import AccessTokens
 from counterhand.shoppers.signin.clients import Clients
 from counterhand.shoppers.signin.counts import Counts
 from counterhand.shoppers.signin.grants import Grants
-from tests.orders_shop import Books
 from tests.snapshot_contents import order_rows
 from tests.stored.making import ISSUER, NOW, PRODUCTS, SHOPPER, server_of
 
 HERE = Path(__file__).parent
 
 
-@pytest.fixture(params=["v1", "v2", "v3", "v4", "v5"])
-def stored(request, tmp_path, monkeypatch):
+@pytest.fixture(params=["v1", "v5", "v6"])
+def as_stored(request, tmp_path, monkeypatch):
     for name, value in SHOPPER.items():
         monkeypatch.setenv(name, value)
     return shutil.copytree(HERE / request.param, tmp_path / "stored")
+
+
+@pytest.fixture
+def stored(as_stored):
+    """As any command leaves it."""
+    upgrade_if_needed(as_stored / "home")
+    return as_stored
 
 
 def as_far_as(now, then):
@@ -86,17 +90,7 @@ def add_an_order(stored):
     import_orders(stored / "home", Source(sheet, columns=columns, adds=True), load_settings(stored / "home"))
 
 
-@pytest.mark.parametrize("stored", ["v1", "v3"], indirect=True)
-def test_orders_with_no_history_are_not_added_to_and_stay(stored, connect):
-    orders = connect(server_of("orders", stored / "home"))
-    before = orders.call("summary_stats")
-    with pytest.raises(CounterhandError, match="Import their exports once more"):
-        add_an_order(stored)
-    assert orders.call("summary_stats") == before
-
-
-@pytest.mark.parametrize("stored", ["v4", "v5"], indirect=True)
-def test_its_history_is_added_to_and_gives_every_order_as_it_was(stored, connect):
+def test_its_orders_are_added_to_and_stay_as_they_were(stored, connect):
     orders = connect(server_of("orders", stored / "home"))
 
     def every_order():
@@ -111,13 +105,14 @@ def test_its_history_is_added_to_and_gives_every_order_as_it_was(stored, connect
     assert len(before[1]) == 40
 
 
-@pytest.mark.parametrize("stored", ["v4", "v5"], indirect=True)
+@pytest.mark.parametrize("as_stored", ["v5", "v6"], indirect=True)
 @pytest.mark.parametrize("is_restored", [False, True])
 def test_its_shopper_is_still_signed_in_there_and_in_its_backup(stored, is_restored, monkeypatch):
     home, held = stored / "home", json.loads((stored / "sign_in.json").read_text())
     if is_restored:
         home = stored / "restored"
-        assert restore(home, stored / "shop.backup", overwrite=False, keep_settings=False).orders == 40
+        restore(home, stored / "shop.backup", overwrite=False, keep_settings=False)
+        assert order_rows(home) == order_rows(stored / "home")
     monkeypatch.setattr(time, "time", lambda: held["time"] + 60)
     settings = load_settings(home)
     database = ShopperDatabase(home, settings.alerts)
@@ -127,37 +122,3 @@ def test_its_shopper_is_still_signed_in_there_and_in_its_backup(stored, is_resto
     clients = Clients(database, Counts(home, settings, database), settings.auth)
     assert clients.get(grant.terms.client_id).name == "An assistant"
     assert AccessTokens(home, settings, database, ISSUER).public_keys() == held["public_keys"] != []
-
-
-@pytest.mark.parametrize("stored", ["v4"], indirect=True)
-def test_events_of_no_order_are_not_doubled_when_a_first_history_is_added_to(stored):
-    home, (history,) = stored / "home", (stored / "home").glob("history/*.sqlite")
-    with closing(sqlite3.connect(history)) as database, database:
-        record = b'{"type":"outage","message":"","time":null}'
-        database.execute("INSERT INTO shop_events VALUES (?, 1, 'outage')", [record])
-    books = Books(stored, None)
-    books.order(id=9001)
-    books.add("events", type="outage")
-    books.publish(adds=True)
-    assert order_rows(home, ["events"])["events"][None, None, "outage", ""] == 1
-
-
-@pytest.mark.parametrize("stored", ["v1"], indirect=True)
-def test_orders_with_no_ledger_ask_for_a_fresh_import(stored, connect):
-    orders = connect(server_of("orders", stored / "home"))
-    for tool in ("sales_report", "stock_report"):
-        assert "needs a fresh import" in orders.error(tool)
-    assert orders.call("list_orders", sort="largest", has_refund=False)["orders"][0]["partly_shipped"] is None
-
-
-@pytest.mark.parametrize("stored", ["v1", "v2"], indirect=True)
-def test_a_catalog_of_the_first_format_is_browsed_and_says_what_needs_a_fresh_import(stored, connect):
-    storefront = connect(server_of("storefront", stored / "home"))
-    page = storefront.call("search_products", size="M", sort="price_asc")
-    assert [(hit["variant"]["sku"], hit["price"]) for hit in page["results"]] == [("J-M", "95.00")]
-    for arguments in ({"on_sale": True}, {"sort": "newest"}):
-        assert "needs a fresh import" in storefront.error("search_products", **arguments)
-    assert "needs a fresh import" in storefront.call("search_products", query="stay dry")["note"]
-    link = storefront.call("get_checkout_link", items=[{"sku": "J-S"}])
-    assert link["url"] is None
-    assert "needs a fresh import" in link["note"]

@@ -12,6 +12,9 @@ from counterhand.core.text import counted
 def backup(
     context: typer.Context,
     file: Annotated[Path, typer.Argument(help="Where to write it. An earlier backup there is replaced.")],
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace an earlier backup even if it holds what this one lacks.")
+    ] = False,
     home: Home = None,
 ) -> None:
     """Save what no import can rebuild: settings, keys, shoppers, alerts and the history of orders."""
@@ -21,7 +24,7 @@ def backup(
 
     stop_cleanly_on_sigterm()
     home = shop_home(context, home)
-    saved = back_up(home, load_settings(home), file := file.expanduser().absolute())
+    saved = back_up(home, load_settings(home), file := file.expanduser().absolute(), overwrite=force)
     orders = " the orders," if HISTORY in saved.names else ""
     print(
         f"Saved the settings and keys,{orders} {counted(saved.about.alerts, 'alert')} and "

@@ -50,6 +50,15 @@ def named_columns(written: Sequence[str] | None) -> dict[str, str]:
         raise CounterhandError(f"--column: {error}.") from None
 
 
+def named_outlet(written: str) -> str:
+    from counterhand.settings.fields import outlet_name
+
+    try:
+        return outlet_name(written)
+    except ValueError as error:
+        raise CounterhandError(f"--outlet: {error}.") from None
+
+
 @contextmanager
 def suggesting_this_command(sources: Sequence[str]) -> Iterator[None]:
     """Make an unknown table's error end in the command as it was typed, unless a URL in it may be secret."""

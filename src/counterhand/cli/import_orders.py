@@ -1,5 +1,6 @@
 """`counterhand import orders`."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +15,7 @@ from counterhand.cli.import_options import (
     MappingName,
     breakdown,
     named_columns,
+    named_outlet,
     print_report,
     suggesting_this_command,
 )
@@ -32,7 +34,19 @@ def orders(
         ),
     ],
     add: Annotated[
-        bool, typer.Option("--add", help="Keep the earlier orders. The newer copy of an order wins.")
+        bool, typer.Option("--add", help="Keep the earlier orders. An order that comes again is updated.")
+    ] = False,
+    outlet: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME",
+            help="Where these were sold, such as a second shop or a market.",
+            show_default=False,
+        ),
+    ] = "",
+    recost: Annotated[
+        bool,
+        typer.Option("--recost", help="Give all orders the costs in this product list. It implies --add."),
     ] = False,
     column: Columns = None,
     mapping: MappingName = None,
@@ -51,9 +65,9 @@ def orders(
 ) -> None:
     """Publish the orders, with no customer records."""
     from counterhand.cli.display import progress_bars
-    from counterhand.ingest.pipeline.live.shops import LiveShops
     from counterhand.ingest.pipeline.orders import import_orders
     from counterhand.ingest.pipeline.source import Source
+    from counterhand.settings.live_shops import platform_named
     from counterhand.settings.loading import load_settings
 
     home = shop_home(context, home)
@@ -69,14 +83,17 @@ def orders(
         date_order=dates,
         more=sources[1:],
         columns=named_columns(column),
-        adds=add,
+        adds=add or recost,
+        outlet=named_outlet(outlet),
+        recosts=recost,
     )
-    with (
-        progress_bars() as progress,
-        suggesting_this_command(sources),
-        LiveShops(home, settings, progress) as live,
-    ):
-        done = import_orders(home, live.orders(given), settings, progress)
+    with progress_bars() as progress, suggesting_this_command(sources), ExitStack() as stack:
+        if platform_named(given.location):
+            # The clients of live shops take as long to load as a small import does to run.
+            from counterhand.ingest.pipeline.live.shops import LiveShops
+
+            given = stack.enter_context(LiveShops(home, settings, progress)).orders(given)
+        done = import_orders(home, given, settings, progress)
     statuses, signals = dict(done.statuses.most_common()), dict(done.signals.most_common())
     added, origin = done.orders - done.earlier_orders, f", from {with_article(done.format)}"
     if done.earlier_orders:
@@ -90,6 +107,7 @@ def orders(
         *(["Orders with a problem:", *breakdown(signals)] if signals else ["No order shows a problem."]),
         *done.metadata.data_gaps,
         *done.hints,
+        *(f"This is import {number}, of the outlet {name}." for number, name in done.imports.items()),
         f"The snapshot is labelled {done.metadata.label}: {done.path}",
     ]
     if done.for_shoppers:
@@ -97,6 +115,7 @@ def orders(
     summary = {
         "orders": done.orders,
         "added": added,
+        "imports": list(done.imports),
         "for_shoppers": done.for_shoppers,
         "path": str(done.path),
         **done.metadata.model_dump(mode="json", include={"snapshot_at", "data_as_of", "label", "data_gaps"}),
@@ -106,13 +125,3 @@ def orders(
         "currencies": done.currencies,
     }
     print_report(lines, summary, done.metadata.revision, done.notes, home, as_json=as_json)
-
-
-def undo(context: typer.Context, home: Home = None) -> None:
-    """Go back to the orders as they were before an import dropped or added some."""
-    from counterhand.ingest.pipeline.lost_orders import undo_orders_import
-    from counterhand.settings.loading import load_settings
-
-    home = shop_home(context, home)
-    orders = undo_orders_import(home, load_settings(home))
-    print(f"Serving {counted(orders, 'order')} again. Run this once more to change back.")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from counterhand.cli import import_orders
+from counterhand.cli import import_history, import_orders
 from counterhand.cli.import_options import (
     Columns,
     Currency,
@@ -28,7 +28,10 @@ app = typer.Typer(
     callback=stop_cleanly_on_sigterm,
 )
 app.command()(import_orders.orders)
-app.command()(import_orders.undo)
+app.command("list")(import_history.list_imports)
+app.command()(import_history.remove)
+app.command()(import_history.undo)
+app.command()(import_history.rebuild)
 
 
 @app.command()
@@ -66,6 +69,7 @@ def products(
     from counterhand.snapshots.catalog.model import StockStatus
 
     home = shop_home(context, home)
+    import_history.repair_orders_too(home)
     settings = load_settings(home)
     given = Source(
         sources[0],
@@ -138,6 +142,7 @@ def services(
     from counterhand.ingest.pipeline.source import Source
 
     home = shop_home(context, home)
+    import_history.repair_orders_too(home)
     report = import_services(home, Source(file, encoding=encoding))
     lines = [f"Published {counted(report.published, 'service')} of {report.business}."]
     if report.hidden:
@@ -165,6 +170,7 @@ def pages(
     from counterhand.ingest.pipeline.source import Source
 
     home = shop_home(context, home)
+    import_history.repair_orders_too(home)
     report = import_pages(home, Source(folder, encoding=encoding))
     lines = [f"Published {counted(len(report.names), 'page')}: {comma_list(report.names, 20)}."]
     if report.drafts:

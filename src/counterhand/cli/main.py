@@ -20,6 +20,7 @@ from counterhand.cli import (
     demo,
     deploy,
     evaluate,
+    forget,
     generate,
     imports,
     init,
@@ -69,6 +70,7 @@ app.command()(run.run)
 app.command()(deploy.deploy)
 app.command()(backup.backup)
 app.command()(backup.restore)
+app.command()(forget.forget)
 app.command()(rotate_keys.rotate_keys)
 app.add_typer(alerts.app, name="alerts")
 app.command()(report.report)

@@ -81,4 +81,8 @@ def given_home(context: typer.Context, home: Path | None) -> Path | None:
 
 
 def shop_home(context: typer.Context, home: Path | None) -> Path:
-    return find_home(given_home(context, home))
+    """Return the home, in today's formats."""
+    from counterhand.cli.upgrading import upgrade_if_needed
+
+    upgrade_if_needed(found := find_home(given_home(context, home)))
+    return found

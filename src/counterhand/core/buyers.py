@@ -20,7 +20,11 @@ class BuyerKey:
         """`customer` is an email address, its SHA-256 as a mapping may return it, a phone or an ID."""
         if (text := lookup_key(customer)) in _NO_CUSTOMER:
             return None
-        digest = bytes.fromhex(text) if _SHA256.fullmatch(text) else hashlib.sha256(text.encode()).digest()
+        digest = (
+            bytes.fromhex(text)
+            if len(text) == 64 and _SHA256.fullmatch(text)
+            else hashlib.sha256(text.encode()).digest()
+        )
         return int.from_bytes(hashlib.blake2b(digest, key=self.secret, digest_size=8).digest(), signed=True)
 
     def hash_of_email(self, customer: str) -> int | None:

@@ -60,6 +60,12 @@ def smallest_unit(currency: str) -> Decimal:
     return Decimal(1).scaleb(-currency_digits(currency))
 
 
+@cache
+def currency_scale(currency: str) -> Decimal:
+    """Return how many of the currency's smallest unit make one."""
+    return Decimal(10 ** currency_digits(currency))
+
+
 def round_to_currency(amount: Decimal, currency: str) -> Decimal:
     return amount.quantize(smallest_unit(currency), ROUND_HALF_UP)
 

@@ -10,13 +10,7 @@ from counterhand.core.errors import CounterhandError
 
 def write_private(path: Path, content: bytes, mode: int = 0o600) -> None:
     """If `path` is a symlink, its target is replaced and the link is kept."""
-    target = path.resolve()
-    if target.exists() and not target.is_file():
-        raise CounterhandError(f"{path} is not a file, so it cannot be replaced by one.")
-    # Create each folder separately, since `parents=True` applies the mode only to the last.
-    for folder in reversed(target.parents):
-        if not folder.exists():
-            folder.mkdir(mode=0o700, exist_ok=True)
+    target = _writable_target(path)
     name = ""
     try:
         descriptor, name = tempfile.mkstemp(".part", f".{target.name}.", target.parent)
@@ -31,6 +25,30 @@ def write_private(path: Path, content: bytes, mode: int = 0o600) -> None:
     finally:
         if name:
             Path(name).unlink(missing_ok=True)
+
+
+def move_private(source: Path, path: Path) -> None:
+    """Like `write_private`, for a file that is written already. A kill leaves no part of it beside `path`."""
+    target = _writable_target(path)
+    source.chmod(0o600)
+    with source.open("rb+") as file:
+        os.fsync(file.fileno())
+    try:
+        source.replace(target)
+    except OSError:
+        # The target is on another file system.
+        write_private(path, source.read_bytes())
+
+
+def _writable_target(path: Path) -> Path:
+    target = path.resolve()
+    if target.exists() and not target.is_file():
+        raise CounterhandError(f"{path} is not a file, so it cannot be replaced by one.")
+    # Create each folder separately, since `parents=True` applies the mode only to the last.
+    for folder in reversed(target.parents):
+        if not folder.exists():
+            folder.mkdir(mode=0o700, exist_ok=True)
+    return target
 
 
 def link_or_copy(source: Path, target: Path) -> None:

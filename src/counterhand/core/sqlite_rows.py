@@ -12,14 +12,20 @@ sqlite3.register_adapter(type(None), lambda _: None)
 
 
 def insert_rows(database: sqlite3.Connection, table: str, rows: Sequence[Sequence[object]]) -> None:
-    """`table` may be followed by its columns. Many rows in a statement are quicker than one in each."""
-    if not rows:
-        return
-    size, values = _ROWS_IN_A_STATEMENT, f"(?{', ?' * (len(rows[0]) - 1)})"
-    whole = len(rows) - len(rows) % size
-    if whole:
-        database.executemany(
-            f"INSERT INTO {table} VALUES {', '.join([values] * size)}",
-            (tuple(chain.from_iterable(rows[at : at + size])) for at in range(0, whole, size)),
-        )
-    database.executemany(f"INSERT INTO {table} VALUES {values}", rows[whole:])
+    """`table` may be followed by its columns."""
+    if rows:
+        insert_values(database, table, len(rows[0]), list(chain.from_iterable(rows)))
+
+
+def insert_values(database: sqlite3.Connection, table: str, columns: int, values: Sequence[object]) -> int:
+    """Insert rows that are laid end to end, and return how many. Many in a statement are quicker than one."""
+    row = f"(?{', ?' * (columns - 1)})"
+    done = 0
+    for rows in (_ROWS_IN_A_STATEMENT, 1):
+        size = rows * columns
+        end = len(values) - (len(values) - done) % size
+        if end > done:
+            statements = (values[at : at + size] for at in range(done, end, size))
+            database.executemany(f"INSERT INTO {table} VALUES {', '.join([row] * rows)}", statements)
+        done = end
+    return len(values) // columns

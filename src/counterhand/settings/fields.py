@@ -5,6 +5,7 @@ import re
 from typing import Annotated, get_args
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -13,7 +14,7 @@ from pydantic import (
 from pydantic.fields import FieldInfo
 from pydantic_settings import NoDecode
 
-from counterhand.core.text import quoted
+from counterhand.core.text import lookup_key, quoted
 
 
 class Section(BaseModel):
@@ -78,3 +79,14 @@ def is_secret(field: FieldInfo) -> bool:
 
 def _has_secret(annotation: object) -> bool:
     return annotation in (SecretStr, _MayHoldSecret) or any(map(_has_secret, get_args(annotation)))
+
+
+def outlet_name(text: str) -> str:
+    """Outlets are named in lower case, so that `Market` and `market` are one."""
+    name = lookup_key(text)
+    if name and not re.fullmatch(r"\w[\w .&'-]{0,39}", name):
+        raise ValueError("an outlet's name has up to 40 letters, digits, spaces and hyphens")
+    return name
+
+
+OutletName = Annotated[str, AfterValidator(outlet_name)]

@@ -111,7 +111,13 @@ def load_settings(home: Path, *, strict_section: str = "") -> Settings:
 
 def _unknown_variables() -> Iterator[tuple[str, str]]:
     """A typo could otherwise make a replica silently store its alerts in a local file."""
-    known = {"home", "debug", *Settings.model_fields, *(f"{s}__{key}" for s, key, _ in every_setting())}
+    known = {
+        "home",
+        "debug",
+        "converted",
+        *Settings.model_fields,
+        *(f"{s}__{key}" for s, key, _ in every_setting()),
+    }
     for variable in os.environ:
         name = variable.lower().removeprefix("counterhand_")
         if name != variable.lower() and name not in known:

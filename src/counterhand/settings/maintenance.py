@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field, SecretStr, field_validator
 
 from counterhand.core.notation import DateOrder, DecimalMark
-from counterhand.settings.fields import ColumnNames, NameList, Section
+from counterhand.settings.fields import ColumnNames, NameList, OutletName, Section
 
 _ANY_CASE = BeforeValidator(lambda value: str(value).strip().lower())
 
@@ -44,6 +44,7 @@ class SourcesSettings(Section):
     add_orders: bool = Field(
         False, description="true keeps the earlier orders, as --add. A linked shop always does."
     )
+    orders_outlet: OutletName = Field("", description="Where those orders were sold, as --outlet.")
     order_columns: ColumnNames = Field(
         {},
         description="For orders in a sheet of your own.",

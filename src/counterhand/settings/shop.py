@@ -134,7 +134,7 @@ class OrdersSettings(Section):
         5, ge=1, le=365, description="A parcel with no update for this long is stuck. Applied at import."
     )
     keep_comments: bool = Field(
-        True, description="false drops customers' comments, which can hold names. Applied at import."
+        True, description="false drops comments, notes and all other typed text. Applied at import."
     )
     stale_after_hours: float = Field(
         24, ge=0, allow_inf_nan=False, description="Results warn of data older than this. 0 turns it off."

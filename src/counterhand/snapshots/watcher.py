@@ -10,7 +10,7 @@ from typing import Generic, Protocol, TypeVar
 from counterhand.core.errors import CounterhandError, UnavailableError
 from counterhand.core.text import comma_list
 from counterhand.snapshots.checksums import FileStats, damaged_files, file_stats
-from counterhand.snapshots.manifest import MANIFEST_FILE, Manifest, SnapshotKind
+from counterhand.snapshots.manifest import MANIFEST_FILE, Manifest, SnapshotKind, converted_snapshot
 
 # A snapshot that does not open may be one that is still being copied in.
 _TRY_AGAIN_SECONDS = 10
@@ -50,7 +50,7 @@ class Watcher(Generic[T]):
     """Gives each call the newest snapshot that is intact and can be opened."""
 
     def __init__(self, home: Path, kind: SnapshotKind, open_folder: Callable[[Path, Manifest], T]) -> None:
-        self._kind = kind
+        self._home, self._kind = home, kind
         self._root = kind.root(home)
         self._manifest_path = self._root / MANIFEST_FILE
         self._open_folder = open_folder
@@ -64,7 +64,7 @@ class Watcher(Generic[T]):
         state = "cannot be read" if self._refused else "has not been published yet"
         raise UnavailableError(
             f"This shop's {self._kind.name} snapshot {state}, so no call can be answered from it. "
-            f"The owner has to run: {self._kind.command}"
+            f"The owner has to run: {self._kind.cure(self._home)}"
         )
 
     def current_if_any(self) -> tuple[Manifest, T] | None:
@@ -106,8 +106,12 @@ class Watcher(Generic[T]):
         if manifest.format_version > self._kind.format_version:
             raise CounterhandError("a newer Counterhand wrote it. Upgrade this one.")
         folder = self._root / manifest.folder
+        if manifest.format_version < self._kind.format_version:
+            folder, manifest = converted_snapshot(self._kind, manifest.folder)
         paths = [str(folder / name) for name in manifest.files]
         stats = file_stats(paths)
         if damaged := damaged_files(folder, manifest.files):
-            raise CounterhandError(f"it is damaged in {comma_list(damaged, 3)}. Import it again.")
+            raise CounterhandError(
+                f"it is damaged in {comma_list(damaged, 3)}. Run: {self._kind.cure(self._home)}"
+            )
         return _OpenSnapshot(manifest_bytes, manifest, self._open_folder(folder, manifest), paths, stats)

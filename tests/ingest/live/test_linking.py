@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from counterhand.cli.upgrading import upgrade_if_needed
 from counterhand.core.errors import CounterhandError
 from counterhand.ingest.pipeline.live.credentials import with_address
 from counterhand.ingest.pipeline.live.linking import link_shop
@@ -12,6 +13,7 @@ from counterhand.owner.sync.rounds import run_round
 from counterhand.settings.loading import Settings, load_settings
 from tests.driving import run
 from tests.ingest.live import shopify_stand_in, woocommerce_stand_in
+from tests.ingest.live.made_up_shop import made_orders
 
 TYPED = f"{shopify_stand_in.CLIENT_ID}\n{shopify_stand_in.SECRET}\n"
 WOOCOMMERCE_SECRETS = {"key": woocommerce_stand_in.KEY, "secret": woocommerce_stand_in.SECRET}
@@ -103,7 +105,8 @@ def test_secrets_go_only_to_the_shop_and_only_over_https(platform, written, addr
 
 def test_a_live_shop_never_drops_the_orders_of_an_earlier_release(woocommerce, books):
     shutil.copytree(Path(__file__).parents[2] / "stored/v1/home/snapshots", woocommerce.home / "snapshots")
-    before = books.summary()["orders_count"]
-    assert woocommerce.round(force=True)[1] == "failed"
-    assert "counterhand import orders woocommerce" in woocommerce.orders.message
-    assert books.summary()["orders_count"] == before
+    upgrade_if_needed(woocommerce.home)
+    assert books.summary()["orders_count"] == 40
+    woocommerce.open(made_orders(3))
+    woocommerce.published(force=True)
+    assert books.summary()["orders_count"] == 43

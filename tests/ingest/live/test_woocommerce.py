@@ -106,7 +106,7 @@ def test_an_order_from_the_database_is_replaced_though_a_plugin_renumbers_it(woo
     order["number"] = "INV-7"
     books.order(id=1001, created_at=order["date_created_gmt"])
     books.order(id=77)
-    books.publish()
+    books.publish(outlet="woocommerce")
     woocommerce.published()
     assert sorted(books.listed()) == ["77", "INV-7"]
     assert "from a shop database, are kept beside" in str(woocommerce.orders.warnings)

@@ -2,7 +2,6 @@
 
 import io
 import os
-import sqlite3
 import zipfile
 from contextlib import closing
 
@@ -10,8 +9,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from counterhand.ingest.orders.history.files import open_published
-from counterhand.ingest.pipeline.history import served_history
+from counterhand.ingest.history.file import history_path, open_checked
 from tests.driving import home_bytes, rounds, run
 from tests.exports import product, shopify
 from tests.ingest.sources.shopify.order_exports import CANCELLED, PRODUCTS, export, line, order, transactions
@@ -52,10 +50,11 @@ def test_what_cannot_be_undone_counts_before_a_files_time(books, later):
 def test_another_order_with_a_known_id_refuses_the_file(books):
     add(books, order(1))
     other = order(1, Created_at="2025-01-01 10:00:00 +0000", Total="3.00", Lineitem_name="Pen")
-    assert "another order of 2026-06-14 has that ID" in books.refusal(
+    assert "has another day than the order with that ID in import 1" in books.refusal(
         books.file("b.csv", export(other, order(2))), adds=True
     )
-    assert (books.listed(), len(list((books.home / "history").glob("*.sqlite")))) == (["1"], 1)
+    assert books.listed() == ["1"]
+    assert {path.name for path in (books.home / "history").iterdir()} == {"customer.key", "orders.sqlite"}
 
 
 def test_returning_customers_span_the_parts_by_a_keyed_hash(books, tmp_path):
@@ -65,8 +64,8 @@ def test_returning_customers_span_the_parts_by_a_keyed_hash(books, tmp_path):
     assert b"canary" not in home_bytes(books.home).lower()
 
     def hashes(home):
-        query = "SELECT json_extract(CAST(record AS TEXT), '$.customer') FROM whole_orders"
-        with closing(open_published(served_history(home))) as history:
+        query = "SELECT json_extract(CAST(record AS TEXT), '$.customer') FROM copies"
+        with closing(open_checked(history_path(home))) as history:
             return set(history.execute(query))
 
     own, books.home = hashes(books.home), tmp_path / "another"
@@ -105,22 +104,6 @@ def test_comments_leave_the_history_once_they_are_turned_off(books):
     books.settings["orders"] = {"keep_comments": False}
     add(books, order(1), name="a.csv")
     assert b"Canary" not in home_bytes(books.home)
-
-
-@pytest.mark.parametrize(
-    ("damage", "cause"),
-    [
-        ("PRAGMA user_version = 3", "newer Counterhand"),
-        ("UPDATE orders SET record = '{'", "is damaged"),
-        ("DELETE FROM orders", "would be lost"),
-    ],
-)
-def test_a_history_that_cannot_be_used_loses_no_order(books, damage, cause):
-    add(books, order(1))
-    with closing(sqlite3.connect(next((books.home / "history").glob("*.sqlite")))) as history, history:
-        history.execute(damage)
-    assert cause in books.refusal(books.file("b.csv", export(order(2))), adds=True)
-    assert books.listed() == ["1"]
 
 
 def test_a_zip_of_shopifys_exports_is_sorted_out_by_content(books):

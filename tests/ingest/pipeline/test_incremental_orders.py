@@ -7,9 +7,8 @@ from contextlib import closing
 
 import pytest
 
-from counterhand.core.errors import CounterhandError
-from counterhand.ingest.orders.history import build_state
-from counterhand.ingest.pipeline.lost_orders import undo_orders_import
+from counterhand.ingest.history import building
+from counterhand.ingest.pipeline.order_history import undo_last_change
 from counterhand.settings.loading import Settings
 from tests.driving import home_bytes, rounds, use_workers
 from tests.orders_shop import MUG, SOLD_OUT, TEA, Books, ago
@@ -104,21 +103,16 @@ def added(books):
     return lambda: shop.publish(books, [99], adds=True).redone
 
 
-def test_an_addition_shares_the_earlier_records_and_leaves_the_earlier_snapshot_as_it_was(books, added):
-    before = orders_path(books.home).read_bytes(), orders_path(books.home)
+def test_an_addition_redoes_only_its_own_orders(books, added):
     assert added() == 1
-    assert before[1].read_bytes() == before[0]
-    assert len({path.stat().st_ino for path in (books.home / "history").glob("*.records")}) == 1
 
 
-@pytest.mark.parametrize("change", ["setting", "category", "code", "damage"])
+@pytest.mark.parametrize("change", ["setting", "code", "damage"])
 def test_every_order_is_redone_if_the_earlier_rows_may_be_wrong(books, added, change, monkeypatch):
     if change == "setting":
         books.settings["orders"] = {"stuck_after_days": 2}
-    elif change == "category":
-        books.rows["products"][0]["category"] = "Cups"
     elif change == "code":
-        monkeypatch.setattr(build_state, "code_version", lambda: "later")
+        monkeypatch.setattr(building, "code_version", lambda: "later")
     else:
         with closing(sqlite3.connect(orders_path(books.home))) as snapshot, snapshot:
             snapshot.execute("UPDATE order_rows SET total = 1")
@@ -133,7 +127,7 @@ def test_added_orders_that_are_all_foreign_leave_the_products_in_the_shops_curre
     assert books.publish(adds=True).metadata.currency == "USD"
 
 
-def test_comments_that_are_no_longer_wanted_leave_the_shared_records(books):
+def test_comments_that_are_no_longer_wanted_leave_the_earlier_copies_too(books):
     books.one(events=[("comment", "Canary called")])
     books.rows["events"][0].update(type="payment", message="Paid")
     books.publish(adds=True)
@@ -148,20 +142,7 @@ def test_turning_off_what_no_order_has_leaves_the_addition_to_be_undone(books, a
     books.publish()
     books.settings["shoppers"] = {"order_status": False}
     added()
-    assert undo_orders_import(books.home, Settings(**books.settings)) == 30
-
-
-def test_a_lost_file_of_records_is_noticed_at_the_next_addition(books):
-    books.one()
-    next((books.home / "history").glob("*.records")).unlink()
-    assert "is damaged" in books.refusal(adds=True)
-
-
-def test_a_damaged_record_is_noticed_at_the_next_addition(books, added):
-    path = next((books.home / "history").glob("*.records"))
-    path.write_bytes(path.read_bytes().replace(b'"status"', b"????????", 1))
-    with pytest.raises(CounterhandError, match="is damaged"):
-        added()
+    assert undo_last_change(books.home, Settings(**books.settings)) == 30
 
 
 def test_worker_processes_give_what_one_process_gives(books, monkeypatch):

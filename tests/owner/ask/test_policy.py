@@ -15,7 +15,7 @@ REMOTE = {"remote_host": "https://cloud.test:443", "remote_model": "large"}
 
 @pytest.fixture
 def private(books):
-    books.order(events=[("comment", "canary")])
+    books.order(events=[("comment", "private words")])
     books.publish()
     return books
 
@@ -24,7 +24,7 @@ def private(books):
 def demo(books, demo_home):
     """A home that serves the demo's orders until `publish` is called."""
     shutil.copytree(demo_home / "snapshots" / "orders", books.home / "snapshots" / "orders")
-    books.order(id=4242, events=[("comment", "canary")])
+    books.order(id=4242, events=[("comment", "private words")])
     return books
 
 
@@ -82,7 +82,7 @@ def test_private_orders_go_straight_to_an_own_machine_pinned_to_local_models(pri
     settings = model.settings(base_url=f"http://{host}:{model.server_port}", own_hosts=["gpu.test"])
     with about(private, settings) as conversation:
         assert conversation.ask("Why?").data_label == "private"
-    assert "canary" in model.last_told()
+    assert "private words" in model.last_told()
     assert [chat["model"] for chat in model.chats] == ["qwen3:4b-instruct:local"] * 2
     assert proxy.requests == []
 

@@ -9,7 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from counterhand.cli.upgrading import upgrade_if_needed
 from counterhand.core.errors import CounterhandError
+from counterhand.owner.backup.contents import HISTORY
 from counterhand.owner.backup.restoring import restore
 from counterhand.owner.backup.saving import back_up
 from counterhand.settings.loading import Settings, load_settings
@@ -38,7 +40,8 @@ def restored(home, file, **options):
 @pytest.fixture
 def saved(tmp_path):
     """A backup of the stored home that has a history of orders and an alert."""
-    home = shutil.copytree(STORED / "v4" / "home", tmp_path / "old")
+    home = shutil.copytree(STORED / "v5" / "home", tmp_path / "old")
+    upgrade_if_needed(home)
     (home / "templates").mkdir()
     (home / "templates" / "restock.txt").write_text("Ours")
     (home / "orders_export.csv").write_text("canary")
@@ -146,7 +149,7 @@ def test_a_bad_backup_changes_nothing(saved, tmp_path, fault):
         saved.write_bytes(whole[:-50] if fault == "cut short" else whole[:3000] + b"flip" + whole[3004:])
     else:
         with zipfile.ZipFile(saved, "w", zipfile.ZIP_DEFLATED) as archive:
-            about = {"format_version": 1 + (fault == "newer"), "created_at": "2026-01-01T00:00:00Z"}
+            about = {"format_version": 2 + (fault == "newer"), "created_at": "2026-01-01T00:00:00Z"}
             archive.writestr("counterhand-backup.json", json.dumps(about))
             archive.writestr(*(("a.toml", bytes(51_000_000)) if fault == "bomb" else (fault, "")))
     with pytest.raises(CounterhandError, match=r"damaged|no backup has|newer Counterhand"):
@@ -155,21 +158,20 @@ def test_a_bad_backup_changes_nothing(saved, tmp_path, fault):
     assert not list(tmp_path.glob("escape*"))
 
 
-def test_restored_orders_keep_their_revision(tmp_path):
-    home = STORED / "v5" / "home"
-    restored(tmp_path / "new", home.with_name("shop.backup"))
-    assert served_manifest(tmp_path / "new", ORDERS).revision == served_manifest(home, ORDERS).revision
+def test_restored_orders_keep_their_revision(saved, tmp_path):
+    restored(tmp_path / "new", saved)
+    assert len({served_manifest(tmp_path / name, ORDERS).revision for name in ("old", "new")}) == 1
 
 
 @pytest.mark.parametrize("is_lost", [True, False])
-def test_a_damaged_history_does_not_replace_a_good_backup(tmp_path, is_lost):
-    home, file = shutil.copytree(STORED / "v5" / "home", tmp_path / "home"), tmp_path / "shop.backup"
-    back_up(home, load_settings(home), file)
-    for records in home.glob("history/*.records"):
-        if is_lost:
-            records.unlink()
-        else:
-            records.write_bytes(records.read_bytes().replace(b'"status"', b'"xxxxxx"'))
-    with pytest.raises(CounterhandError, match="No backup was made"):
-        back_up(home, load_settings(home), file)
-    assert restored(tmp_path / "new", file).orders == 40
+def test_a_lost_or_damaged_history_does_not_replace_a_good_backup(saved, tmp_path, is_lost):
+    home = tmp_path / "old"
+    if is_lost:
+        (home / HISTORY).unlink()
+    else:
+        (home / HISTORY).write_bytes(
+            (home / HISTORY).read_bytes().replace(b'"quantity":"1', b'"quantity":"9', 1)
+        )
+    with pytest.raises(CounterhandError, match="holds 40 orders" if is_lost else "is damaged"):
+        back_up(home, load_settings(home), saved)
+    assert restored(tmp_path / "new", saved).orders == 40

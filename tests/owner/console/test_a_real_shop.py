@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from counterhand.owner.report.audit_log import read_calls
 from counterhand.serve.orders import server as orders_server
 from counterhand.settings.loading import load_settings
-from counterhand.snapshots.orders.analytics.blocks import NONE
+from counterhand.snapshots.orders.model import NONE
 from tests.driving import audit_records, home_bytes
 from tests.owner.console.driving import dollars
 

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -157,10 +158,17 @@ def test_a_mistyped_source_stops_sync(shop):
     assert "Is it sources.products?" in done.stderr
 
 
-def test_a_snapshot_of_an_earlier_format_is_made_anew(syncing, books):
+def test_a_round_builds_a_lost_orders_snapshot_again_from_all_imports(syncing, books):
     syncing.step(orders=books.file("orders.csv", export(order(1))))
-    (manifest := ORDERS.root(syncing.home) / "current.json").write_text(
-        syncing.manifest(ORDERS).model_copy(update={"format_version": 1}).model_dump_json()
-    )
-    assert syncing.step().state == "published"
-    assert json.loads(manifest.read_text())["format_version"] == ORDERS.format_version
+    books.publish(books.file("more.csv", export(order(2))), adds=True)
+    shutil.rmtree(syncing.home / "snapshots")
+    syncing.step()
+    assert sorted(books.listed()) == ["1", "2"]
+
+
+def test_a_changed_source_replaces_only_its_own_orders(syncing, books):
+    books.publish(books.file("by hand.csv", export(order(1), order(2))))
+    books.publish(books.file("older.csv", export(order(9))), adds=True)
+    for numbers in ((1, 2, 3), (1, 3, 4, 5)):
+        syncing.step(orders=books.file("orders.csv", export(*map(order, numbers))))
+        assert sorted(books.listed()) == sorted(map(str, (*numbers, 9)))

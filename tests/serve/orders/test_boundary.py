@@ -106,7 +106,7 @@ def test_a_file_that_is_not_our_snapshot_is_refused_with_the_command(books, name
     assert refused.returncode == 1
     assert refused.stdout == ""
     assert refused.stderr.count("\n") == 1
-    assert "counterhand import orders" in refused.stderr
+    assert f"counterhand import {'rebuild' if name == 'cut.db' else 'orders'}" in refused.stderr
     assert sorted(books.folder.iterdir()) == before
 
 
@@ -117,8 +117,8 @@ def test_a_shops_database_put_in_a_snapshots_place_is_not_served(books):
     assert named.call("summary_stats")["orders_count"] == 1
     for path in (copy, books.report.path):
         shutil.copyfile(books.database(), path)
-    for server in (named, books.serve()):
-        assert "counterhand import orders" in server.error("summary_stats")
+    assert "no longer an orders snapshot" in named.error("summary_stats")
+    assert "counterhand import rebuild" in books.serve().error("summary_stats")
 
 
 def test_stderr_says_which_file_was_opened_and_its_label(books):

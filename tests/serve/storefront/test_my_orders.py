@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from counterhand.ingest.pipeline.lost_orders import undo_orders_import
+from counterhand.ingest.pipeline.order_history import undo_last_change
 from counterhand.ingest.pipeline.order_status import follow_order_status_setting
 from counterhand.ingest.pipeline.orders import import_orders
 from counterhand.ingest.pipeline.source import Source
@@ -75,7 +75,7 @@ def test_it_follows_imports_additions_and_undo(alerts, publish):
     result = ann.call("list_my_orders")
     assert (len(result["orders"]), result["matched_count"], result["truncated"]) == (20, 27, True)
     assert "3 days old" in result["warnings"][0]
-    undo_orders_import(alerts.home, ON)
+    undo_last_change(alerts.home, ON)
     assert ids(ann) == ["3", "1"]
     assert "No order was found" in alerts.shopper("zed").call("list_my_orders")["note"]
     assert "no verified email" in alerts.shopper(email="").error("list_my_orders")
@@ -96,7 +96,7 @@ def test_an_order_from_an_older_export_is_called_old_and_one_with_no_address_is_
     assert result["warnings"] == ["The shop's record of order 2 is 40 days old. It may have moved since."]
     assert "ask the shop about a missing one" in result["note"]
     (alerts.home / "history" / "customer.key").unlink()
-    undo_orders_import(alerts.home, ON)
+    undo_last_change(alerts.home, ON)
     assert "cannot look orders up" in alerts.shopper("bob").error("list_my_orders")
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 
 from msgspec import Struct, json, msgpack
@@ -47,10 +48,15 @@ BATCH = msgpack.Decoder(Batch)
 
 def make_batch(language_code: str, tasks: bytes) -> bytes:
     """Both are MessagePack, which is several times quicker than pickling them."""
+    products = ((task.number, _product(task)) for task in _TASKS.decode(tasks))
+    return msgpack.encode(batch_of(language_code, products))
+
+
+def batch_of(language_code: str, products: Iterable[tuple[int, Product]]) -> Batch:
+    """Each product comes after its number, and has no offers."""
     language, words, origins = shared_language(language_code), WordCounts(), Counter[str]()
     batch = Batch([], [], [], [], words.products, words.prominent, origins, has_urls=False)
-    for task in _TASKS.decode(tasks):
-        number, product = task.number, _product(task)
+    for number, product in products:
         batch.records.append((number, json.encode(product).decode()))
         batch.names += _names(number, product)
         if product.is_searchable:
@@ -59,7 +65,7 @@ def make_batch(language_code: str, tasks: bytes) -> bytes:
         if product.image_url:
             origins.update(_image_origins(product))
         batch.has_urls |= bool(product.url)
-    return msgpack.encode(batch)
+    return batch
 
 
 def _product(task: Task) -> Product:

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import msgpack
 
 from counterhand.ingest.catalog.listing import Listing
-from counterhand.ingest.catalog.spool import Spool
+from counterhand.ingest.formats.spool import Spool
 
 # A reader packs its listings once it has this many. Below that, the memory is cheaper than the time.
 MAX_UNPACKED = 150_000

@@ -11,9 +11,9 @@ from counterhand.core.text import quoted
 from counterhand.ingest.catalog.listing import UNREADABLE, Listing
 from counterhand.ingest.catalog.offers import offer_of
 from counterhand.ingest.catalog.product_text import PRODUCT_TEXT, ProductText, VariantText
-from counterhand.ingest.catalog.spool import Spool
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.markup import plain_line
+from counterhand.ingest.formats.spool import Spool
 from counterhand.snapshots.catalog.model import StockStatus
 
 DIGEST_BYTES = 16

@@ -3,7 +3,7 @@
 import hashlib
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -16,7 +16,7 @@ from counterhand.core.parallel import batched, map_batches
 from counterhand.core.progress import Progress
 from counterhand.core.sqlite_rows import insert_rows
 from counterhand.core.text import clean_line, lookup_key
-from counterhand.ingest.catalog.batches import BATCH, Task, make_batch
+from counterhand.ingest.catalog.batches import BATCH, Batch, Task, make_batch
 from counterhand.ingest.catalog.import_cache import WrittenText
 from counterhand.ingest.catalog.indexer import WordCounts
 from counterhand.ingest.catalog.references import Names, References, assign_references
@@ -37,21 +37,63 @@ def write_catalog(folder: Path, selection: Selection, language: str, progress: P
     references, cart = _named(selection)
     published = [each for at in references if (each := selection.listings[at])]
     shop = (selection.currency, language, cart.platform.value if cart else "", cart.shop_url if cart else "")
+    tasks = map(msgpack.encode, batched(_tasks(selection, published, references)))
+    batches = map(BATCH.decode, map_batches(partial(make_batch, language), tasks, len(published)))
+    digest, unsearchable, has_urls = write_batches(
+        folder,
+        shop,
+        batches,
+        lambda number: selection.offers(published[number - 1]),
+        len(published),
+        progress,
+    )
+    numbers = [0] * len(selection.listings)
+    for number, at in enumerate(references, 1):
+        numbers[at] = number
+    groups = {
+        at: selection.published_members(each)
+        for at, each in enumerate(selection.listings)
+        if each and each.members
+    }
+    return WrittenText(
+        digest=digest,
+        currency=selection.currency,
+        listing_digests=bytes(selection.digests),
+        numbers=numbers,
+        grouped={numbers[at] for group, members in groups.items() for at in (group, *members)},
+        hidden=dict(selection.hidden),
+        unsearchable=unsearchable,
+        has_urls=has_urls,
+        cart=cart,
+    )
+
+
+def write_batches(
+    folder: Path,
+    shop: Sequence[str],
+    batches: Iterable[Batch],
+    offers_of: Callable[[int], bytes],
+    count: int,
+    progress: Progress,
+) -> tuple[bytes, int, bool]:
+    """Return a digest of the text, how many products are kept out of search, and whether any has a link.
+
+    `shop` is the row of that table, and `offers_of` gives the offers of the product with a number.
+    """
     digest = hashlib.sha256(f"{' '.join(shop).strip()}\n".encode())
     words, origins, has_urls, unsearchable = WordCounts(), Counter[str](), False, 0
-    tasks = map(msgpack.encode, batched(_tasks(selection, published, references)))
     (folder / storage.INDEX_FOLDER).mkdir()
     index = Index(storage.index_schema(), str(folder / storage.INDEX_FOLDER))
     index.config_reader("manual")
     with (
         closing(_new_database(folder / storage.DATABASE_FILE, storage.TABLES)) as database,
         closing(_new_database(folder / storage.OFFERS_FILE, storage.OFFERS_TABLE)) as offers_database,
-        closing(OfferWriter(folder, shared_language(language))) as arrays,
+        closing(OfferWriter(folder, shared_language(shop[1]))) as arrays,
         # A single thread keeps products in the given order, so the same products give the same index.
         index.writer(num_threads=1) as writer,
     ):
-        for batch in map(BATCH.decode, map_batches(partial(make_batch, language), tasks, len(published))):
-            offers = [(number, selection.offers(published[number - 1])) for number, _ in batch.records]
+        for batch in batches:
+            offers = [(number, offers_of(number)) for number, _ in batch.records]
             for entry in batch.entries:
                 writer.add_document(entry.document())
             for labels, (_, record) in zip(batch.labels, offers, strict=True):
@@ -65,32 +107,14 @@ def write_catalog(folder: Path, selection: Selection, language: str, progress: P
             origins.update(batch.origins)
             has_urls |= batch.has_urls
             unsearchable += len(batch.records) - len(batch.entries)
-            progress("Indexing", offers[-1][0], len(published))
+            progress("Indexing", offers[-1][0], count)
         arrays.finish()
         insert_rows(database, "shop", [shop])
         insert_rows(database, "words", words.rows())
         insert_rows(database, "image_origins", list(origins.items()))
         database.commit()
         offers_database.commit()
-    numbers = [0] * len(selection.listings)
-    for number, at in enumerate(references, 1):
-        numbers[at] = number
-    groups = {
-        at: selection.published_members(each)
-        for at, each in enumerate(selection.listings)
-        if each and each.members
-    }
-    return WrittenText(
-        digest=digest.digest(),
-        currency=selection.currency,
-        listing_digests=bytes(selection.digests),
-        numbers=numbers,
-        grouped={numbers[at] for group, members in groups.items() for at in (group, *members)},
-        hidden=dict(selection.hidden),
-        unsearchable=unsearchable,
-        has_urls=has_urls,
-        cart=cart,
-    )
+    return digest.digest(), unsearchable, has_urls
 
 
 def _named(selection: Selection) -> _Named:

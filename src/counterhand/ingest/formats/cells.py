@@ -10,6 +10,7 @@ from counterhand.core.errors import BadValueError
 from counterhand.core.text import clean_line, lookup_key, quoted_cell
 from counterhand.core.weight import Unit
 from counterhand.ingest.formats.context import ImportContext
+from counterhand.ingest.formats.dates import is_day
 from counterhand.ingest.formats.flags import FLAGS
 from counterhand.ingest.formats.numbers import LARGEST_AMOUNT, unambiguous_text
 
@@ -103,6 +104,15 @@ class CellReader:
             return None
         text = str(cell).strip()
         return None if text.startswith("0000-00-00") else self.dates.start(text, place)
+
+    def time_or_day(self, cell: Cell, place: str) -> datetime | None:
+        """Like `time`, but a day with no time is returned without a zone."""
+        if isinstance(cell, str) and ":" in cell and not cell.lstrip().startswith("0000-00-00"):
+            return self.dates.start(cell.strip(), place)
+        if cell is None or not (text := str(cell).strip()) or text.startswith("0000-00-00"):
+            return None
+        written = self.dates.as_written(text, place)
+        return written if is_day(written) else self.time(cell, place)
 
 
 def _texts(cells: Iterable[Cell]) -> Iterable[str]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from datetime import UTC, date, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import cached_property
 
 from dateutil import parser
@@ -36,6 +36,11 @@ def looks_like_a_date(text: str) -> bool:
     return bool(_STARTS_AS_A_DATE.match(text))
 
 
+def is_day(written: datetime) -> bool:
+    """Whether a time as it was written is only a day. A workbook gives each day a time of midnight."""
+    return not written.tzinfo and written.time() == time()
+
+
 class DateReader:
     """Parses one file's dates, using its other dates to decide whether 01/02 is day-first."""
 
@@ -54,8 +59,8 @@ class DateReader:
         self.has_assumed_zone = False
 
     def start(self, text: str, place: str) -> datetime | None:
-        # A database's times take this path, which saves two conversions.
-        if self._zone is UTC and len(text) == len("2026-01-31 09:00:00") and _ISO.fullmatch(text):
+        # A database's times, such as 2026-01-31 09:00:00, take this path, which saves two conversions.
+        if self._zone is UTC and len(text) == 19 and text[0] == "2" and text[4:17:3] == "-- ::":
             try:
                 moment = datetime.fromisoformat(text + "Z")
             except ValueError:

@@ -27,8 +27,12 @@ COLUMNS = {
     ),
 }
 
+# A buyer's email is hashed. Their name and address are read only to mask them in that order's free text.
+CONTACT_COLUMNS = ("buyer_email", "buyer_name", "buyer_address")
+
 # Read only when a mapping returns them: in an unmapped database, these names could mean anything.
 MAPPED_COLUMNS = {
+    "orders": ("region", "payment_method", *CONTACT_COLUMNS),
     "order_items": ("sku", "name", "unit", "amount", "discount"),
     "products": (
         *("brand", "description", "url", "image_url", "availability", "is_searchable", "currency"),
@@ -37,7 +41,7 @@ MAPPED_COLUMNS = {
     ),
 }
 
-# Either tells which orders have one buyer. They are hashed as they are read.
+# Either tells which orders have one buyer. Only a keyed hash is kept.
 CUSTOMER_COLUMNS = ("customer_key", "customer_id")
 
 # This is in the reference schema, so a mapping may return it, but no tool uses it.

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import NamedTuple
 
 from counterhand.core.text import counted, quoted
@@ -11,6 +11,7 @@ from counterhand.ingest.orders.signals import Signal
 from counterhand.ingest.orders.totals import Totals
 from counterhand.snapshots.orders.model import REVENUE_STATUSES, Cause
 
+_NO_ORDERS = "No import of orders is in use, so there are none."
 _NO_REFUNDS = "The source does not record refunds, so whether money went back is unknown."
 _ONLY_WHOLE_RETURNS = "The source does not record refunds, so returns are only of whole orders."
 _NO_TRACKING = "The source has no parcel tracking, so a stuck parcel cannot be seen."
@@ -32,7 +33,6 @@ class Covered(NamedTuple):
 
 
 class SnapshotGaps(NamedTuple):
-    as_of: datetime
     event_log_days: int | None
     data_gaps: list[str]
     unseen_causes: dict[Cause, str]
@@ -41,6 +41,8 @@ class SnapshotGaps(NamedTuple):
 
 def combined_gaps(sources: Sequence[Covered]) -> SnapshotGaps:
     """A gap that only some of the sources have says how many orders it concerns."""
+    if not sources:
+        return SnapshotGaps(None, [_NO_ORDERS], {}, [_NO_ORDERS])
     total = sum(source.orders for source in sources)
 
     def combined(gaps_of: Callable[[Covered], Iterable[str]]) -> list[str]:
@@ -55,7 +57,6 @@ def combined_gaps(sources: Sequence[Covered]) -> SnapshotGaps:
     causes = dict.fromkeys(cause for source in sources for cause in _undetectable_causes(source.coverage))
     latest = max((source.coverage for source in sources), key=lambda coverage: coverage.as_of)
     return SnapshotGaps(
-        latest.as_of,
         latest.event_log_days,
         combined(lambda source: [*_source_gaps(source.coverage), *source.gaps]),
         {cause: " ".join(reasons(cause)) for cause in causes},
@@ -67,8 +68,10 @@ def combined_gaps(sources: Sequence[Covered]) -> SnapshotGaps:
 
 def is_uncovered(order: Order, coverage: Coverage) -> bool:
     """Whether money changed hands for the order, but the file of payments has none of it."""
+    if not coverage.lacks_payments_of(order):
+        return False
     was_paid = order.payment_state != "unpaid" if order.payment_state else order.status in REVENUE_STATUSES
-    return was_paid and order.stated_total != 0 and coverage.lacks_payments_of(order)
+    return was_paid and order.stated_total != 0
 
 
 def uncovered_gap(coverage: Coverage) -> str:
@@ -111,7 +114,11 @@ def _undetectable_causes(coverage: Coverage) -> dict[Cause, str]:
 
 def order_gaps(order: Order, totals: Totals, signals: Sequence[Signal], coverage: Coverage) -> list[str]:
     """Return the gaps that affect this order. No message includes the order's dates or numbers."""
-    gaps = [f"In the source, {what} cannot be read." for what in dict.fromkeys(order.unreadable)]
+    gaps = (
+        [f"In the source, {what} cannot be read." for what in dict.fromkeys(order.unreadable)]
+        if order.unreadable
+        else []
+    )
     if not order.created_at:
         gaps.append("The order has no time, so it is in no range.")
     if not order.items:

@@ -6,6 +6,7 @@ from decimal import Decimal
 from counterhand.core.errors import BadValueError
 from counterhand.ingest.formats.cells import CellReader
 from counterhand.ingest.formats.context import ImportContext
+from counterhand.ingest.formats.dates import is_day
 from counterhand.ingest.formats.delimited import Row
 from counterhand.ingest.formats.numbers import unambiguous_text
 from counterhand.ingest.orders.export_table import ExportTable
@@ -40,12 +41,15 @@ class ExportCells:
         return amount.currency if amount else None
 
     def time(self, row: Row, text: str) -> str:
-        """Return the time as ISO 8601. One that cannot be read stays, to be reported when it is parsed."""
+        """Return the time, or the day alone, as ISO 8601. What cannot be read stays, to be reported later."""
+        place = self._export.place(row)
         try:
-            moment = self._reader.time(text, self._export.place(row))
+            if not (moment := self._reader.time(text, place)):
+                return ""
+            written = self.dates.as_written(text.strip(), place)
         except BadValueError:
             return text
-        return moment.isoformat() if moment else ""
+        return (written.date() if is_day(written) else moment).isoformat()
 
 
 def added(amounts: Iterable[Decimal | None]) -> Decimal | None:

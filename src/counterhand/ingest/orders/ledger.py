@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from counterhand.core.money import currency_digits
+from counterhand.core.money import currency_scale
 from counterhand.core.weight import priced_units
 from counterhand.ingest.orders.model import REVERSED_STATUSES, Item, Order, RefundSplit
 from counterhand.ingest.orders.totals import Totals
@@ -81,7 +81,7 @@ def ledger_of(order: Order, totals: Totals) -> OrderLedger:
 class _Builder:
     def __init__(self, order: Order, totals: Totals) -> None:
         self._order, self._totals = order, totals
-        self._scale = 10 ** currency_digits(order.currency)
+        self._scale = currency_scale(order.currency)
         self.doubts: list[Doubt] = []
 
     def sale(self) -> Entry:
@@ -193,7 +193,7 @@ class _Builder:
 
     def _whole(self, amount: Decimal | None) -> int:
         if amount is not None:
-            return int(amount * self._scale)
+            return int(amount * self._scale) if amount else 0
         if "unknown_amount" not in self.doubts:
             self.doubts.append("unknown_amount")
         return 0

@@ -1,19 +1,20 @@
 """An order's entries as rows of the ledger's tables, and what the ledger says of its assumptions."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
-from counterhand.core.text import counted
+from counterhand.core.text import counted, lookup_key
 from counterhand.ingest.orders.ledger import Doubt, Entry
-from counterhand.ingest.orders.model import Order, OrderedProduct
-from counterhand.ingest.orders.order_rows import Row, Tables
+from counterhand.ingest.orders.model import Order
+from counterhand.ingest.orders.order_rows import Row
 from counterhand.ingest.orders.totals import Totals
-from counterhand.ingest.orders.variants import NOT_ITEMISED
 from counterhand.snapshots.orders.storage import NO_TIME
 
-# Without `variant` and `is_repeat`, which depend on other orders.
+# The columns of each table, in the order of its rows here.
 LEDGER_COLUMNS = {
-    "ledger_lines": "time, part, line, currency, is_order, units, gross, discounts, returns, profit",
-    "ledger_orders": """channel, promo_code, time, part, currency, country, is_order, has_refund, units,
+    "ledger_lines": "goods, time, part, line, currency, is_order, units, gross, discounts, returns, profit",
+    "ledger_orders": """is_repeat, channel, promo_code, time, part, currency, country, is_order, has_refund,
+        units,
         gross, discounts, returns, profit, costed, shipping, tax, tips""",
 }
 
@@ -23,15 +24,19 @@ _DOUBTS: dict[Doubt, str] = {
     "undated_return": "A refund with no date counts on its order's day, in {} of the data.",
     "not_a_sale": "Tests, and orders never paid or shipped, are left out: {} of the data.",
 }
+_label_key = lru_cache(maxsize=4096)(lookup_key)
 
 
 def ledger_rows(
-    order: Order, totals: Totals, entries: Sequence[Entry]
-) -> tuple[Tables, list[OrderedProduct]]:
-    """Also returns the product of each row of `ledger_lines`."""
+    order: Order, totals: Totals, entries: Sequence[Entry], goods: Mapping[int, int]
+) -> list[list[Row]]:
+    """Return the rows of each table in `LEDGER_COLUMNS`. `goods` is as for `order_rows`."""
     line_rows: list[Row] = []
     entry_rows: list[Row] = []
-    products, currency = [], order.currency
+    currency = order.currency
+    # The writer corrects `is_repeat` for each buyer's first order.
+    is_repeat = None if order.customer is None else 1
+    channel, promo_code = _label_key(order.channel), _label_key(order.promo_code)
     has_refund = order.status == "refunded" or bool(totals.refunded)
     for part, entry in enumerate(entries):
         time = int(entry.time.timestamp()) if entry.time else NO_TIME
@@ -44,21 +49,24 @@ def ledger_rows(
             if line.cost is not None:
                 line_profit = (net := line.net) - line.cost
                 profit, costed = (profit or 0) + line_profit, (costed or 0) + net
-            products.append(line.item.product if line.item else NOT_ITEMISED)
-            amounts = (line.units, line.gross, line.discount, line.returned, line_profit)
-            line_rows.append((time, part, at, currency, int(line.is_sold), *amounts))
+            line_rows.append(
+                (
+                    goods[id(line.item)], time, part, at, currency, int(line.is_sold),
+                    line.units, line.gross, line.discount, line.returned, line_profit,
+                )
+            )  # fmt: skip
             units += line.units
             gross += line.gross
             discounts += line.discount
             returns += line.returned
         entry_rows.append(
             (
-                *(order.channel, order.promo_code, time, part, currency, order.country),
-                *(int(is_order), int(is_order and has_refund), units, gross, discounts, returns),
-                *(profit, costed, entry.shipping, entry.tax, entry.tips),
+                is_repeat, channel, promo_code, time, part, currency, order.country,
+                int(is_order), int(is_order and has_refund), units, gross, discounts, returns,
+                profit, costed, entry.shipping, entry.tax, entry.tips,
             )
-        )
-    return {"ledger_lines": line_rows, "ledger_orders": entry_rows}, products
+        )  # fmt: skip
+    return [line_rows, entry_rows]
 
 
 def ledger_gaps(orders: Mapping[str, int]) -> list[str]:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import chain
 
 import phonenumbers
+from msgspec.structs import replace
 
 from counterhand.core.masking import mask_emails
 from counterhand.core.text import clean_line, shorten
@@ -18,13 +19,21 @@ from counterhand.ingest.orders.masking_exceptions import (
     is_order_number,
     labelled_order_numbers,
 )
-from counterhand.ingest.orders.model import COMMENT, Event, Order, Shipment
+from counterhand.ingest.orders.model import Event, Order
+from counterhand.ingest.orders.names_and_addresses import (
+    Contact,
+    mask_addresses,
+    mask_contact,
+    mask_full_name,
+    mask_name_in_code,
+)
 
 MAX_MESSAGE_LENGTH = 1000
 MAX_LABEL_LENGTH = 200
 _MAX_SCANNED_LENGTH = 3 * MAX_MESSAGE_LENGTH
 
 _NUMBER = re.compile(rf"(?:[+＋] ?)?[(（]?\d(?:(?:[ ()（）/{DASHES}]{{0,3}}|[.·]| \. )\d){{5,}}")
+_DIGIT = re.compile(r"\d")
 _GROUPED_AS_CARD = re.compile(r"\d{4}([ -])\d{4}\1\d{4}\1\d{4}")
 _SPACING = f" ._{DASHES}"
 # Not str.lower, which can change a text's length.
@@ -71,45 +80,46 @@ def mask_label(text: str) -> str:
     return shorten(masked, MAX_LABEL_LENGTH)
 
 
-def mask_name(label: str, name: str) -> str:
-    """Mask a customer's name in a code such as JANEDOE10. One word may be coincidence, as in WINTER10."""
-    words = [
-        word for word in dict.fromkeys(re.findall(r"[^\W\d_]{3,}", name.lower())) if word in label.lower()
-    ]
-    if len(words) < 2:
-        return label
-    return re.sub(
-        f"(?:{'|'.join(sorted(words, key=len, reverse=True))})+", "[name]", label, flags=re.IGNORECASE
-    )
-
-
-def mask_order(
-    order: Order, country: str, is_order: IsOrder, *, keep_comments: bool, keep_tracking: bool = False
-) -> Order:
-    """Mask the order's free text and drop its tracking numbers, in place. Labels are masked when read."""
-    numbers = {shipment.tracking_number for shipment in order.shipments} - {"", order.id}
-    tracking = sorted(numbers, key=lambda number: (-len(number), number))
+def mask_order(order: Order, contact: Contact, country: str, is_order: IsOrder) -> None:
+    """Mask the order's free text in place. Labels had their emails and phones masked when they were read."""
+    if contact.names:
+        order.promo_code = order.promo_code and mask_name_in_code(order.promo_code, contact.names)
+        for item in order.items:
+            if (
+                not item.product.listed_id
+                and (name := mask_full_name(item.product.name, contact)) != item.product.name
+            ):
+                group_name = mask_full_name(item.product.group_name, contact)
+                item.product = replace(item.product, name=name, group_name=group_name)
+    tracking = list({shipment.tracking_number for shipment in order.shipments} - {"", order.id})
+    if len(tracking) > 1:
+        tracking.sort(key=lambda number: (-len(number), number))
     parcels: dict[tuple[int, str], int] = {}
-    order.shipments = [
-        Shipment(
-            _mask_tracking(each.carrier, tracking),
-            _mask_tracking(each.status, tracking),
-            each.updated_at,
-            shorten(mask_emails(clean_line(each.tracking_number)), MAX_LABEL_LENGTH) if keep_tracking else "",
-            parcels.setdefault((each.parcel, each.tracking_number), len(parcels)),
+    for shipment in order.shipments:
+        shipment.carrier = _mask_tracking(shipment.carrier, tracking)
+        shipment.status = _mask_tracking(shipment.status, tracking)
+        # A carrier's status may say who signed for the parcel, and where.
+        if " " in shipment.status:
+            shipment.status = mask_contact(mask_addresses(shipment.status), contact)
+        shipment.parcel = parcels.setdefault((shipment.parcel, shipment.tracking_number), len(parcels))
+    if order.events:
+        order.events = [mask_event(event, contact, country, tracking, is_order) for event in order.events]
+
+
+def mask_tracking_numbers(order: Order) -> None:
+    """Clean the numbers that shoppers are shown, since a shop may have typed anything there."""
+    for shipment in order.shipments:
+        shipment.tracking_number = shorten(
+            mask_emails(clean_line(shipment.tracking_number)), MAX_LABEL_LENGTH
         )
-        for each in order.shipments
-    ]
-    order.events = [
-        mask_event(event, country, tracking, is_order)
-        for event in order.events
-        if keep_comments or event.type != COMMENT
-    ]
-    return order
 
 
-def mask_event(event: Event, country: str, tracking: Iterable[str], is_order: IsOrder) -> Event:
+def mask_event(
+    event: Event, contact: Contact, country: str, tracking: Iterable[str], is_order: IsOrder
+) -> Event:
     masked = mask_text(event.message[:_MAX_SCANNED_LENGTH], country, tracking, is_order)
+    # Shapes come first, since a street that has lost a word to a mask no longer looks like one.
+    masked = mask_contact(mask_addresses(masked), contact)
     if len(event.message) > _MAX_SCANNED_LENGTH:
         # Truncation may have split an email address, and the remaining part would not be recognised.
         masked = masked[:-200] + "…"
@@ -118,6 +128,8 @@ def mask_event(event: Event, country: str, tracking: Iterable[str], is_order: Is
 
 def _mask_tracking(text: str, tracking_numbers: Iterable[str]) -> str:
     """Mask the tracking numbers, ignoring letter case and spacing."""
+    if not _DIGIT.search(text):
+        return text
     for number in chain.from_iterable(map(_tracking_keys, tracking_numbers)):
         compact = text.translate(_LOWERCASE_WITHOUT_SPACING)
         if number not in compact:

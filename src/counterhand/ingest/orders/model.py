@@ -6,19 +6,20 @@ They are structs, which are several times quicker than dataclasses to make, enco
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime, tzinfo
 from decimal import Decimal
-from typing import Literal
+from functools import cached_property
+from typing import Literal, Self
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
+from counterhand.core.periods import day_start
 from counterhand.core.weight import Unit
 from counterhand.snapshots.orders.model import OrderStatus, PaymentStatus
 
 REVERSED_STATUSES: tuple[OrderStatus, ...] = ("cancelled", "refunded")
 # `refunded` means paid, after which some or all of the money went back.
 PaymentState = Literal["unpaid", "partly_paid", "paid", "refunded"]
-COMMENT = "comment"
 # The status of a staged payment that is cash handed back at the till. It is taken off the sale before it.
 CHANGE = "change"
 ZERO = Decimal(0)
@@ -37,10 +38,15 @@ class OrderedProduct(Struct, frozen=True, omit_defaults=True):
     group_name: str = ""
     # Its ID in the source's list of products. Blank if it is not listed.
     listed_id: str = ""
+    brand: str = ""
 
     @property
     def is_sold_out(self) -> bool:
         return self.stock is not None and self.stock <= 0
+
+    def as_on_a_line(self) -> "OrderedProduct":
+        """Leave out what changes while the order does not, so that an unchanged order is stored only once."""
+        return structs.replace(self, price=None, stock=None, is_active=None, cost=None)
 
 
 class Item(Struct, omit_defaults=True):
@@ -144,6 +150,15 @@ class Order(Struct, omit_defaults=True):
     events: list[Event] = []
     # Descriptions of this order's values that could not be parsed, such as "its discount".
     unreadable: list[str] = []
+    # The platform's own ID, which tells two shops' orders of one number apart. Blank if the source has none.
+    platform_id: str = ""
+    # An ISO 3166-2 code, such as US-CA.
+    region: str = ""
+    payment_method: str = ""
+    # The payment fees, where the source states them for the whole order. Otherwise the payments have them.
+    fees: Decimal | None = None
+    # Whether a time is only a day. Such a time has no zone, until `place_days` gives it the shop's.
+    has_days: bool = False
 
     @property
     def payment_state(self) -> PaymentState | None:
@@ -152,6 +167,37 @@ class Order(Struct, omit_defaults=True):
 
     def payments_that(self, status: PaymentStatus) -> list[Payment]:
         return [payment for payment in self.payments if payment.status == status]
+
+    def sort_by_time(self) -> None:
+        if len(self.payments) > 1:
+            self.payments.sort(key=lambda payment: _sortable(payment.created_at))
+        if len(self.shipments) > 1:
+            self.shipments.sort(key=lambda shipment: _sortable(shipment.updated_at))
+        if len(self.events) > 1:
+            self.events.sort(key=lambda event: _sortable(event.time))
+
+    def place_days(self, zone: tzinfo) -> Self:
+        """Make each day that has no time the start of that day in `zone`."""
+        if self.has_days:
+            self.created_at, self.paid_at = in_zone(self.created_at, zone), in_zone(self.paid_at, zone)
+            self.shipped_at, self.closed_at = in_zone(self.shipped_at, zone), in_zone(self.closed_at, zone)
+            self.delivered_at = in_zone(self.delivered_at, zone)
+            for payment in self.payments:
+                payment.created_at = in_zone(payment.created_at, zone)
+            for shipment in self.shipments:
+                shipment.updated_at = in_zone(shipment.updated_at, zone)
+            for event in self.events:
+                event.time = in_zone(event.time, zone)
+        return self
+
+
+def _sortable(time: datetime | None) -> datetime:
+    return in_zone(time, UTC) or datetime.min.replace(tzinfo=UTC)
+
+
+def in_zone(time: datetime | None, zone: tzinfo) -> datetime | None:
+    """Return a day with no time as its first moment in `zone`, and any other time unchanged."""
+    return day_start(time.date(), zone) if time and not time.tzinfo else time
 
 
 @dataclass(frozen=True)
@@ -169,7 +215,7 @@ class Coverage:
     has_separate_payments: bool = False
     # Where they are one file of a folder, the time before which that file has none.
     payments_begin: datetime | None = None
-    # How many paid orders that file does not cover. It is known once every order is read.
+    # How many paid orders that file does not cover. It is known once every order is built.
     uncovered_orders: int = 0
 
     def lacks_payments_of(self, order: Order) -> bool:
@@ -182,7 +228,7 @@ class Coverage:
     def records_refunds_of(self, order: Order) -> bool:
         return self.records_refunds and (self.has("orders", "refunded") or not self.lacks_payments_of(order))
 
-    @property
+    @cached_property
     def records_payments(self) -> bool:
         return self.has("payments", "amount", "status")
 

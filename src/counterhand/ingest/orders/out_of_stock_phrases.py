@@ -4,6 +4,9 @@ import re
 
 from counterhand.core.text import lookup_key
 
+# The message of an event where the source gives only that reason, or its own words are not kept.
+OUT_OF_STOCK_REASON = "Reason: out of stock"
+
 _GOODS = r"\b(?:items?|products?|goods|articles?|sku|variant|size)\b"
 _STOCK = r"(?:stocks?|inventory)"
 # The item's name may come between "item" and "unavailable", but these other subjects may not.

@@ -6,8 +6,8 @@ from decimal import Decimal
 from typing import cast, get_args
 
 from counterhand.core.money import round_to_currency
-from counterhand.ingest.orders.history.records import Part
 from counterhand.ingest.orders.model import Item, Order, Shipment
+from counterhand.ingest.orders.records import Part
 from counterhand.ingest.orders.staging import NO_STATUSES
 from counterhand.ingest.orders.totals import totals_of
 from counterhand.snapshots.order_status.storage import OrderedItem, Parcel, ParcelStatus, ShopperOrder

@@ -1,6 +1,6 @@
 """Rules that detect six kinds of order problem from the data alone, each with its evidence.
 
-A rule that depends on the time or on stock must also be known to `history/outdated.py`.
+A rule that depends on the time or on stock must also be known to `ingest/history/outdated.py`.
 """
 
 from collections.abc import Callable, Sequence

@@ -1,61 +1,62 @@
-"""The staged rows of some whole orders, in a form that can be sent to another process."""
+"""Assembling the staged rows of one batch into whole orders."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from datetime import UTC, datetime
-from typing import Any
+from collections.abc import Iterable, Iterator
 
+from msgspec.structs import astuple
+
+from counterhand.core.text import quoted
+from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.orders.copies import one_copy
 from counterhand.ingest.orders.model import Order
+from counterhand.ingest.orders.names_and_addresses import Contact
 from counterhand.ingest.orders.row_parser import RowParser
-from counterhand.ingest.orders.staging import STAGED, Row
+from counterhand.ingest.orders.staging import MORE_OF_ORDERS, Row, is_usable_id, unpacked
 
 # The tables of an order's parts, with their names in a warning.
-PARTS = {"order_items": "Items", "payments": "Payments", "shipments": "Shipments", "events": "Events"}
-_BLANK_ROWS = {table: dict.fromkeys(columns) for table, columns in STAGED.items()}
-_EARLIEST_TIME = datetime.min.replace(tzinfo=UTC)
+_PARTS = {"order_items": "Items", "payments": "Payments", "shipments": "Shipments", "events": "Events"}
 
 
-@dataclass(frozen=True)
 class StagedBatch:
-    # The columns that the source gives, by table.
-    columns: dict[str, tuple[str, ...]]
-    # Before those, a row has the batch's number, its order's number and, for an order, how often it repeats.
-    rows: dict[str, list[tuple[Any, ...]]]
+    def __init__(self, pieces: Iterable[bytes], notes: Notes) -> None:
+        # By table, and then by the key of their order.
+        self._rows: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
+        for chunk in unpacked(pieces):
+            by_order = self._rows[chunk.table]
+            for row in chunk.as_rows():
+                by_order[row.key].append(row)
+        self.keys = dict.fromkeys(filter(is_usable_id, self._rows["orders"]))
+        self._report_left_out(notes)
 
-    def orders(self, parser: RowParser, *, repeats_whole_orders: bool) -> Iterator[Order]:
-        by_order = {table: self._by_order(table) for table in PARTS}
-        for _, number, repeats, *cells in self.rows["orders"]:
-            if not (order := parser.order(self._row("orders", cells))):
+    def orders(self, parser: RowParser, *, repeats_whole_orders: bool) -> Iterator[tuple[Order, Contact]]:
+        items, payments, shipments, events = parts = [self._rows[table] for table in _PARTS]
+        for key in self.keys:
+            row, *repeats = self._rows["orders"][key]
+            for more in self._rows[MORE_OF_ORDERS].get(key, ()):
+                for column in more.__struct_fields__:
+                    setattr(row, column, getattr(more, column))
+            if not (order := parser.order(row)):
                 continue
-            copies = 1 + repeats if repeats_whole_orders else 1
-            items, payments, shipments, events = (
-                [self._row(table, each) for each in _without_copies(by_order[table][number], copies)]
-                for table in PARTS
-            )
-            order.items = [parser.item(row, order) for row in items]
-            order.payments = parser.payments(payments, order)
-            order.shipments = [parser.shipment(row, order) for row in shipments]
-            order.events = [parser.event(row, order) for row in events]
-            order.payments.sort(key=lambda payment: payment.created_at or _EARLIEST_TIME)
-            order.shipments.sort(key=lambda shipment: shipment.updated_at or _EARLIEST_TIME)
-            order.events.sort(key=lambda event: event.time or _EARLIEST_TIME)
-            yield order
+            for rows in parts if repeats and repeats_whole_orders else ():
+                rows[key] = _without_copies(rows[key], 1 + len(repeats))
+            order.items = [parser.item(each, order) for each in items[key]]
+            order.payments = parser.payments(payments[key], order)
+            order.shipments = [parser.shipment(each, order) for each in shipments[key]]
+            order.events = [parser.event(each, order) for each in events[key]]
+            order.sort_by_time()
+            yield order, Contact(str(row.buyer_name or ""), str(row.buyer_address or ""))
 
-    def _by_order(self, table: str) -> dict[int, list[tuple[Any, ...]]]:
-        by_order = defaultdict(list)
-        for row in self.rows.get(table, ()):
-            by_order[row[1]].append(row[2:])
-        return by_order
-
-    def _row(self, table: str, cells: Sequence[Any]) -> Row:
-        row = _BLANK_ROWS[table].copy()
-        row.update(zip(self.columns[table], cells, strict=False))
-        return row
+    def _report_left_out(self, notes: Notes) -> None:
+        for key in self.keys:
+            for _ in self._rows["orders"][key][1:]:
+                notes.count("Repeats of an order's ID, left out", f"order {quoted(key)}")
+        for table, plural in _PARTS.items():
+            for key, rows in self._rows[table].items():
+                for _ in rows if key not in self.keys and (key or table != "events") else ():
+                    notes.count(f"{plural} without an order, left out", f"order_id {quoted(key)}")
 
 
-def _without_copies(rows: list[tuple[Any, ...]], copies: int) -> list[tuple[Any, ...]]:
+def _without_copies(rows: list[Row], copies: int) -> list[Row]:
     """Rows that all come as often as their order does are taken once."""
-    once, are_copies = one_copy(rows, copies, tuple) if copies > 1 else (rows, False)
+    once, are_copies = one_copy(rows, copies, lambda row: astuple(row)[2:])
     return once if are_copies else rows

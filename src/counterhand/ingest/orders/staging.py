@@ -1,43 +1,73 @@
-"""A source's cells, held on disk so that a million orders can be sorted and joined in little memory."""
+"""A source's cells, sorted into batches of whole orders and held on disk, so that they take little memory.
 
-import json
-import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+They are not masked yet, so their file has no name: nothing else can open it, and no crash leaves it.
+"""
+
+import marshal
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from functools import cache
+from itertools import chain, groupby
+from typing import Any, NamedTuple
 
+from msgspec import defstruct
 from msgspec.json import Decoder
 
-from counterhand.core.buyers import BuyerKey
+from counterhand.core import parallel
 from counterhand.core.parallel import batched
-from counterhand.core.sqlite_rows import insert_rows
 from counterhand.ingest.formats.cells import Cell, as_id
 from counterhand.ingest.formats.context import ImportContext
-from counterhand.ingest.formats.reference_schema import COLUMNS, CUSTOMER_COLUMNS, every_column
+from counterhand.ingest.formats.reference_schema import COLUMNS, every_column
+from counterhand.ingest.formats.spool import Spool
+from counterhand.ingest.formats.spreadsheet_damage import is_destroyed_id
 from counterhand.ingest.orders.model import RefundSplit
 from counterhand.snapshots.orders.model import DataLabel, order_id
 
-# The buyer's email address, hashed as it is read. A `customer_key` that is an address fills it too.
-EMAIL_KEY = "email_key"
 # For sources that give a summary of payment and shipping, tips, or what a refund was for.
 _EXTRA = {
     "orders": (
         *("payment_state", "payment_word", "refunded", "outstanding", "is_partly_shipped", "is_sale"),
-        *("has_delivery_discount", EMAIL_KEY),
+        *("has_delivery_discount", "platform_id", "fees"),
     ),
     # `remote_id` is the variant's ID in a live shop.
-    "order_items": ("is_tip", "group_name", "category", "remote_id"),
+    "order_items": ("is_tip", "group_name", "category", "remote_id", "brand"),
     "payments": ("split",),
     # A number that tells an order's parcels apart, where tracking numbers may not.
     "shipments": ("parcel",),
 }
 STAGED = {table: every_column(table) + _EXTRA.get(table, ()) for table in COLUMNS}
 NO_STATUSES = "No order statuses were read, so every order counts as paid."
-# A row's cells by the columns of `STAGED`, and the `key` of its order or product.
-Row = dict[str, Any]
+# A row's cells, as attributes named for the columns of `STAGED`, and the `key` of its order or product.
+Row = Any
 # `payments.split` holds one as JSON.
 REFUND_SPLIT = Decoder(RefundSplit)
+MAX_ID_LENGTH = 100
+# The table of the rows that `add_to_orders` stages.
+MORE_OF_ORDERS = "more_of_orders"
+
+_MAX_ROWS_IN_MEMORY = 20_000
+
+
+class Chunk(NamedTuple):
+    """Some rows of one table that have the same columns, and the key of each."""
+
+    table: str
+    columns: tuple[str, ...]
+    keys: list[str]
+    rows: list[Sequence[Cell]]
+
+    def as_rows(self) -> Iterator[Row]:
+        return map(_row_type(self.table, self.columns), self.keys, *zip(*self.rows, strict=True))
+
+
+@cache
+def _row_type(table: str, columns: tuple[str, ...]) -> Callable[..., Row]:
+    """Return a struct that takes a key and then these columns. The table's other columns are None."""
+    others = [(name, Any, None) for name in STAGED.get(table, ()) if name not in columns]
+    return defstruct("Row", ["key", *columns, *others], gc=False)
 
 
 @dataclass
@@ -46,6 +76,8 @@ class SourceInfo:
 
     name: str
     format: str
+    # The outlet of its orders, unless the owner names one.
+    outlet: str
     data_as_of: datetime
     context: ImportContext
     # The warning to show if any time has no UTC offset.
@@ -64,89 +96,130 @@ class SourceInfo:
     label: DataLabel = "private"
     # What the source lacks that its columns do not show, for the snapshot's data gaps.
     gaps: list[str] = field(default_factory=list)
+    # What its lines lack. These gaps end when another file gives an order its lines.
+    item_gaps: list[str] = field(default_factory=list)
+    # Whether it is the shop's own database or API.
+    is_shops_own: bool = False
+    # For a sheet with no order IDs, a digest of its file.
+    sheet_digest: str = ""
+    # The names of the files that were read beside it, such as its payments and products.
+    other_files: Sequence[str] = ()
     hints: list[str] = field(default_factory=list)
     # The source's own name for a column such as "orders.shipped_at", for messages.
     column_names: Mapping[str, str] = field(default_factory=dict)
 
 
 class Staging:
-    def __init__(self, customers: BuyerKey, *, in_memory: bool = False) -> None:
-        self._customers = customers
-        # An empty name gives a temporary database that no other process can open and no crash leaves behind.
-        self.database = sqlite3.connect(":memory:" if in_memory else "")
-        self.database.executescript("PRAGMA journal_mode = OFF; PRAGMA cache_size = -16000;")
-        if in_memory:
-            self.database.execute("PRAGMA temp_store = MEMORY")
-        for table, columns in STAGED.items():
-            self.database.execute(f"CREATE TABLE {table} (key TEXT, {', '.join(columns)})")
+    """Rows may come in any order. Each goes to its order's batch, and keeps its place in that order."""
+
+    def __init__(self, *, in_memory: bool = False) -> None:
+        self._max_held = math.inf if in_memory else _MAX_ROWS_IN_MEMORY
+        self._spool: Spool | None = None
+        self._batch_numbers: dict[str, int] = {}
+        # By batch: the chunks that are still in memory, and the places in the spool of those that are not.
+        self._held: dict[int, list[Chunk]] = defaultdict(list)
+        self._spooled: dict[int, list[int]] = defaultdict(list)
+        self._rows_held = 0
+        self.counts: Counter[str] = Counter()
         self.given: dict[str, frozenset[str]] = {}
+        # The rows of products, and of events that belong to no order.
+        self.products: list[Row] = []
+        self.shop_events: list[Row] = []
+        # The number and ID of each row of orders that was left out for its ID.
+        self.unusable_ids: list[tuple[int, str]] = []
 
     def close(self) -> None:
-        self.database.close()
+        if self._spool:
+            self._spool.close()
 
     def add(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
         """The first column is the ID of the row's order, or of the product."""
-        columns, rows = self._with_hashed_customers(columns, rows)
-        self.given[table] = self.given.get(table, frozenset()).union(columns)
-        key = as_id if table == "products" else _order_key
-        for batch in batched(rows):
-            keyed = [(key(row[0]), *row) for row in batch]
-            insert_rows(self.database, f"{table} (key, {', '.join(columns)})", keyed)
+        names = tuple(columns)
+        if table not in self.given or not self.given[table].issuperset(names):
+            self.given[table] = self.given.get(table, frozenset()).union(names)
+        for some in batched(rows):
+            keys = [as_id(row[0]) if table == "products" else _order_key(row[0]) for row in some]
+            first_number, self.counts[table] = self.counts[table] + 1, self.counts[table] + len(some)
+            if table == "products":
+                self.products += Chunk(table, names, keys, some).as_rows()
+                continue
+            if table == "orders" and (
+                unusable := [each for each in enumerate(keys, first_number) if not is_usable_id(each[1])]
+            ):
+                self.unusable_ids += unusable
+            if table == "events" and "" in keys:
+                self.shop_events += (row for row in Chunk(table, names, keys, some).as_rows() if not row.key)
+            self._hold(table, names, keys, some)
 
     def add_row(self, table: str, cells: Mapping[str, Cell]) -> None:
-        self.add(table, list(cells), [list(cells.values())])
+        self.add(table, tuple(cells), [tuple(cells.values())])
 
     def add_to_orders(self, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
         """Set more columns of the orders that are staged. The first column is the order's ID."""
-        columns, rows = self._with_hashed_customers(columns, rows)
         self.given["orders"] = self.given["orders"].union(columns)
-        self.database.execute("CREATE INDEX orders_by_key ON orders (key)")
-        self.database.executemany(
-            f"UPDATE orders SET id = id{''.join(f', {name} = ?' for name in columns[1:])} WHERE key = ?",
-            ((*row[1:], _order_key(row[0])) for row in rows),
-        )
+        for some in batched(rows):
+            self._hold(MORE_OF_ORDERS, tuple(columns), [_order_key(row[0]) for row in some], some)
 
-    def forget_costs(self, order_keys: Iterable[str]) -> None:
-        query = "UPDATE order_items SET unit_cost = NULL WHERE key IN (SELECT value FROM json_each(?))"
-        self.database.execute(query, [json.dumps(list(order_keys))])
+    def _hold(
+        self, table: str, columns: tuple[str, ...], keys: list[str], rows: list[Sequence[Cell]]
+    ) -> None:
+        numbers, size = self._batch_numbers, parallel.BATCH_SIZE
+        batches = [numbers.setdefault(key, len(numbers) // size) for key in keys]
+        start = 0
+        for batch, run in groupby(batches):
+            end, chunks = start + len(list(run)), self._held[batch]
+            last = next((chunk for chunk in reversed(chunks) if chunk.table == table), None)
+            if last and last.columns == columns:
+                last.keys.extend(keys[start:end])
+                last.rows.extend(rows[start:end])
+            else:
+                chunks.append(Chunk(table, columns, keys[start:end], rows[start:end]))
+            start = end
+        self._rows_held += len(rows)
+        if self._rows_held > self._max_held:
+            self._spool = self._spool or Spool()
+            for batch, chunks in self._held.items():
+                self._spooled[batch].append(self._spool.add(_packed(chunks)))
+            self._held.clear()
+            self._rows_held = 0
 
-    def count(self, table: str) -> int:
-        return int(self.database.execute(f"SELECT coalesce(max(rowid), 0) FROM {table}").fetchone()[0])
+    def batches(self) -> Iterator[list[bytes]]:
+        """Yield each batch, as the pieces that `unpacked` takes."""
+        for batch in sorted({*self._spooled, *self._held}):
+            pieces = [self._spool.get(place) for place in self._spooled[batch]] if self._spool else []
+            yield [*pieces, _packed(self._held[batch])]
+
+    def is_order(self, written: str) -> bool:
+        key = order_id(written)
+        return bool(key) and (key in self._batch_numbers or key.upper() in self._batch_numbers)
+
+    def id_lengths(self) -> frozenset[int]:
+        return frozenset(map(len, self._batch_numbers))
 
     def columns(self) -> dict[str, frozenset[str]]:
         """Return the columns that the source supplied, for each table that has rows."""
-        return {table: columns for table, columns in self.given.items() if self.count(table)}
+        return {table: columns for table, columns in self.given.items() if self.counts[table]}
 
-    def rows(self, table: str, condition: str = "TRUE") -> Iterator[Row]:
-        """Yield rows in the order in which they were staged."""
-        names = ("key", *STAGED[table])
-        query = f"SELECT * FROM {table} WHERE {condition} ORDER BY rowid"
-        return (dict(zip(names, row, strict=True)) for row in self.database.execute(query))
+    def cells(self, columns: Collection[tuple[str, str]]) -> Iterator[Cell]:
+        """Yield the values in these (table, column) pairs, with most repeats left out."""
+        yield from {
+            getattr(row, column) for row in self.products for table, column in columns if table == "products"
+        }
+        for chunk in chain.from_iterable(map(unpacked, self.batches())):
+            places = [at for at, column in enumerate(chunk.columns) if (chunk.table, column) in columns]
+            yield from dict.fromkeys(row[at] for at in places for row in chunk.rows)
 
-    def cells(self, columns: Iterable[tuple[str, str]]) -> Iterator[Cell]:
-        """Yield the distinct text values in these (table, column) pairs."""
-        for table, column in columns:
-            query = f"SELECT DISTINCT {column} FROM {table} WHERE typeof({column}) = 'text'"
-            yield from (cell for (cell,) in self.database.execute(query))
 
-    def _with_hashed_customers(
-        self, columns: Sequence[str], rows: Iterable[Sequence[Cell]]
-    ) -> tuple[Sequence[str], Iterable[Sequence[Cell]]]:
-        key = self._customers
-        hashes = [(at, key.hash) for at, name in enumerate(columns) if name in CUSTOMER_COLUMNS]
-        if "customer_key" in columns:
-            source = columns.index("customer_key")
-            columns, rows = [*columns, EMAIL_KEY], ([*row, row[source]] for row in rows)
-        if EMAIL_KEY in columns:
-            hashes.append((columns.index(EMAIL_KEY), key.hash_of_email))
+def _packed(chunks: Iterable[Chunk]) -> bytes:
+    return marshal.dumps(list(map(tuple, chunks)))
 
-        def hashed(row: Sequence[Cell]) -> list[Cell]:
-            cells = list(row)
-            for at, hash_of in hashes:
-                cells[at] = hash_of(as_id(cells[at]))
-            return cells
 
-        return columns, map(hashed, rows) if hashes else rows
+def unpacked(pieces: Iterable[bytes]) -> list[Chunk]:
+    return [Chunk(*fields) for piece in pieces for fields in marshal.loads(piece)]
+
+
+def is_usable_id(key: str) -> bool:
+    return 0 < len(key) <= MAX_ID_LENGTH and (key.isdecimal() or not is_destroyed_id(key))
 
 
 # Stages one file, database or page of an API.

@@ -8,7 +8,7 @@ from msgspec import Struct
 from counterhand.core.money import round_to_currency
 from counterhand.core.weight import Unit, priced_units
 from counterhand.ingest.formats.numbers import LARGEST_AMOUNT
-from counterhand.ingest.orders.model import ZERO, Coverage, Item, Order
+from counterhand.ingest.orders.model import ZERO, Coverage, Order
 from counterhand.snapshots.orders.model import REVENUE_STATUSES
 
 
@@ -39,16 +39,22 @@ def line_amount(quantity: Decimal | None, price: Decimal | None, unit: Unit, cur
 
 def totals_of(order: Order, coverage: Coverage) -> Totals:
     """The order's own amounts are already rounded to the currency's precision. Unit prices need not be."""
-    lines = [_item_amount(item, order.currency) for item in order.items]
-    costs = [_item_cost(item, order.currency) for item in order.items]
+    lines, costs = [], []
+    for item in order.items:
+        quantity, unit = item.quantity, item.product.unit
+        amount = item.stated_amount
+        lines.append(
+            line_amount(quantity, item.unit_price, unit, order.currency) if amount is None else amount
+        )
+        costs.append(ZERO if item.is_tip else line_amount(quantity, item.unit_cost, unit, order.currency))
     items_total = _sum(lines) if lines else None
     before_tax = _sum([_less(items_total, order.discount), order.delivery_cost])
     states_total = order.stated_total is not None or order.is_total_unreadable
     total = order.stated_total if states_total else _sum([before_tax, order.tax])
 
     succeeded = order.payments_that("succeeded")
-    paid = _sum(payment.amount for payment in succeeded)
-    refunded = _sum(payment.amount for payment in order.payments_that("refunded"))
+    paid = _sum([payment.amount for payment in succeeded])
+    refunded = _sum([payment.amount for payment in order.payments_that("refunded")])
     # The orders and transactions exports may differ in age. Refunds only grow, so the larger sum is newer.
     refunded = None if refunded is None or order.stated_refund is None else max(refunded, order.stated_refund)
 
@@ -59,7 +65,7 @@ def totals_of(order: Order, coverage: Coverage) -> Totals:
     if order.status in REVENUE_STATUSES and total is not None and is_known:
         revenue_refunded = partial_refund(total, paid or ZERO, refunded or ZERO)
         revenue = total - revenue_refunded
-        fees = _sum(payment.fee for payment in succeeded)
+        fees = _sum([payment.fee for payment in succeeded])
         returned = _less(revenue_refunded, _tax_share(order, revenue_refunded, total))
         profit = _less(items_total, _sum([*costs, order.discount, fees, returned, tax]))
         unpaid = _unpaid(order, revenue, coverage)
@@ -103,16 +109,6 @@ def _awaits_payment(order: Order, coverage: Coverage) -> bool:
         return order.payment_state in ("unpaid", "partly_paid")
     is_received = order.paid_at or any(payment.status != "failed" for payment in order.payments)
     return coverage.records_payments and not is_received and not coverage.lacks_payments_of(order)
-
-
-def _item_amount(item: Item, currency: str) -> Decimal | None:
-    if item.stated_amount is not None:
-        return item.stated_amount
-    return line_amount(item.quantity, item.unit_price, item.product.unit, currency)
-
-
-def _item_cost(item: Item, currency: str) -> Decimal | None:
-    return ZERO if item.is_tip else line_amount(item.quantity, item.unit_cost, item.product.unit, currency)
 
 
 def _tax_in_prices(order: Order, before_tax: Decimal | None) -> Decimal | None:

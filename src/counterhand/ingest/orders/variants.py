@@ -12,28 +12,22 @@ from counterhand.ingest.orders.model import OrderedProduct
 NOT_ITEMISED = OrderedProduct("", "(no items listed)")
 
 
-def variant_key(product: OrderedProduct) -> str:
-    """Lines with one key are of one variant. No ID holds a line break."""
-    return product.listed_id or f"{product.sku}\n{product.name}"
-
-
 class Variants:
     """The listed products, and after them whatever else was sold."""
 
     def __init__(self, listed: Iterable[OrderedProduct]) -> None:
         self._all = sorted(listed, key=lambda product: (product.sku, product.name, product.listed_id))
+        self._by_id = {product.listed_id: number for number, product in enumerate(self._all)}
         self._by_sku: dict[str, list[int]] = defaultdict(list)
         self._by_text: dict[tuple[str, str], int] = {}
         for number, product in enumerate(self._all):
             self._by_sku[lookup_key(product.sku)].append(number)
             self._by_text.setdefault((product.sku, product.name), number)
 
-    def listed_keys(self) -> list[str]:
-        """Call this before any other product is placed."""
-        return list(map(variant_key, self._all))
-
     def place_of(self, product: OrderedProduct) -> int:
-        """For a product that is not listed. One that is new goes last."""
+        """Return the variant's number. Pass unlisted products in the order of their first sale."""
+        if product.listed_id:
+            return self._by_id[product.listed_id]
         if (text := (product.sku, product.name)) not in self._by_text:
             self._by_text[text] = self._renamed(product)
         return self._by_text[text]
@@ -49,7 +43,15 @@ class Variants:
         self._all.append(product)
         return len(self._all) - 1
 
-    def described(self) -> Iterator[tuple[str, str, str, OrderedProduct]]:
+    def rows(self, scale: int) -> Iterator[tuple[object, ...]]:
+        """Yield the rows of the table `variants`."""
+        for number, (key, product_key, product_name, each) in enumerate(self._described()):
+            names = (key, each.sku, each.name or key, product_key, product_name, each.category)
+            stock = None if each.stock is None else float(each.stock)
+            cost = None if each.cost is None else float(each.cost * scale)
+            yield (number, *names, each.unit, stock, cost, each.is_active is not False)
+
+    def _described(self) -> Iterator[tuple[str, str, str, OrderedProduct]]:
         """Yield each with its key, and its product's key and name. A key is a SKU if that is unique."""
         names = [each.group_name or each.name or each.sku or "(no name)" for each in self._all]
         # Without a group's name, two things of one name are two products.

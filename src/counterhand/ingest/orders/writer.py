@@ -1,117 +1,271 @@
-"""Writing an orders snapshot's file, from nothing or from a copy of an earlier one."""
+"""Writing an orders snapshot, from nothing or from a copy of an earlier one.
+
+Beside the served file is `build.sqlite`, which no server opens. It has what the next build needs.
+"""
 
 import hashlib
 import json
 import marshal
 import shutil
 import sqlite3
-from collections.abc import Collection, Iterable, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from counterhand.core.money import currency_digits
-from counterhand.core.parallel import batched
-from counterhand.core.sqlite_rows import insert_rows
+from counterhand.core.sqlite_rows import insert_rows, insert_values
 from counterhand.core.text import lookup_key
 from counterhand.ingest.orders.ledger_rows import LEDGER_COLUMNS
 from counterhand.ingest.orders.model import Event, OrderedProduct
-from counterhand.ingest.orders.order_rows import COLUMNS, Row, Tables, count, event_row, smallest_units
-from counterhand.ingest.orders.shared_values import SharedValues
-from counterhand.ingest.orders.stored_sums import store_sums
+from counterhand.ingest.orders.order_rows import COLUMNS, Row, count, event_row, smallest_units
+from counterhand.ingest.orders.variants import Variants
 from counterhand.snapshots.orders import storage
-from counterhand.snapshots.orders.analytics import blocks
-from counterhand.snapshots.orders.analytics.tallies import Tally
-from counterhand.snapshots.orders.storage import OrdersMetadata
+from counterhand.snapshots.orders.model import Cause, OrderStatus, causes_in
+from counterhand.snapshots.orders.storage import DATABASE_FILE, OrdersMetadata
 
-_COLUMNS = {table: f"number, {columns}" for table, columns in (COLUMNS | LEDGER_COLUMNS).items()}
-_COLUMNS["ledger_lines"] = f"variant, {_COLUMNS['ledger_lines']}"
-_COLUMNS["ledger_orders"] = f"is_repeat, {_COLUMNS['ledger_orders']}"
+# The tables that have rows of single orders, with their columns.
+ORDER_TABLES = {table: f"number, {columns}" for table, columns in (COLUMNS | LEDGER_COLUMNS).items()}
+
+_BUILD_FILE = "build.sqlite"
+_BUILD_TABLES = """
+-- The version of the history that the snapshot was built from, and the code and settings that built it.
+CREATE TABLE build.about (history TEXT NOT NULL, rules TEXT NOT NULL);
+CREATE TABLE build.orders (
+    number INTEGER PRIMARY KEY,
+    key TEXT NOT NULL,  -- in the history
+    buyer INTEGER,  -- a number that matches nothing outside this table
+    created_at INTEGER,
+    sources TEXT NOT NULL,  -- the parts of the history that its facts come from
+    flags INTEGER NOT NULL,  -- what the snapshot's data gaps count
+    digest INTEGER NOT NULL  -- of its rows
+);
+CREATE TABLE build.goods (
+    id INTEGER PRIMARY KEY, record BLOB NOT NULL, is_sold_out INTEGER, has_cost INTEGER
+);
+"""
+
+
+class Batch(NamedTuple):
+    """Each list of values is the rows of one table, laid end to end."""
+
+    # For each of `ORDER_TABLES`.
+    tables: list[list[Any]]
+    # For `build.orders`.
+    built: list[Any]
+    # The JSON of the goods and the lists of gaps that these rows refer to, by their IDs.
+    goods: dict[int, bytes]
+    gap_lists: dict[int, str]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It holds only plain values, which `marshal` moves between processes quicker than `pickle`."""
+        return _unmarshalled, (marshal.dumps(tuple(self)),)
+
+
+def _unmarshalled(fields: bytes) -> Batch:
+    return Batch(*marshal.loads(fields))
+
+
+class SoldGoods(NamedTuple):
+    id: int
+    # As the lines name it, and as the newest lists have it.
+    product: OrderedProduct
+    is_tip: bool
+    listed: OrderedProduct | None
+    is_sold_out: bool
+    has_cost: bool
+    # None if it is in no line of the ledger.
+    first_sold_at: int | None
+
+
+@dataclass
+class Counts:
+    """How many orders have each currency, status and cause."""
+
+    currencies: Counter[str] = field(default_factory=Counter)
+    statuses: Counter[OrderStatus] = field(default_factory=Counter)
+    signals: Counter[Cause] = field(default_factory=Counter)
+    # Whether any order has a day with no time.
+    has_days: bool = False
+
+
+def built_from(folder: Path) -> tuple[str, str] | None:
+    """Return the version of the history, and the rules, that this intact snapshot was built from."""
+    if not (path := folder / _BUILD_FILE).exists():
+        return None
+    with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro&immutable=1", uri=True)) as database:
+        history, rules = database.execute("SELECT * FROM about").fetchone()
+    return history, rules
 
 
 class OrdersWriter:
-    def __init__(self, path: Path, values: SharedValues, earlier: Path | None = None) -> None:
-        path.touch(mode=0o600, exist_ok=False)
-        if earlier:
-            shutil.copyfile(earlier, path)
-        self._database, self._values, self._is_new = sqlite3.connect(path), values, not earlier
-        self._database.executescript("""
-            PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;
-            PRAGMA cache_size = -16000; PRAGMA threads = 2;
+    """Call the methods in the order in which they stand here. `remove` is only for a copy of `earlier`."""
+
+    def __init__(self, folder: Path, earlier: Path | None) -> None:
+        for name in (DATABASE_FILE, _BUILD_FILE):
+            (folder / name).touch(mode=0o600, exist_ok=False)
+            if earlier:
+                shutil.copyfile(earlier / name, folder / name)
+        self.database, self._is_new = sqlite3.connect(folder / DATABASE_FILE), not earlier
+        self.database.execute("ATTACH ? AS build", [str(folder / _BUILD_FILE)])
+        self.database.executescript("""
+            PRAGMA journal_mode = OFF; PRAGMA main.synchronous = OFF; PRAGMA build.synchronous = OFF;
+            PRAGMA secure_delete = ON; PRAGMA cache_size = -32000; PRAGMA threads = 2;
+            CREATE TEMP TABLE changed_buyers (buyer INTEGER PRIMARY KEY ON CONFLICT IGNORE);
         """)
         if self._is_new:
-            self._database.executescript(f"""
-                PRAGMA application_id = {storage.APPLICATION_ID};
-                PRAGMA user_version = {storage.ORDERS.format_version};
-                {storage.TABLES}
-            """)
-        # A number in each block whose sums are out of date.
-        self._changed: set[int] = set()
-        self._last_kept_event = 0
-        # Of what belongs to no order.
+            self.database.executescript(storage.HEADER + storage.TABLES + _BUILD_TABLES)
+        self.added = self._first_new_number = self._last_kept_event = 0
+        # Of all that the snapshot says. It does not depend on how the orders came, or on their numbers.
         self.digest = hashlib.sha256()
 
     def close(self) -> None:
-        self._database.close()
+        self.database.close()
 
-    def remove(self, numbers: Collection[int]) -> None:
-        """Remove these orders and all that belongs to no order. Call it once, before anything is added."""
-        database, removed = self._database, [json.dumps(list(numbers))]
-        is_removed = "number IN (SELECT value FROM json_each(?))"
+    def remove(self, keys: Collection[str]) -> None:
+        """Remove the orders that have these keys in the history, and all that belongs to no order."""
+        database = self.database
         database.execute(
-            f"""INSERT INTO event_trigrams (event_trigrams, rowid, folded)
-            SELECT 'delete', rowid, folded FROM event_rows WHERE {is_removed} OR number IS NULL""",
-            removed,
+            "CREATE TEMP TABLE removed AS SELECT number, buyer FROM build.orders "
+            "WHERE key IN (SELECT value FROM json_each(?))",
+            [json.dumps(list(keys))],
         )
-        for table in _COLUMNS if numbers else ():
-            database.execute(f"DELETE FROM {table} WHERE {is_removed}", removed)
+        is_removed = "number IN (SELECT number FROM removed)"
+        database.execute("INSERT INTO changed_buyers SELECT buyer FROM removed WHERE buyer NOT NULL")
+        database.execute(f"""
+            INSERT INTO event_trigrams (event_trigrams, rowid, folded)
+            SELECT 'delete', rowid, folded FROM event_rows WHERE {is_removed} OR number IS NULL
+        """)
+        for table in (*ORDER_TABLES, "build.orders") if self._value("SELECT count(*) FROM removed") else ():
+            database.execute(f"DELETE FROM {table} WHERE {is_removed}")
         database.execute("DELETE FROM event_rows WHERE number IS NULL")
-        for table in ("about", "currencies", "goods", "gap_lists", "product_rows", "variants"):
+        for table in ("about", "build.about", "currencies", "goods", "product_rows", "variants", "spellings"):
             database.execute(f"DELETE FROM {table}")
-        (self._last_kept_event,) = database.execute(
-            "SELECT coalesce(max(rowid), 0) FROM event_rows"
-        ).fetchone()
-        self._note_changes(numbers)
+        self._last_kept_event = self._value("SELECT coalesce(max(rowid), 0) FROM event_rows")
 
-    def add(self, tables: Tables, is_repeat: Mapping[int, int | None]) -> None:
-        """Each row starts with its order's number, and one of `ledger_lines` with its variant's key too."""
-        ids = self._values.ids
-        gap_lists, goods, variants, spelled = ids.gap_lists, ids.goods, ids.variants, ids.spellings
-        with_ids = {
-            "order_rows": [
-                (row[0], gap_lists.setdefault(row[1], len(gap_lists)), *row[2:])
-                for row in tables["order_rows"]
-            ],
-            "item_rows": [(row[0], goods[row[1]], *row[2:]) for row in tables["item_rows"]],
-            "ledger_lines": [(variants[row[0]], *row[1:]) for row in tables["ledger_lines"]],
-            "ledger_orders": [
-                (is_repeat[row[0]], row[0], spelled[row[1]], spelled[row[2]], *row[3:])
-                for row in tables["ledger_orders"]
-            ],
-        }
-        for table, rows in (tables | with_ids).items():
-            self._insert(f"{table} ({_COLUMNS[table]})", rows)
-        self._note_changes(is_repeat)
+    def next_number(self) -> int:
+        self._first_new_number = self._value("SELECT coalesce(max(number), 0) + 1 FROM order_rows")
+        return self._first_new_number
 
-    def set_repeats(self, is_repeat: Mapping[int, int]) -> None:
-        for value in set(is_repeat.values()):
-            numbers = json.dumps([number for number, each in is_repeat.items() if each == value])
-            query = "UPDATE ledger_orders SET is_repeat = ? WHERE number IN (SELECT value FROM json_each(?))"
-            self._database.execute(query, [value, numbers])
+    def add(self, batch: Batch) -> None:
+        database = self.database
+        for (table, columns), values in zip(ORDER_TABLES.items(), batch.tables, strict=True):
+            insert_values(database, f"{table} ({columns})", columns.count(",") + 1, values)
+        self.added += insert_values(database, "build.orders", 7, batch.built)
+        database.executemany(
+            "INSERT OR IGNORE INTO build.goods (id, record) VALUES (?, ?)", batch.goods.items()
+        )
+        database.executemany("INSERT OR IGNORE INTO gap_lists VALUES (?, ?)", batch.gap_lists.items())
+
+    def link_orders(self) -> Counts:
+        """Work out what depends on other orders: who came back, shared IDs, and how labels are spelled."""
+        if self._is_new:
+            self.database.executescript(storage.INDEXES + storage.VIEWS)
+        self._mark_repeat_orders()
+        self._prefix_shared_ids()
+        counts, first_uses = Counts(), []
+        for (
+            currency,
+            status,
+            causes,
+            *labels,
+            orders,
+            has_days,
+            first_time,
+            first_id,
+        ) in self.database.execute("""
+            SELECT currency, status, causes, channel, promo_code, count(*), max(has_days),
+                coalesce(min(created_at), 0),
+                min(key)
+            FROM order_rows GROUP BY 1, 2, 3, 4, 5
+        """):
+            counts.currencies[currency] += orders
+            counts.statuses[status] += orders
+            counts.signals.update(dict.fromkeys(causes_in(causes), orders))
+            counts.has_days |= bool(has_days)
+            first_uses += [(first_time, first_id, label) for label in labels if label]
+        spellings = {lookup_key(label): label for *_, label in sorted(first_uses, reverse=True)} | {"": ""}
+        self._insert_and_hash("spellings", sorted(spellings.items()))
+        sums = self._value("SELECT coalesce(sum(digest), 0) FROM build.orders")
+        repeats = self._value("SELECT coalesce(sum(time % 1000003), 0) FROM ledger_orders WHERE is_repeat")
+        self.digest.update(f"{sums} {repeats}".encode())
+        return counts
+
+    def _mark_repeat_orders(self) -> None:
+        """Each order with a known buyer was written as a repeat. Only each buyer's first is none."""
+        if not self._is_new:
+            self.database.execute(
+                "INSERT INTO changed_buyers "
+                "SELECT buyer FROM build.orders WHERE number >= ? AND buyer NOT NULL",
+                [self._first_new_number],
+            )
+        self.database.executescript(f"""
+            CREATE TEMP TABLE ranked (number INTEGER PRIMARY KEY, is_repeat INTEGER);
+            INSERT INTO ranked SELECT * FROM (
+                SELECT number,
+                    row_number() OVER (PARTITION BY buyer ORDER BY created_at, length(key), key) > 1 AS later
+                FROM build.orders WHERE {"buyer NOT NULL" if self._is_new else "buyer IN changed_buyers"}
+            ) WHERE {"NOT later" if self._is_new else "TRUE"} ORDER BY number;
+            UPDATE ledger_orders
+            SET is_repeat = (SELECT is_repeat FROM ranked WHERE number = ledger_orders.number)
+            WHERE number IN (SELECT number FROM ranked);
+        """)
+
+    def _prefix_shared_ids(self) -> None:
+        self.database.executescript("""
+            UPDATE order_rows SET id = own_id WHERE id != own_id;
+            UPDATE order_rows SET id = outlet || ':' || own_id WHERE key IN (
+                SELECT key FROM order_rows
+                WHERE key IN (SELECT key FROM order_rows GROUP BY key HAVING count(*) > 1)
+                GROUP BY key HAVING min(outlet) != max(outlet)
+            );
+        """)
 
     def add_shop_events(self, events: Iterable[Event]) -> None:
-        for rows in batched(map(event_row, events)):
-            self._insert_and_hash(f"event_rows ({COLUMNS['event_rows']})", rows)
+        self._insert_and_hash(f"event_rows ({COLUMNS['event_rows']})", list(map(event_row, events)))
 
-    def store_sums(self) -> Tally:
-        """Call this once every order is added. It returns the tally of all orders."""
-        goods = self._values.ids.goods.items()
-        self._insert("goods", [(number, *(text or None for text in texts)) for texts, number in goods])
-        return store_sums(self._database, self._changed)
+    def count_by_sources(self) -> list[tuple[str, int, int]]:
+        return self.database.execute(
+            "SELECT sources, flags, count(*) FROM build.orders GROUP BY 1, 2"
+        ).fetchall()
+
+    def goods_in_use(self) -> list[tuple[int, bytes, int | None]]:
+        """Return each ID and JSON with the time of the first sale. Goods that no order has are deleted."""
+        self.database.execute("""
+            DELETE FROM build.goods WHERE NOT EXISTS (SELECT 1 FROM ledger_lines WHERE goods = id)
+            AND id NOT IN (SELECT DISTINCT goods FROM item_rows)
+        """)
+        query = "SELECT id, record, (SELECT min(time) FROM ledger_lines WHERE goods = id) FROM build.goods"
+        return self.database.execute(query).fetchall()
 
     def add_products(
-        self, listed: Iterable[OrderedProduct], currency: str, currencies: Iterable[str]
+        self,
+        listed: Sequence[OrderedProduct],
+        goods: Sequence[SoldGoods],
+        currency: str,
+        currencies: Iterable[str],
     ) -> None:
-        """`currency` is that of the products' prices."""
-        scale = 10 ** currency_digits(currency)
+        """`currency` is that of the listed products' prices."""
+        scale, variants = 10 ** currency_digits(currency), Variants(listed)
+        rows = []
+        for each in sorted(
+            goods, key=lambda each: (each.first_sold_at or 0, each.product.sku, each.product.name, each.id)
+        ):
+            own, known = each.product, each.listed or each.product
+            sku, category = own.sku or known.sku, known.category or own.category
+            variant = None
+            if each.first_sold_at is not None:
+                variant = variants.place_of(each.listed or replace(own, listed_id=""))
+            texts = ("" if each.is_tip else sku or own.name, sku, own.name, category, own.unit)
+            rows.append((each.id, *(text or None for text in texts), variant))
+        self._insert_and_hash("goods", rows)
+        states = [(each.is_sold_out, each.has_cost, each.id) for each in goods]
+        self.database.executemany("UPDATE build.goods SET is_sold_out = ?, has_cost = ? WHERE id = ?", states)
+        self._insert_and_hash("variants", list(variants.rows(scale)))
         products = [
             (
                 *(lookup_key(p.sku), lookup_key(p.name), p.sku, p.name or None, p.category or None, p.unit),
@@ -120,19 +274,13 @@ class OrdersWriter:
             for p in sorted(listed, key=lambda product: (product.sku, product.name))
         ]
         self._insert_and_hash("product_rows", products)
-        self._insert("variants", variants := list(self._values.variant_rows(scale)))
-        self._hash([row[1:] for row in variants])
         digits = {code: currency_digits(code) for code in currencies}
-        self._insert("currencies", [(code, n, 10**n) for code, n in digits.items()])
+        insert_rows(self.database, "currencies", [(code, n, 10**n) for code, n in digits.items()])
 
-    def finish(self, metadata: OrdersMetadata) -> None:
-        database, ids = self._database, self._values.ids
-        self._insert(
-            "gap_lists", [(n, json.dumps(gaps, ensure_ascii=False)) for gaps, n in ids.gap_lists.items()]
-        )
-        self._insert("about", [(metadata.model_dump_json(),)])
-        if self._is_new:
-            database.executescript(storage.INDEXES + storage.VIEWS)
+    def finish(self, metadata: OrdersMetadata, history_version: str, rules: str) -> None:
+        database = self.database
+        database.execute("INSERT INTO about VALUES (?)", [metadata.model_dump_json()])
+        database.execute("INSERT INTO build.about VALUES (?, ?)", [history_version, rules])
         query = (
             "INSERT INTO event_trigrams (rowid, folded) SELECT rowid, folded FROM event_rows WHERE rowid > ?"
         )
@@ -141,16 +289,9 @@ class OrdersWriter:
             database.execute("INSERT INTO event_trigrams (event_trigrams) VALUES ('optimize')")
         database.commit()
 
-    def _note_changes(self, numbers: Iterable[int]) -> None:
-        size = blocks.SIZES[0]
-        self._changed.update(number - number % size for number in numbers)
+    def _value(self, query: str) -> int:
+        return int(self.database.execute(query).fetchone()[0])
 
     def _insert_and_hash(self, table: str, rows: list[Row]) -> None:
-        self._insert(table, rows)
-        self._hash(rows)
-
-    def _hash(self, rows: list[Row]) -> None:
+        insert_rows(self.database, table, rows)
         self.digest.update(marshal.dumps(rows, 2))
-
-    def _insert(self, table: str, rows: list[Row]) -> None:
-        insert_rows(self._database, table, rows)

@@ -38,6 +38,7 @@ class ConfiguredSources:
             self._named(sources.orders),
             columns=sources.order_columns,
             adds=sources.add_orders,
+            outlet=sources.orders_outlet,
             mapping=self._mapping(sources.orders_mapping),
             transactions=self._path(sources.transactions) if sources.transactions else None,
             products=self._path(sources.order_products) if sources.order_products else None,

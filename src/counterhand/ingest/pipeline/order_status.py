@@ -3,14 +3,14 @@
 import hashlib
 import sqlite3
 from contextlib import closing
-from datetime import timedelta
 from pathlib import Path
 
 from counterhand.core.private_files import write_private
 from counterhand.ingest.formats.notes import Notes
-from counterhand.ingest.orders.history.recent import RecentOrders
+from counterhand.ingest.history.file import customer_key, history_path
+from counterhand.ingest.history.recent import RecentOrders
+from counterhand.ingest.history.store import read_history
 from counterhand.ingest.orders.shopper_orders import shopper_order
-from counterhand.ingest.pipeline.history import customer_key, served_history
 from counterhand.ingest.publish import import_lock, new_snapshot, withdraw
 from counterhand.settings.loading import Settings
 from counterhand.snapshots.manifest import is_published
@@ -33,16 +33,17 @@ def publish_order_status(home: Path, settings: Settings, notes: Notes) -> int | 
         _withdraw(home)
         return None
     count = 0
-    if history := served_history(home):
-        with closing(RecentOrders(history, timedelta(days=settings.shoppers.order_days))) as recent:
-            count = _publish(home, recent, notes)
+    if history_path(home).exists():
+        with read_history(history_path(home)) as history:
+            count = _publish(home, RecentOrders(history, settings), notes)
     if not count:
         _withdraw(home)
     return count
 
 
 def _publish(home: Path, recent: RecentOrders, notes: Notes) -> int:
-    if (key := customer_key(home)).fingerprint != recent.key_fingerprint:
+    key = customer_key(home)
+    if recent.key_fingerprints - {"", key.fingerprint}:
         notes.about_file(
             f"history/customer.key is not these orders' key, so {_CANNOT_LOOK_UP}. Import them again."
         )

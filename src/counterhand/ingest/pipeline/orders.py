@@ -1,51 +1,44 @@
 """`import orders`: read and mask the orders, put them in the history, and build a snapshot from that."""
 
-import sqlite3
-from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from msgspec import DecodeError
-
 from counterhand.core.errors import CounterhandError, TooFewItemsError
-from counterhand.core.garbage import rare_collections
+from counterhand.core.parallel import batched
 from counterhand.core.progress import Progress, no_progress
 from counterhand.core.text import counted
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.formats.reference_schema import COLUMNS
-from counterhand.ingest.orders.history.building import build_snapshot
-from counterhand.ingest.orders.history.store import OrderHistory
+from counterhand.ingest.history.adding import PartAdder
+from counterhand.ingest.history.building import Built
+from counterhand.ingest.history.erasing import erase_forgotten
+from counterhand.ingest.history.file import customer_key
+from counterhand.ingest.history.imports import Import
+from counterhand.ingest.history.products import keep_products
+from counterhand.ingest.history.publishing import Change
+from counterhand.ingest.history.sheets import place_sheet
+from counterhand.ingest.history.undo import keep_for_undo
 from counterhand.ingest.orders.masked_orders import MaskedOrders
 from counterhand.ingest.orders.staging import OrderReader, SourceInfo, Staging
-from counterhand.ingest.pipeline.history import customer_key, new_history, served_history
-from counterhand.ingest.pipeline.lost_orders import (
-    keep_for_undo,
-    keep_if_orders_are_lost,
-    refuse_to_lose_orders,
-)
-from counterhand.ingest.pipeline.order_formats import file_readers
+from counterhand.ingest.pipeline.order_history import changing_orders
 from counterhand.ingest.pipeline.order_status import publish_order_status
 from counterhand.ingest.pipeline.source import Source
-from counterhand.ingest.publish import intact_snapshot, new_snapshot
 from counterhand.ingest.sources.database.orders import stage_database
 from counterhand.ingest.sources.database.reader import CUSTOMERS, open_database
 from counterhand.settings.loading import Settings
-from counterhand.snapshots.orders.model import CAUSES, STATUSES, Cause, OrderStatus
-from counterhand.snapshots.orders.reader import OrdersReader
-from counterhand.snapshots.orders.storage import DATABASE_FILE, ORDERS, OrdersMetadata
+from counterhand.snapshots.orders.storage import DATABASE_FILE
+
+# A source that `sync` reads may have another name each day. Only this many of the latest are listed.
+_MAX_SYNCED_NAMES = 20
 
 
 @dataclass(frozen=True)
-class OrdersReport:
+class OrdersReport(Built):
     format: str
     path: Path
-    metadata: OrdersMetadata
-    currencies: list[str]
-    statuses: Counter[OrderStatus]
-    signals: Counter[Cause]
     notes: Notes
     # What else the owner could pass, to close a data gap.
     hints: list[str]
@@ -53,9 +46,8 @@ class OrdersReport:
     earlier_orders: int
     # How many their buyers can look up. None if shoppers.order_status is off.
     for_shoppers: int | None
-    # For tests: how many were worked out in this import. The others' rows were taken from the earlier
-    # snapshot.
-    redone: int
+    # The number and outlet of each import that it made or renewed.
+    imports: dict[int, str]
 
     @property
     def orders(self) -> int:
@@ -63,46 +55,30 @@ class OrdersReport:
 
 
 def import_orders(
-    home: Path,
-    source: Source,
-    settings: Settings,
-    progress: Progress = no_progress,
-    *,
-    at_least: int = 0,
+    home: Path, source: Source, settings: Settings, progress: Progress = no_progress, *, at_least: int = 0
 ) -> OrdersReport:
     """Raises `TooFewItemsError` if there are fewer than `at_least` orders."""
     context = source.context(settings, progress)
-    notes = context.notes
-    with _explaining(home, source), new_snapshot(home, ORDERS) as draft, rare_collections():
-        earlier, path = served_history(home) if source.adds else None, draft.folder / DATABASE_FILE
-        with new_history(home, draft, earlier, notes) as history:
-            earlier_orders = history.count()
-            had_comments = history.drop_comments(are_kept=settings.orders.keep_comments)
-            had_tracking = history.drop_tracking_numbers(are_kept=settings.shoppers.order_status)
-            hints: list[str] = []
-            if source.live_orders:
-                format_name = source.live_orders.add_to(history, context)
-            else:
-                format_name, hints = _add_source(home, source, history, draft.folder, settings, context)
-            if history.count() < at_least:
-                raise TooFewItemsError(history.count())
-            served = _snapshot_of(home, earlier_orders) if earlier else None
-            built = build_snapshot(
-                history, path, context.currency, settings.orders.stuck_after_days, progress, served
-            )
-            metadata, tally = built.metadata, built.tally
-            if not source.adds:
-                keep_if_orders_are_lost(home, path, notes)
-            elif not (served or (earlier and source.live_orders)):
-                refuse_to_lose_orders(home, path, source)
-            had_unwanted = had_comments or had_tracking
-            # The kept snapshot may hold what is no longer wanted, even if the served one does not.
-            must_replace = had_unwanted or history.keeps_less_than_before
-            if source.adds and (must_replace or not source.is_live):
-                keep_for_undo(
-                    home, path, metadata.revision, may_keep=not had_unwanted, must_replace=must_replace
-                )
-            draft.publish(metadata.revision, metadata.data_as_of, metadata.snapshot_at)
+    notes, replaces_all = context.notes, not (source.adds or source.is_live)
+    with changing_orders(home, settings, replaces_all=replaces_all) as change:
+        history = change.history
+        earlier, earlier_orders = list(history.contents.in_use), history.contents.orders if source.adds else 0
+        if replaces_all:
+            history.use([])
+        hints: list[str] = []
+        if source.live_orders:
+            format_name = source.live_orders.add_to(history, source, context)
+        else:
+            format_name, hints = _FileImport(change, source, context).add_all()
+        made = [each for each in history.imports if each.last_step == history.contents.step]
+        if source.recosts:
+            _recost(change, made)
+        keep_for_undo(history, earlier, notes, is_synced=source.is_live)
+        _note_lost_key(change, notes)
+        built = change.build(progress)
+        if built.statuses.total() < at_least:
+            raise TooFewItemsError(built.statuses.total())
+        change.publish(built)
         for_shoppers = publish_order_status(home, settings, notes)
     if built.uncovered:
         notes.about_file(
@@ -110,94 +86,137 @@ def import_orders(
             "the same days as the orders."
         )
     return OrdersReport(
-        format_name,
-        path,
-        metadata,
-        [code for code, _ in tally.currencies()],
-        +Counter({status: tally.count(f"status:{status}") for status in STATUSES}),
-        +Counter({cause: tally.count(cause) for cause in CAUSES}),
-        notes,
-        hints,
-        earlier_orders,
-        for_shoppers,
-        built.redone,
+        **vars(built),
+        format=format_name,
+        path=change.snapshot.folder / DATABASE_FILE,
+        notes=notes,
+        hints=hints,
+        earlier_orders=earlier_orders,
+        for_shoppers=for_shoppers,
+        imports={each.number: each.outlet for each in made},
     )
 
 
-def _snapshot_of(home: Path, orders_in_history: int) -> OrdersReader | None:
-    """Return the served snapshot, if it is intact and its history still has every order."""
-    served = (folder := intact_snapshot(home, ORDERS)) and OrdersReader(folder / DATABASE_FILE)
-    return served if served and served.size == orders_in_history else None
+def _recost(change: Change, made: list[Import]) -> None:
+    if not any(each.products for each in made):
+        raise CounterhandError("--recost takes its costs from a list of products, and none was given.")
+    for each in made:
+        each.recost_step = change.history.contents.step
+    change.history.changes.is_everything = True
 
 
-@contextmanager
-def _explaining(home: Path, source: Source) -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.OperationalError as error:
-        raise CounterhandError(
-            f"The import cannot write to {home} or the temporary folder: {error}."
-        ) from None
-    except (sqlite3.DatabaseError, DecodeError):
-        if not source.adds:
-            raise
-        raise CounterhandError(
-            "The history of orders is damaged, so nothing can be added to it. Import all orders again, "
-            "without --add."
-        ) from None
-
-
-def _add_source(
-    home: Path,
-    source: Source,
-    history: OrderHistory,
-    scratch: Path,
-    settings: Settings,
-    context: ImportContext,
-) -> tuple[str, list[str]]:
-    """Return the names of the formats, and the readers' hints."""
-    read: list[SourceInfo] = []
-    empty: list[str] = []
-    for stage in _readers(source, scratch, settings, context, has_orders=history.count() > 0):
-        with closing(Staging(customer_key(home))) as staging:
-            read.append(info := stage(staging))
-            masked = MaskedOrders(staging, info, settings)
-            part, count = history.add_part(masked.part), 0
-            for orders in masked.batches():
-                history.add_orders(orders, part)
-                count += len(orders)
-            history.add_shop_events(masked.shop_events())
-            history.offer_products(masked.product_list(history.product_list[1]), part)
-            masked.note_assumptions()
-            empty += [info.name] * (not count and not info.lists_only_products)
-    if len(empty) == len(read):
-        problem = context.notes.first_row_problem()
-        raise CounterhandError(
-            f"{empty[0]} has no orders{f' that can be read. {problem}' if problem else '.'}"
-        )
-    for name in empty:
-        context.notes.about_file(f"{name} has no orders that can be read.")
-    hints = dict.fromkeys(hint for info in read for hint in info.hints)
-    return " and ".join(dict.fromkeys(info.format for info in read)), list(hints)
-
-
-def _readers(
-    source: Source, scratch: Path, settings: Settings, context: ImportContext, *, has_orders: bool
-) -> Iterator[OrderReader]:
-    if not source.is_database():
-        yield from file_readers(source, context, has_orders=has_orders)
-        return
-    if source.transactions or source.products:
-        raise CounterhandError(
-            "--transactions and --products go with a Shopify orders export, not a database."
+def _note_lost_key(change: Change, notes: Notes) -> None:
+    known = ("", customer_key(change.home).fingerprint)
+    if any(part.key_fingerprint not in known for _, part in change.history.parts_of().values()):
+        notes.about_file(
+            "history/customer.key has been lost or replaced, so earlier buyers count as new. "
+            "Put it back, or import all orders again."
         )
 
-    tables = [*COLUMNS, *[CUSTOMERS] * settings.shoppers.order_status]
 
-    def stage(staging: Staging) -> SourceInfo:
-        with open_database(
-            source.location, source.mapping, tables, context, scratch=scratch, is_live=source.is_live
-        ) as database:
-            return stage_database(database, staging, settings)
+class _FileImport:
+    """Adds the files or the database of one command. Each outlet among them makes one import."""
 
-    yield stage
+    def __init__(self, change: Change, source: Source, context: ImportContext) -> None:
+        self._change, self._history, self._source, self._context = change, change.history, source, context
+        self._imports: dict[str, Import] = {}
+
+    def add_all(self) -> tuple[str, list[str]]:
+        """Return the names of the formats, and the readers' hints."""
+        read: list[SourceInfo] = []
+        empty: list[str] = []
+        for stage in self._readers():
+            with closing(Staging()) as staging:
+                info = stage(staging)
+                if info.sheet_digest and any(each.sheet_digest == info.sheet_digest for each in read):
+                    self._context.notes.about_file(
+                        f"{info.name} is the same as another of these files, and counts once."
+                    )
+                    continue
+                read.append(info)
+                if not self._add(staging, info) and not info.lists_only_products:
+                    empty.append(info.name)
+        if len(empty) == len(read):
+            problem = self._context.notes.first_row_problem()
+            raise CounterhandError(
+                f"{empty[0]} has no orders{f' that can be read. {problem}' if problem else '.'}"
+            )
+        for name in empty:
+            self._context.notes.about_file(f"{name} has no orders that can be read.")
+        hints = dict.fromkeys(hint for info in read for hint in info.hints)
+        return " and ".join(dict.fromkeys(info.format for info in read)), list(hints)
+
+    def _add(self, staging: Staging, info: SourceInfo) -> int:
+        """Add one part, and return how many orders it has."""
+        history, settings, notes = self._history, self._change.settings, self._context.notes
+        forgotten = history.contents.forgotten
+        masked = MaskedOrders(staging, info, settings, customer_key(self._change.home), forgotten)
+        added = self._import_for(self._source.outlet or info.outlet)
+        files = list(dict.fromkeys([*added.files, info.name, *info.other_files]))
+        added.files = files[-_MAX_SYNCED_NAMES:] if added.is_synced else files
+        history.add_part(added, part := masked.part)
+        batches, count = masked.batches(self._change.workers), 0
+        if part.sheet:
+            rows = [order for batch in batches for order in batch]
+            place_sheet(history, added, part.sheet, rows, info.name)
+            batches = batched(rows)
+        adder = PartAdder(history, added, part, info.name, settings.shop.zone, notes)
+        for orders in batches:
+            adder.add(orders)
+            count += len(orders)
+        adder.finish()
+        history.store_shop_events(part, masked.shop_events())
+        earlier_currency = next(
+            (each.products.currency for each in reversed(history.imports) if each.products), ""
+        )
+        if products := masked.product_list(earlier_currency):
+            keep_products(history, added, products, notes, is_for_any_line=info.uses_listed_costs)
+        # An earlier copy of such an order may have come without the address by which the buyer was erased.
+        if masked.erased - forgotten.orders:
+            forgotten.orders |= masked.erased
+            erase_forgotten(history)
+        masked.note_assumptions()
+        return count
+
+    def _import_for(self, outlet: str) -> Import:
+        if outlet in self._imports:
+            return self._imports[outlet]
+        history, source = self._history, self._source
+        if source.is_live and not source.adds:
+            # `sync` replaces its own earlier reading, and an import by hand that stood in for that.
+            history.use(
+                each.number
+                for each in history.imports
+                if each.is_added
+                or each in self._imports.values()
+                or not (each.is_synced or each.outlet == outlet)
+            )
+        synced = (
+            each for each in history.imports if each.is_synced and each.outlet == outlet and not each.shop
+        )
+        if not (added := next(synced, None) if source.is_live and source.adds else None):
+            added = history.add_import(outlet)
+            added.is_added, added.is_synced = source.adds, source.is_live
+        return self._imports.setdefault(outlet, added)
+
+    def _readers(self) -> Iterator[OrderReader]:
+        source, context = self._source, self._context
+        if not source.is_database():
+            # A database needs none of the readers of files, which take a while to load.
+            from counterhand.ingest.pipeline.order_formats import file_readers
+
+            yield from file_readers(source, context, has_orders=source.adds and bool(self._history.imports))
+            return
+        if source.transactions or source.products:
+            raise CounterhandError(
+                "--transactions and --products go with a Shopify orders export, not a database."
+            )
+
+        def stage(staging: Staging) -> SourceInfo:
+            tables, scratch = [*COLUMNS, CUSTOMERS], self._change.snapshot.folder
+            with open_database(
+                source.location, source.mapping, tables, context, scratch=scratch, is_live=source.is_live
+            ) as database:
+                return stage_database(database, staging, self._change.settings)
+
+        yield stage

@@ -1,34 +1,36 @@
 """Publishing orders from a backup's history."""
 
-import sqlite3
 from pathlib import Path
 
-from msgspec import DecodeError
-
-from counterhand.core.errors import CounterhandError
-from counterhand.core.progress import no_progress
+from counterhand.core.text import counted
 from counterhand.ingest.formats.notes import Notes
-from counterhand.ingest.orders.history.building import build_snapshot
-from counterhand.ingest.pipeline.history import new_history
-from counterhand.ingest.pipeline.lost_orders import keep_if_orders_are_lost
+from counterhand.ingest.history.copying import take_imports
+from counterhand.ingest.history.erasing import follow_settings
+from counterhand.ingest.history.file import history_path
+from counterhand.ingest.history.publishing import changing, locked_orders
+from counterhand.ingest.history.store import read_history
+from counterhand.ingest.pipeline.order_history import is_intact_or_set_aside
 from counterhand.ingest.pipeline.order_status import publish_order_status
-from counterhand.ingest.publish import new_snapshot
+from counterhand.ingest.upgrade.home import refuse_if_not_upgraded
 from counterhand.settings.loading import Settings
-from counterhand.snapshots.orders.storage import DATABASE_FILE, ORDERS
 
 
 def publish_history(home: Path, saved: Path, settings: Settings, notes: Notes) -> int:
-    """Return how many orders are now served. Any that this drops are kept for `import undo`."""
-    try:
-        with new_snapshot(home, ORDERS) as draft:
-            with new_history(home, draft, saved, notes) as history:
-                path, stuck_after_days = draft.folder / DATABASE_FILE, settings.orders.stuck_after_days
-                built = build_snapshot(history, path, settings.shop.currency, stuck_after_days, no_progress)
-                metadata = built.metadata
-                keep_if_orders_are_lost(home, path, notes)
-                draft.publish(metadata.revision, metadata.data_as_of, metadata.snapshot_at)
-            publish_order_status(home, settings, notes)
-    except (sqlite3.DatabaseError, DecodeError) as error:
-        reason = error if isinstance(error, sqlite3.DatabaseError) else "their history is damaged"
-        raise CounterhandError(f"All but the orders is restored. They cannot be: {reason}.") from None
-    return built.tally.count("orders")
+    """Return how many orders are now served. The home's own are kept for `import undo`."""
+    with locked_orders(home) as snapshot, changing(home, settings, snapshot, saved) as change:
+        refuse_if_not_upgraded(home)
+        history = change.history
+        history.use(history.contents.in_use)
+        if history_path(home).exists() and is_intact_or_set_aside(home):
+            with read_history(history_path(home)) as own:
+                history.contents.before = take_imports(history, own)
+            follow_settings(history, settings)
+            if lost := history.count_lacking(history.contents.before):
+                history.contents.fullest = history.contents.before
+                notes.about_file(
+                    f"The backup lacks {counted(lost, 'order')} that this home had. Go back to them with "
+                    "`counterhand import undo`."
+                )
+        change.publish(built := change.build())
+        publish_order_status(home, settings, notes)
+    return built.statuses.total()

@@ -14,7 +14,7 @@ from counterhand.ingest.catalog.listing import Listing
 from counterhand.ingest.fetch.shop_api import Bookmark
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.files import SourceFile
-from counterhand.ingest.orders.history.store import OrderHistory
+from counterhand.ingest.history.store import History
 from counterhand.ingest.sources.database.reader import is_database
 from counterhand.settings.loading import Settings
 
@@ -47,7 +47,7 @@ class LiveOrders(NamedTuple):
     # It changes whenever they do.
     digest: str
     # Returns the format's name.
-    add_to: Callable[[OrderHistory, ImportContext], str]
+    add_to: Callable[[History, "Source", ImportContext], str]
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,10 @@ class Source:
     columns: Mapping[str, str] = field(default_factory=dict)
     # Whether orders are added to the earlier ones.
     adds: bool = False
+    # Where the orders were sold. Blank leaves that to their platform.
+    outlet: str = ""
+    # Whether its list of products gives all orders their costs.
+    recosts: bool = False
     # True under `sync`. A SQLite file's data is then dated at the import, and not at its modification time.
     is_live: bool = False
     # Files in memory, in place of `location` and of `inventory`.

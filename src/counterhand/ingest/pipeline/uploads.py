@@ -16,7 +16,7 @@ from counterhand.ingest.formats.archives import open_sources
 from counterhand.ingest.formats.files import SourceFile
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.formats.tables import Table, candidate_tables
-from counterhand.ingest.pipeline.history import served_formats
+from counterhand.ingest.pipeline.order_history import formats_in_use
 from counterhand.ingest.pipeline.product_formats import TABLE_FORMATS, document_type
 from counterhand.ingest.pipeline.source import Source
 from counterhand.ingest.sources.etsy import sales_csv as etsy_sales
@@ -126,7 +126,7 @@ def upload_sources(
             ) from None
     # Shopify's product export gives its orders their costs and stock, also those that are here already.
     listed = [each.file for each in uploads if each.format == products_csv.NAME]
-    is_update = bool(listed) and not orders and not sheets and orders_csv.NAME in served_formats(home)
+    is_update = bool(listed) and not orders and not sheets and orders_csv.NAME in formats_in_use(home)
     if listed and (is_update or any(each.format == orders_csv.NAME for each in uploads)):
         orders += listed + files("inventory")
     sources: dict[Kind, Source] = {

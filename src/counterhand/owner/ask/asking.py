@@ -44,7 +44,11 @@ class OrdersConversation:
         self._home, self._settings, self._on_call = home, settings, on_call
         self._flags, self._servers = flags, servers
         self._labels = OrdersWatcher(
-            home, snapshot_path_from_environment(), lambda book: book.metadata.label, demo_only=False
+            home,
+            snapshot_path_from_environment(),
+            settings.shop.zone,
+            lambda book: book.metadata.label,
+            demo_only=False,
         )
         self._current = self._open(is_agent=is_agent)
 

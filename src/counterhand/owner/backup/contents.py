@@ -5,13 +5,19 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
-FORMAT_VERSION = 1
+from counterhand.ingest.history.file import KEY_FILE
+from counterhand.snapshots.orders.storage import ORDERS
+
+FORMAT_VERSION = 2
 ABOUT = "counterhand-backup.json"
 # Always SQLite, whichever database the shop uses.
 DATABASE = "state/alerts.db"
 SECRET = "state/secret.key"
-HISTORY = "history/orders.sqlite"
-CUSTOMER_KEY = "history/customer.key"
+HISTORY, CUSTOMER_KEY = ORDERS.history, KEY_FILE
+# Where the console saves backups, in the home.
+BACKUPS_FOLDER = "backups"
+# How the names of the scratch folders begin, beside a backup and in a home.
+SAVING, RESTORING = ".counterhand-backing-up-", ".restoring-"
 # Settings, credentials, mappings and the owner's templates.
 _OWNERS_FILE = re.compile(r"[^/\\:]+\.toml|templates(/(?!\.\.?(/|$))[^/\\:]+)+")
 

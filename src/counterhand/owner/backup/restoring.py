@@ -1,18 +1,19 @@
 """Restoring a backup into a home, and into whichever database its settings name."""
 
 import os
-import tempfile
 import tomllib
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from counterhand.core.errors import CounterhandError
-from counterhand.core.private_files import write_private
+from counterhand.core.private_files import move_private, write_private
+from counterhand.core.scratch import scratch_folder
 from counterhand.core.text import comma_list
 from counterhand.ingest.formats.notes import Notes
+from counterhand.ingest.pipeline.order_history import has_orders
 from counterhand.ingest.pipeline.restored_orders import publish_history
-from counterhand.owner.backup.contents import DATABASE, HISTORY, SECRET, About, is_copied_as_it_is
+from counterhand.owner.backup.contents import DATABASE, HISTORY, RESTORING, SECRET, About, is_copied_as_it_is
 from counterhand.owner.backup.unpacking import unpack
 from counterhand.settings.hosting import AlertsSettings
 from counterhand.settings.loading import FILE_NAME, Settings, load_settings
@@ -20,8 +21,6 @@ from counterhand.settings.writing import set_settings
 from counterhand.shoppers.copying import copy_database, has_shoppers
 from counterhand.shoppers.database import ShopperDatabase, has_database
 from counterhand.shoppers.links import secret_fingerprint
-from counterhand.snapshots.manifest import is_published
-from counterhand.snapshots.orders.storage import ORDERS
 
 
 @dataclass(frozen=True)
@@ -37,8 +36,8 @@ def restore(home: Path, file: Path, *, overwrite: bool, keep_settings: bool) -> 
     if not file.is_file():
         raise CounterhandError(f"There is no file {file}.")
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".restoring-", dir=home) as folder:
-        about, names = unpack(file, unpacked := Path(folder))
+    with scratch_folder(home, RESTORING) as unpacked:
+        about, names = unpack(file, unpacked)
         files = list(filter(is_copied_as_it_is, names))
         if keeps_own := (keep_settings or FILE_NAME not in files) and (home / FILE_NAME).exists():
             write_private(unpacked / FILE_NAME, (home / FILE_NAME).read_bytes())
@@ -55,7 +54,7 @@ def restore(home: Path, file: Path, *, overwrite: bool, keep_settings: bool) -> 
                 with closing(ShopperDatabase(unpacked, AlertsSettings())) as saved:
                     copy_database(saved, database)
         for name in files:
-            write_private(home / name, (unpacked / name).read_bytes())
+            move_private(unpacked / name, home / name)
         orders = publish_history(home, unpacked / HISTORY, settings, notes) if HISTORY in names else 0
     if about.secret_fingerprint not in ("", secret_fingerprint(home, settings.alerts)):
         notes.about_file(
@@ -116,7 +115,7 @@ def _refuse_to_overwrite(
         for name in files
         if (home / name).exists() and (home / name).read_bytes() != (unpacked / name).read_bytes()
     ]
-    if (unpacked / HISTORY).exists() and is_published(home, ORDERS):
+    if (unpacked / HISTORY).exists() and has_orders(home):
         taken.append("the orders")
     if (unpacked / DATABASE).exists() and has_database(home, settings.alerts) and has_shoppers(database):
         taken.append(f"the shoppers and alerts in {database.place}")

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from counterhand.core.errors import CounterhandError
 from counterhand.core.text import quoted
+from counterhand.ingest.history.file import DamagedHistoryError
+from counterhand.ingest.upgrade.home import upgrade_saved_history
 from counterhand.owner.backup.contents import (
     ABOUT,
     DATABASE,
@@ -16,14 +18,18 @@ from counterhand.owner.backup.contents import (
     About,
     is_copied_as_it_is,
 )
+from counterhand.settings.loading import Settings, load_settings
 
 # Databases shrink to a tenth or so. A file made to fill the disk shrinks a thousandfold.
 _MAX_RATIO = 200
 _ALWAYS_ALLOWED_BYTES = 50_000_000
 
 
-def unpack(file: Path, folder: Path) -> tuple[About, list[str]]:
-    """Return what it says of itself, and the names of its files."""
+def unpack(file: Path, folder: Path, settings: Settings | None = None) -> tuple[About, list[str]]:
+    """Return what it says of itself, and the names of its files, which are then in today's formats.
+
+    `settings` give an old history its time zone. They default to the backup's own.
+    """
     try:
         with zipfile.ZipFile(file) as archive:
             size = sum(member.file_size for member in archive.infolist())
@@ -39,7 +45,18 @@ def unpack(file: Path, folder: Path) -> tuple[About, list[str]]:
                 if name not in (DATABASE, HISTORY) and not is_copied_as_it_is(name):
                     raise CounterhandError(f"{file.name} holds {quoted(name)}, which no backup has.")
             archive.extractall(folder, names)
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError, OSError) as error:
+        if HISTORY in names:
+            upgrade_saved_history(folder / HISTORY, lambda: (settings or load_settings(folder)).shop.zone)
+    except (
+        DamagedHistoryError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        KeyError,
+        RuntimeError,
+        ValueError,
+        OSError,
+    ) as error:
         # A damaged directory makes zipfile seek to an impossible place. Any other OSError is this machine's.
         if isinstance(error, OSError) and error.errno != errno.EINVAL:
             raise

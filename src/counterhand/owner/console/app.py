@@ -133,6 +133,7 @@ def create_app(shop: Shop, access: Access) -> ASGIApp:
 async def _answer(view: View, handler: Handler) -> Response:
     try:
         view.shop.follow_settings()
+        await run_in_threadpool(view.shop.repair_orders)
         if (needs := _NEEDS[view.screen]) and not any(map(view.shop.has, needs)):
             return view.page("empty.html")
         return await handler(view)

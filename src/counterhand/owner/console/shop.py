@@ -1,5 +1,6 @@
 """The shop as the console sees it: its settings, and its servers, which are called through the gate."""
 
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,8 @@ from mcp.client import advertise
 from mcp.server.apps import APP_MIME_TYPE, EXTENSION_ID
 from mcp.types import CallToolResult
 
-from counterhand.core.errors import RequestError
+from counterhand.core.errors import CounterhandError, RequestError
+from counterhand.ingest.pipeline.order_history import repair_orders
 from counterhand.owner.console.jobs import Jobs
 from counterhand.owner.console.pending import PendingUpload
 from counterhand.owner.console.questions import Questions
@@ -21,8 +23,11 @@ from counterhand.serve.orders import server as orders
 from counterhand.serve.storefront import server as storefront
 from counterhand.settings.loading import FILE_NAME, Settings, load_settings
 from counterhand.settings.shop import LimitsSettings
-from counterhand.snapshots.checksums import file_stats
-from counterhand.snapshots.manifest import SnapshotKind, is_published
+from counterhand.snapshots.checksums import damaged_files, file_stats
+from counterhand.snapshots.manifest import SnapshotKind, is_published, served_manifest
+from counterhand.snapshots.orders.storage import ORDERS
+
+logger = logging.getLogger(__name__)
 
 Result = dict[str, Any]
 
@@ -37,6 +42,19 @@ class Shop:
         """Raises if the file has changed and cannot be read. The last settings then stay."""
         if self._stats() != self._loaded_stats:
             self._load()
+
+    def repair_orders(self) -> None:
+        """Build the orders snapshot again if it is lost or damaged. Checking that takes next to no time."""
+        served = served_manifest(self.home, ORDERS)
+        if self.jobs.running or (
+            served and not damaged_files(ORDERS.root(self.home) / served.folder, served.files)
+        ):
+            return
+        try:
+            repair_orders(self.home, self.settings)
+        except CounterhandError as error:
+            # Set up must still open, since a new import is one of the cures.
+            logger.warning("%s", error)
 
     def has(self, kind: SnapshotKind) -> bool:
         return is_published(self.home, kind)

@@ -8,12 +8,13 @@ from counterhand.core.periods import utc_now
 from counterhand.core.progress import Progress
 from counterhand.core.text import comma_list, counted, with_article
 from counterhand.ingest.pipeline.live.linking import link_shop
-from counterhand.ingest.pipeline.lost_orders import undo_orders_import
+from counterhand.ingest.pipeline.order_history import undo_last_change
 from counterhand.ingest.pipeline.orders import OrdersReport, import_orders
 from counterhand.ingest.pipeline.products import CatalogReport, import_products
 from counterhand.ingest.pipeline.source import Source
 from counterhand.ingest.sources.shopify import products_csv
 from counterhand.ingest.sources.spreadsheet.columns import Kind
+from counterhand.owner.backup.contents import BACKUPS_FOLDER
 from counterhand.owner.backup.saving import back_up
 from counterhand.owner.console.jobs import Outcome
 from counterhand.owner.console.words import STOCK_STATUSES
@@ -52,7 +53,9 @@ def import_files(
 
 def _orders_outcome(report: OrdersReport) -> Outcome:
     if report.format == products_csv.NAME:
-        facts = ["Stock and Sales now go by the newest product export."]
+        facts = [
+            "Stock now goes by the newest product export. Orders that had no costs have been given them."
+        ]
         return Outcome(
             "Updated stock and costs", facts=facts, warnings=report.notes.render(_ROWS_IN_A_WARNING)
         )
@@ -96,7 +99,7 @@ def _products_outcome(report: CatalogReport) -> Outcome:
 
 
 def undo_orders(home: Path, progress: Progress) -> Iterator[Outcome]:
-    yield Outcome(f"Serving {counted(undo_orders_import(home, load_settings(home)), 'order')} again")
+    yield Outcome(f"Serving {counted(undo_last_change(home, load_settings(home), progress), 'order')} again")
 
 
 def link_and_sync(
@@ -139,7 +142,7 @@ def verify(home: Path, progress: Progress) -> Iterator[Outcome]:
 def backup(home: Path, progress: Progress) -> Iterator[Outcome]:
     """The file is not offered for download, since it holds every secret."""
     progress("Saving", 0, 0)
-    (folder := home / "backups").mkdir(mode=0o700, parents=True, exist_ok=True)
+    (folder := home / BACKUPS_FOLDER).mkdir(mode=0o700, parents=True, exist_ok=True)
     saved = back_up(home, load_settings(home), file := folder / f"shop-{utc_now():%Y-%m-%d-%H%M%S}.backup")
     advice = "It holds your secrets and shoppers' addresses. Copy it to a private place on another device."
     yield Outcome("The backup is saved", facts=[str(file), advice], warnings=saved.warnings)

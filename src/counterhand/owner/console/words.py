@@ -51,6 +51,11 @@ STOCK_STATUSES = {
 _UNDER_OPTIONS = 'under "If a file is misread" when you import it'
 # A sentence that names a flag or command, and what does the same here. The first that fits is used.
 _CURES = {
+    r"--outlet": 'If they were sold elsewhere, import them by themselves, and name the place under "Outlet".',
+    r"counterhand import remove": 'If the last import was wrong, choose "Undo" in Set up.',
+    r"counterhand import undo --fullest": (
+        "Those can be brought back in a terminal, with: counterhand import undo --fullest"
+    ),
     r"--inventory": "Drop Shopify's inventory export together with the product export.",
     r"--products\b": "Profit and stock need a connected shop or, for Shopify's orders, its product export "
     "with costs and quantities. Drop that in Set up, with the inventory export if you have several "
@@ -72,7 +77,7 @@ _CURES = {
     r"counterhand init|shop\.timezone": "Check your shop's address and time zone in Set up.",
     r"counterhand sync --force": 'If that is meant, choose "Sync and accept any loss" in Health.',
     r"counterhand import (orders|products)": "Drop the export in Set up.",
-    r"without --add": 'To start afresh, drop all your orders and choose "Replace".',
+    r"^With no backup": 'With no backup, drop all your exports and choose "Replace".',
 }
 
 
@@ -94,7 +99,7 @@ def with_advice(warnings: Iterable[str]) -> list[str]:
 # Words that are replaced within a sentence, which keeps the rest.
 _REWORDINGS = {
     r"^Name the columns of (.+) that hold (.+?): --column.*": r"Choose the columns of \1 that hold \2.",
-    r" in one command": " together",
+    r"^An import without --add replaces": '"Replace" drops',
     r"Find it with search_products.*": "Search for it in Storefront.",
 }
 

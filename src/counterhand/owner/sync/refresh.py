@@ -57,7 +57,6 @@ def _refresh(
         served
         and last
         and last.fingerprint == inputs
-        and (served.format_version == kind.format_version or last.folder != served.folder)
         and not damaged_files(kind.root(home) / served.folder, served.files, read_all=True)
     ):
         if last.folder == served.folder:

@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 from counterhand.core.errors import CounterhandError, explain
 from counterhand.core.periods import utc_now
 from counterhand.ingest.pipeline.live.shops import LiveShops
+from counterhand.ingest.pipeline.order_history import repair_orders
 from counterhand.ingest.pipeline.order_status import follow_order_status_setting
 from counterhand.owner.sync.alerts import send_due_alerts
 from counterhand.owner.sync.refresh import refresh
@@ -25,6 +26,7 @@ from counterhand.shoppers.mail.channels import configured_channel
 _SETTINGS_FOR_FLAGS = {
     **{flag: f"sources.{flag}" for flag in ("decimal", "dates", "encoding", "inventory", "transactions")},
     "products": "sources.order_products",
+    "outlet": "sources.orders_outlet",
     "column": "sources.product_columns or sources.order_columns",
     "mapping": "sources.products_mapping or sources.orders_mapping",
 }
@@ -68,6 +70,7 @@ def run_round(
     try:
         with FileLock(folder / "sync.lock", timeout=0, mode=0o600):
             state = SyncState.load(home)
+            warnings = _repair_orders(home, settings)
             with LiveShops(home, settings, check_all=force, sleep=sleep) as live:
                 for source in synced_sources(home, settings, state, live, sleep):
                     run_step(source.name, refresh, home, settings, source, state, force, sleep)
@@ -82,7 +85,16 @@ def run_round(
             follow_order_status_setting(home, settings)
     except Timeout:
         raise CounterhandError(f"Another sync is running in {home}, so this one did nothing.") from None
-    return Round(steps, round_warnings(home, settings))
+    return Round(steps, warnings + round_warnings(home, settings))
+
+
+def _repair_orders(home: Path, settings: Settings) -> list[str]:
+    """Return a warning if the orders snapshot was lost or damaged, whether or not it could be built again."""
+    try:
+        orders = repair_orders(home, settings)
+    except (CounterhandError, OSError) as error:
+        return [explain(error)]
+    return [] if orders is None else ["The orders snapshot was lost or damaged, and is published again."]
 
 
 def _with_settings_for_flags(message: str) -> str:

@@ -73,11 +73,10 @@ async def _orders(session: SampleSession) -> None:
         await session.call("get_product", sku=sku, may_miss=True)
     for grouping in ("none", "month", "product", "category", "carrier"):
         await session.call("summary_stats", group_by=grouping)
-    # A snapshot of version 1 cannot answer these.
     for grouping in ("variant", "product", "category", "country", "channel", "promo_code", "customer_type"):
-        await session.call("sales_report", group_by=grouping, limit=100, may_miss=True)
+        await session.call("sales_report", group_by=grouping, limit=100)
     for view in ("reorder", "slow", "sold_out"):
-        await session.call("stock_report", view=view, period="all_time", may_miss=True)
+        await session.call("stock_report", view=view, period="all_time")
 
 
 SAMPLE_CALLS: dict[str, Callable[[SampleSession], Awaitable[None]]] = {

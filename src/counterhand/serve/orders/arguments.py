@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from counterhand.core.periods import Period
-from counterhand.snapshots.orders.analytics.groups import GroupBy
+from counterhand.snapshots.orders.summaries import GroupBy
 
 
 def _as_choice(value: object) -> object:

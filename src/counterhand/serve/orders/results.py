@@ -11,8 +11,7 @@ from counterhand.core import weight
 from counterhand.core.periods import TimeRange
 from counterhand.core.text import shorten
 from counterhand.snapshots.cursors import make_cursor
-from counterhand.snapshots.orders.analytics.tallies import causes_in
-from counterhand.snapshots.orders.model import Cause, DataLabel, OrderStatus, PaymentStatus
+from counterhand.snapshots.orders.model import Cause, DataLabel, OrderStatus, PaymentStatus, causes_in
 from counterhand.snapshots.orders.queries import MatchedRows, gaps_of, order_rows_of
 from counterhand.snapshots.orders.reader import OrdersReader
 from counterhand.snapshots.orders.storage import from_unix_time
@@ -121,19 +120,16 @@ def _header(reader: OrdersReader, row: Row) -> dict[str, Any]:
 class ListedOrder(OrderHeader):
     refunded: Money
     outstanding: Money = Field(description="What the customer still owes.")
-    partly_shipped: bool | None = Field(description="Null if these orders need a fresh import to tell.")
+    partly_shipped: bool | None
     carrier: str | None = Field(description="Of its latest shipment.")
     signals: list[Cause]
 
     @classmethod
     def of(cls, reader: OrdersReader, row: Row) -> Self:
-        # Version 1 lacks these two columns.
-        later = {"outstanding": row["unpaid"], "is_partly_shipped": None} | dict(row)
         return cls(
             **_header(reader, row),
-            **_amounts(reader, row["currency"], row, "refunded"),
-            outstanding=reader.money(later["outstanding"], row["currency"]),
-            partly_shipped=later["is_partly_shipped"],
+            **_amounts(reader, row["currency"], row, "refunded", "outstanding"),
+            partly_shipped=row["is_partly_shipped"],
             carrier=row["carrier"],
             signals=causes_in(row["causes"]),
         )

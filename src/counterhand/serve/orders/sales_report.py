@@ -19,7 +19,7 @@ from counterhand.serve.orders.sales_results import (
     percent,
 )
 from counterhand.snapshots.cursors import cursor_offset
-from counterhand.snapshots.orders.analytics.blocks import NONE
+from counterhand.snapshots.orders.model import NONE
 from counterhand.snapshots.orders.reader import OrdersReader
 from counterhand.snapshots.orders.sales.calendar import Comparison, days_of
 from counterhand.snapshots.orders.sales.coverage import Covered, previous_range
@@ -52,7 +52,6 @@ class SalesRequest:
 
 class SalesReporter:
     def __init__(self, reader: OrdersReader, request: SalesRequest, now: datetime, zone: tzinfo) -> None:
-        reader.require_ledger()
         self._reader, self._request, self._zone = reader, request, zone
         selection, self._warnings = select(reader, request.filters)
         self._sums = SalesSums(reader, selection, zone)
@@ -139,7 +138,7 @@ class SalesReporter:
             group.partial = True
 
     def _gaps(self, totals: list[SalesTotals], keys: set[str]) -> list[str]:
-        request, gaps = self._request, list(self._reader.metadata.sales_gaps or ())
+        request, gaps = self._request, list(self._reader.metadata.sales_gaps)
         if any(each.orders and each.gross_profit is None for each in totals):
             gaps.append(_NO_COSTS)
         elif shares := [share for each in totals if (share := each.costed_percent) not in (None, 100)]:

@@ -97,6 +97,7 @@ def create_server(
     served = OrdersWatcher(
         home,
         snapshot,
+        zone,
         lambda reader: _OpenOrders(reader, SqlRunner(reader) if allow_sql else None),
         demo_only=demo_only,
     )
@@ -146,8 +147,6 @@ def create_server(
         one whole order. If `truncated`, `matched_count` is the real count."""
         reader = current_snapshot(served)[1].reader
         span, warnings = times.range_of_orders(reader, period, since, until)
-        if partly_shipped is not None:
-            reader.require_ledger()
         codes = promo_codes(reader, promo_code, warnings) if promo_code else None
         goods = goods_with_sku(reader, sku) if sku else None
         if goods == []:

@@ -83,7 +83,6 @@ class StockReport(RangedResult):
         now: datetime,
         zone: tzinfo,
     ) -> Self:
-        reader.require_ledger()
         days = _days_covered(Covered.of(reader, now, zone), request.span, zone)
         # With no sales to go by, everything in stock would pass for slow.
         can_tell = days or request.view in ("sold_out", "all")

@@ -11,10 +11,17 @@ from pydantic import BaseModel, Field
 from counterhand.core.periods import TimeRange
 from counterhand.core.text import counted
 from counterhand.serve.orders.results import RangedResult, RangeUsed, omitted_if_none, snapshot_fields
-from counterhand.snapshots.orders.analytics.groups import GroupBy, OrderGroup, by_carrier, by_date, by_goods
-from counterhand.snapshots.orders.analytics.tallies import Tally
 from counterhand.snapshots.orders.model import CAUSES, REVENUE_STATUSES, STATUSES
 from counterhand.snapshots.orders.reader import OrdersReader
+from counterhand.snapshots.orders.summaries import (
+    GroupBy,
+    OrderGroup,
+    Tally,
+    by_carrier,
+    by_date,
+    by_goods,
+    tally_of,
+)
 
 _DEFINITIONS_NOTE = (
     "revenue is of paid, shipped and delivered orders, less partial refunds, and includes delivery and tax. "
@@ -98,9 +105,8 @@ class OrdersSummary(RangedResult):
         zone: tzinfo,
         warnings: list[str],
     ) -> Self:
-        numbers = reader.numbers_in(span)
-        tally = reader.tally(numbers)
-        groups, group_count = _groups(reader, numbers, group_by, zone) if group_by else ([], 0)
+        tally = tally_of(reader, span)
+        groups, group_count = _groups(reader, span, group_by, zone) if group_by else ([], 0)
         which = "latest" if group_by in ("day", "month") else "largest"
         is_by_line_item = group_by in ("product", "category")
         notes = {
@@ -160,12 +166,12 @@ def _sums(reader: OrdersReader, currency: str, counts: Counter[str]) -> Currency
 
 
 def _groups(
-    reader: OrdersReader, numbers: range, group_by: GroupBy, zone: tzinfo
+    reader: OrdersReader, span: TimeRange, group_by: GroupBy, zone: tzinfo
 ) -> tuple[list[SummaryGroup], int]:
     if group_by in ("product", "category"):
-        rows, count = by_goods(reader, numbers, group_by)
+        rows, count = by_goods(reader, span, group_by)
         return [SummaryGroup.of_lines(reader, row, group_by) for row in rows], count
     groups, count = (
-        by_carrier(reader, numbers) if group_by == "carrier" else by_date(reader, numbers, group_by, zone)
+        by_carrier(reader, span) if group_by == "carrier" else by_date(reader, span, group_by, zone)
     )
     return [SummaryGroup.of_orders(reader, group) for group in groups], count

@@ -22,7 +22,7 @@ from counterhand.serve.storefront.results import (
     snapshot_fields,
 )
 from counterhand.snapshots.catalog.model import Platform, Product, StockStatus, Variant
-from counterhand.snapshots.catalog.reader import NEEDS_FRESH_IMPORT, CatalogReader
+from counterhand.snapshots.catalog.reader import CatalogReader
 from counterhand.snapshots.watcher import Watcher
 
 _MAX_QUANTITY = 999
@@ -150,8 +150,6 @@ def _cart_address(
     advice = (
         "Give the shopper each line's `url`." if has_pages else "The shopper has to find these in the shop."
     )
-    if catalog.is_first_format:
-        return None, f"A cart link {NEEDS_FRESH_IMPORT} {advice}"
     if not catalog.cart:
         return (
             None,

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from tantivy import Query, Schema, Searcher
@@ -30,10 +29,6 @@ from counterhand.snapshots.open_files import open_database
 if TYPE_CHECKING:
     from counterhand.snapshots.catalog.meaning.vectors import ProductVectors
     from counterhand.snapshots.catalog.offers.table import OfferTable
-
-NEEDS_FRESH_IMPORT = (
-    "needs a fresh import of the shop's products, since an older Counterhand made this catalog."
-)
 
 _MAX_CANDIDATES = 10
 _MAX_WITH_SAME_SKU = 20
@@ -81,15 +76,11 @@ class CatalogReader:
     def __init__(self, folder: Path, manifest: Manifest, settings: CatalogSettings = _DEFAULTS) -> None:
         self.manifest = manifest
         self._stale_after_hours = settings.stale_after_hours
-        # It has no offers' files, former prices, barcodes, dates, cart IDs or vectors.
-        self.is_first_format = manifest.format_version == 1
         self.database = open_database(folder / storage.DATABASE_FILE, owner=self)
-        self._offers_database = (
-            open_database(folder / storage.OFFERS_FILE, owner=self) if manifest.format_version >= 3 else None
-        )
-        self.currency, language, *cart = self.database.execute("SELECT * FROM shop").fetchone()
-        self.cart = Cart(Platform(cart[0]), cart[1]) if cart and cart[0] else None
-        self._offer_files = None if self.is_first_format else OfferFiles(folder)
+        self._offers_database = open_database(folder / storage.OFFERS_FILE, owner=self)
+        self.currency, language, platform, url = self.database.execute("SELECT * FROM shop").fetchone()
+        self.cart = Cart(Platform(platform), url) if platform else None
+        self._offer_files = OfferFiles(folder)
         self._meaning_files = open_meaning_files(folder) if settings.search_by_meaning else None
         # Fail now if a table is missing, so that the error names the command to import again.
         self.database.execute("SELECT * FROM terms, image_origins LIMIT 0")
@@ -104,15 +95,8 @@ class CatalogReader:
     def offers(self) -> "OfferTable":
         """Loaded on first need, as is NumPy, so that a server starts without them."""
         from counterhand.snapshots.catalog.offers.table import OfferTable
-        from counterhand.snapshots.catalog.offers.writing import write_offers
 
-        if self._offer_files:
-            return OfferTable(self._offer_files)
-        records = self.database.execute("SELECT record FROM products ORDER BY id")
-        with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            products = (storage.PRODUCT_RECORD.decode(record) for (record,) in records)
-            write_offers(Path(folder), products, self.language)
-            return OfferTable(OfferFiles(Path(folder)))
+        return OfferTable(self._offer_files)
 
     @cached_property
     def vectors(self) -> "ProductVectors | None":
@@ -137,8 +121,6 @@ class CatalogReader:
             "SELECT record FROM products WHERE id = ?", (product_id,)
         ).fetchone()
         product = storage.PRODUCT_RECORD.decode(record)
-        if not self._offers_database:
-            return product
         (offers,) = self._offers_database.execute(
             "SELECT record FROM offers WHERE id = ?", (product_id,)
         ).fetchone()

@@ -7,9 +7,9 @@ from msgspec.json import Decoder
 from tantivy import Schema, SchemaBuilder
 
 from counterhand.snapshots.catalog.model import Offer, Product
-from counterhand.snapshots.manifest import SnapshotKind
+from counterhand.snapshots.manifest import FORMAT_VERSIONS, SnapshotKind
 
-CATALOG = SnapshotKind("catalog", format_version=3, command="counterhand import products FILE")
+CATALOG = SnapshotKind("catalog", FORMAT_VERSIONS["catalog"], command="counterhand import products FILE")
 
 DATABASE_FILE = "catalog.db"
 OFFERS_FILE = "offers.db"
@@ -18,7 +18,7 @@ INDEX_FOLDER = "index"
 TABLES = """
 -- `platform` and `url` say where the shop's cart is. They are blank if the source has no IDs for one.
 CREATE TABLE shop (currency TEXT NOT NULL, language TEXT NOT NULL, platform TEXT NOT NULL, url TEXT NOT NULL);
--- Since version 3, a record has no offers.
+-- A record has no offers.
 CREATE TABLE products (id INTEGER PRIMARY KEY, record TEXT NOT NULL);
 CREATE INDEX products_by_source_id ON products (json_extract(record, '$.source_id'));
 

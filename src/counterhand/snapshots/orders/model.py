@@ -1,5 +1,6 @@
 """The statuses, causes and labels that an orders snapshot stores."""
 
+from collections.abc import Iterable
 from typing import Literal, get_args
 
 # `unknown` is any source status that maps to none of the others.
@@ -18,6 +19,16 @@ STATUSES: tuple[OrderStatus, ...] = get_args(OrderStatus)
 # Snapshots store causes by their position here, so a new one goes last.
 CAUSES: tuple[Cause, ...] = get_args(Cause)
 REVENUE_STATUSES: tuple[OrderStatus, ...] = ("paid", "shipped", "delivered")
+# The key of the group of orders or lines that have no value to group by.
+NONE = "(none)"
+
+
+def causes_in(bits: int) -> list[Cause]:
+    return [cause for position, cause in enumerate(CAUSES) if bits >> position & 1]
+
+
+def cause_bits(causes: Iterable[Cause]) -> int:
+    return sum(1 << CAUSES.index(cause) for cause in causes)
 
 
 def order_id(written: str) -> str:

@@ -19,6 +19,9 @@ OrderSort = Literal["newest", "oldest", "largest"]
 
 MAX_CANDIDATE_EVENTS = 10_000
 
+_OLDEST_FIRST = "o.created_at, length(o.own_id), o.own_id, o.outlet"
+_NEWEST_FIRST = "o.created_at DESC, length(o.own_id) DESC, o.own_id DESC, o.outlet DESC"
+
 _PARTS: dict[OrderPart, str] = {
     "items": "SELECT * FROM item_rows JOIN goods ON goods.id = goods WHERE number = ? ORDER BY line",
     "payments": "SELECT * FROM payment_rows WHERE number = ? ORDER BY line DESC",
@@ -45,11 +48,21 @@ class OrderFilter:
     sort: OrderSort = "newest"
 
 
+def created_in(span: TimeRange) -> str:
+    """Return the SQL condition that the order `o` is in the range. Only an open range has undated orders."""
+    bounds = {">=": span.start, "<": span.end}
+    given = [
+        f"o.created_at {sign} {math.ceil(moment.timestamp())}" for sign, moment in bounds.items() if moment
+    ]
+    return " AND ".join(given) or "TRUE"
+
+
 def find_order(reader: OrdersReader, written: str) -> Row:
     wanted = order_id(written)
     if order := _order(reader, wanted):
         return order
-    newest = reader.value("SELECT id FROM order_rows ORDER BY number DESC LIMIT 1")
+    if not (newest := reader.value(f"SELECT own_id FROM order_rows o ORDER BY {_NEWEST_FIRST} LIMIT 1")):
+        raise RequestError(f"There is no order {quoted(wanted)}. The data has no orders at all.")
     # People say 1042 for PS-1042, and models say "order 1042".
     prefix, number = re.split(r"\d", newest)[0], re.sub(r"^\D*", "", wanted)
     if number and (near := _order(reader, prefix + number)):
@@ -73,7 +86,7 @@ def gaps_of(reader: OrdersReader, order: Row) -> list[str]:
     return list(json.loads(reader.value("SELECT gaps FROM gap_lists WHERE id = ?", order["gaps"])))
 
 
-def _matching(wanted: OrderFilter, numbers: range) -> tuple[str, list[object]]:
+def _matching(wanted: OrderFilter) -> tuple[str, list[object]]:
     """Return the FROM and WHERE clauses, and their parameters."""
     conditions = {
         "cause = ?": wanted.cause,
@@ -81,9 +94,8 @@ def _matching(wanted: OrderFilter, numbers: range) -> tuple[str, list[object]]:
         "coalesce(promo_code, '') IN (SELECT value FROM json_each(?))": _as_json(wanted.promo_codes),
         "(status = 'refunded' OR coalesce(refunded, 0) > 0) = ?": wanted.has_refund,
         "is_partly_shipped = ?": wanted.is_partly_shipped,
-        f"""o.number IN (
-            SELECT number FROM item_rows WHERE number >= {numbers.start} AND number < {numbers.stop}
-            AND goods IN (SELECT value FROM json_each(?))
+        """EXISTS (
+            SELECT 1 FROM item_rows WHERE number = o.number AND goods IN (SELECT value FROM json_each(?))
         )""": _as_json(wanted.goods),
     }
     given = {condition: value for condition, value in conditions.items() if value is not None}
@@ -91,30 +103,22 @@ def _matching(wanted: OrderFilter, numbers: range) -> tuple[str, list[object]]:
     tables = (
         "signal_rows s CROSS JOIN order_rows o ON o.number = s.number" if wanted.cause else "order_rows o"
     )
-    number = "s.number" if wanted.cause else "o.number"
-    where = " AND ".join([f"{number} >= {numbers.start} AND {number} < {numbers.stop}", *given])
+    where = " AND ".join([created_in(wanted.span), *given])
     return f"FROM {tables} WHERE {where}", list(given.values())
 
 
 def sum_totals(reader: OrdersReader, wanted: OrderFilter) -> dict[str, int]:
     """Return the sum of the orders' known totals, by currency."""
-    clauses, given = _matching(wanted, reader.numbers_in(wanted.span))
+    clauses, given = _matching(wanted)
     query = f"SELECT currency, sum(total) {clauses} AND total NOT NULL GROUP BY currency ORDER BY currency"
     return dict(map(tuple, reader.database.execute(query, given)))
 
 
 def find_orders(reader: OrdersReader, wanted: OrderFilter, limit: int, offset: int) -> MatchedRows:
-    numbers = reader.numbers_in(wanted.span)
-    (clauses, given), number = _matching(wanted, numbers), "s.number" if wanted.cause else "o.number"
-    measure = wanted.cause or (wanted.status and f"status:{wanted.status}")
-    # The stored tallies count all orders, or those with one status or one cause.
-    if not given or (measure and len(given) == 1):
-        count = reader.tally(numbers).count(measure or "orders")
-    else:
-        count = reader.value(f"SELECT count(*) {clauses}", *given)
-    order = {"newest": f"{number} DESC", "oldest": number, "largest": f"total DESC, {number} DESC"}[
-        wanted.sort
-    ]
+    clauses, given = _matching(wanted)
+    count = reader.value(f"SELECT count(*) {clauses}", *given)
+    sorts = {"newest": _NEWEST_FIRST, "oldest": _OLDEST_FIRST, "largest": f"total DESC, {_NEWEST_FIRST}"}
+    order = sorts[wanted.sort]
     if wanted.sort == "largest" and len(reader.currencies) > 1:
         order = f"currency != (SELECT json_extract(record, '$.currency') FROM about), currency, {order}"
     query = f"SELECT o.* {clauses} ORDER BY {order} LIMIT ? OFFSET ?"
@@ -149,7 +153,7 @@ def newest_events(
     rows = reader.database.execute(
         f"""SELECT o.id AS order_id, time, type, message
         FROM event_rows e LEFT JOIN order_rows o USING (number)
-        WHERE {where} ORDER BY time DESC, e.number DESC, e.rowid DESC LIMIT ?""",
+        WHERE {where} ORDER BY time DESC, {_NEWEST_FIRST}, e.rowid DESC LIMIT ?""",
         [*given.values(), limit + 1],
     ).fetchall()
     if len(rows) <= limit:
@@ -190,6 +194,16 @@ def find_product(reader: OrdersReader, sku: str) -> MatchedRows:
 
 
 def _order(reader: OrdersReader, wanted: str) -> Row | None:
-    query = "SELECT * FROM order_rows WHERE key = ? ORDER BY id = ? DESC LIMIT 1"
-    order: Row | None = reader.database.execute(query, [lookup_key(wanted), wanted]).fetchone()
-    return order
+    """`wanted` is an ID, or an outlet, a colon and an ID. Letter case decides only between two such IDs."""
+    outlet, _, own_id = wanted.partition(":")
+    query = "SELECT * FROM order_rows WHERE key = ? OR (key = ? AND outlet = ?) ORDER BY outlet"
+    keys = [lookup_key(text) for text in (wanted, order_id(own_id), outlet)]
+    found: list[Row] = reader.database.execute(query, keys).fetchall()
+    found = [row for row in found if row["id"] == wanted] or found
+    if len({row["outlet"] for row in found}) > 1:
+        raise RequestError(
+            f"Several outlets have an order {quoted(wanted)}. "
+            f"Pass one of these: {comma_list(quoted(row['id']) for row in found)}.",
+            code="several_orders",
+        )
+    return found[0] if found else None

@@ -5,10 +5,15 @@ from decimal import Decimal
 
 from pydantic import BaseModel
 
-from counterhand.snapshots.manifest import SnapshotKind
+from counterhand.snapshots.manifest import FORMAT_VERSIONS, SnapshotKind
 from counterhand.snapshots.orders.model import Cause, DataLabel
 
-ORDERS = SnapshotKind("orders", format_version=3, command="counterhand import orders SOURCE")
+ORDERS = SnapshotKind(
+    "orders",
+    FORMAT_VERSIONS["orders"],
+    command="counterhand import orders SOURCE",
+    history="history/orders.sqlite",
+)
 
 DATABASE_FILE = "orders.db"
 # Stored in the file's header, so a shop's own database is refused without connecting to it. ASCII "CHor".
@@ -27,20 +32,24 @@ class OrdersMetadata(BaseModel):
     event_log_days: int | None
     data_gaps: list[str]
     unseen_causes: dict[Cause, str]
-    # What the ledger had to assume. None in version 1, which has no ledger.
-    sales_gaps: list[str] | None = None
+    # What the ledger had to assume.
+    sales_gaps: list[str]
+    # The time zone in which days with no time were placed. Blank if no order has such a day.
+    zone_of_days: str = ""
 
+
+HEADER = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {ORDERS.format_version};"
 
 # Times are Unix seconds, and money is in the currency's smallest unit so that sums are exact.
 TABLES = """
 CREATE TABLE about (record TEXT NOT NULL);
 CREATE TABLE currencies (code TEXT PRIMARY KEY, digits INTEGER NOT NULL, scale REAL NOT NULL) WITHOUT ROWID;
 
--- `numbering` says how they are numbered.
+-- `number` joins the tables, and says nothing about the order.
 CREATE TABLE order_rows (
     number INTEGER PRIMARY KEY,
-    id TEXT NOT NULL,
-    key TEXT NOT NULL,  -- the ID in lower case
+    id TEXT NOT NULL,  -- `own_id`, or `outlet:own_id` where several outlets have that ID
+    key TEXT NOT NULL,  -- `own_id` in lower case
     status TEXT NOT NULL,
     created_at INTEGER, paid_at INTEGER, shipped_at INTEGER, delivered_at INTEGER, closed_at INTEGER,
     delivery_method TEXT, carrier TEXT, promo_code TEXT,
@@ -50,13 +59,17 @@ CREATE TABLE order_rows (
     refunded INTEGER, revenue INTEGER, profit INTEGER, unpaid INTEGER,
     causes INTEGER NOT NULL,  -- a bit for each of model.CAUSES
     gaps INTEGER NOT NULL REFERENCES gap_lists,
-    -- Since version 2.
-    outstanding INTEGER, is_partly_shipped INTEGER NOT NULL, country TEXT, channel TEXT
+    outstanding INTEGER, is_partly_shipped INTEGER NOT NULL, country TEXT, channel TEXT,
+    own_id TEXT NOT NULL, outlet TEXT NOT NULL,
+    has_days INTEGER NOT NULL  -- whether its source gave a day with no time
 );
 CREATE TABLE gap_lists (id INTEGER PRIMARY KEY, gaps TEXT NOT NULL);
 
 -- What was sold, as its order named it. `key` is the SKU, or else the name. A tip has a name but no key.
-CREATE TABLE goods (id INTEGER PRIMARY KEY, key TEXT, sku TEXT, name TEXT, category TEXT, unit TEXT NOT NULL);
+CREATE TABLE goods (
+    id INTEGER PRIMARY KEY, key TEXT, sku TEXT, name TEXT, category TEXT, unit TEXT NOT NULL,
+    variant INTEGER  -- null for goods that are in no line of the ledger
+);
 CREATE TABLE item_rows (
     number INTEGER, line INTEGER,
     goods INTEGER NOT NULL, quantity NUMERIC, unit_price INTEGER, amount INTEGER, cost INTEGER,
@@ -87,64 +100,47 @@ CREATE TABLE product_rows (
     price INTEGER, stock NUMERIC, is_active INTEGER
 );
 
--- The next three tables are since version 2. A label that is not known is ''.
+-- In the tables below, a label that is not known is ''.
 -- Every listed product, and whatever else was sold. `product` is the key that its sizes and colours share.
 CREATE TABLE variants (
-    id INTEGER NOT NULL UNIQUE,  -- kept from snapshot to snapshot, while the rows are in the order to show
+    id INTEGER PRIMARY KEY,
     key TEXT NOT NULL, sku TEXT NOT NULL, name TEXT NOT NULL,
     product TEXT NOT NULL, product_name TEXT NOT NULL, category TEXT NOT NULL,
     unit TEXT NOT NULL, stock NUMERIC, cost NUMERIC, is_active INTEGER NOT NULL
 );
 -- A row for each sale or return of a line. `part` is 0 for an order's sale, and counts its returns from 1.
--- Sorted by variant, so that sums by variant, product or category need no sorting.
+-- Sorted by goods, so that sums by variant, product or category need no sorting.
 CREATE TABLE ledger_lines (
-    variant INTEGER, time INTEGER, number INTEGER, part INTEGER, line INTEGER,
+    goods INTEGER, time INTEGER, number INTEGER, part INTEGER, line INTEGER,
     currency TEXT NOT NULL, is_order INTEGER NOT NULL, units NUMERIC NOT NULL,
     gross INTEGER NOT NULL, discounts INTEGER NOT NULL, returns INTEGER NOT NULL,
     profit INTEGER,  -- null if the cost is not known
-    PRIMARY KEY (variant, time, number, part, line)
+    PRIMARY KEY (goods, time, number, part, line)
 ) WITHOUT ROWID;
 -- A row for each sale or return of an order: the sums of its lines, and what belongs to no line.
 CREATE TABLE ledger_orders (
     time INTEGER, number INTEGER, part INTEGER,
-    currency TEXT NOT NULL, country TEXT NOT NULL, channel TEXT NOT NULL, promo_code TEXT NOT NULL,
+    currency TEXT NOT NULL, country TEXT NOT NULL,
+    channel TEXT NOT NULL, promo_code TEXT NOT NULL,  -- keys of `spellings`
     is_repeat INTEGER, is_order INTEGER NOT NULL, has_refund INTEGER NOT NULL, units NUMERIC NOT NULL,
     gross INTEGER NOT NULL, discounts INTEGER NOT NULL, returns INTEGER NOT NULL, profit INTEGER,
     costed INTEGER,  -- the net sales of the lines that have a profit
     shipping INTEGER NOT NULL, tax INTEGER NOT NULL, tips INTEGER NOT NULL,
     PRIMARY KEY (time, number, part)
 ) WITHOUT ROWID;
-
--- The sums of all the orders before each period that has any. It is since version 3.
-CREATE TABLE period_tallies (number INTEGER PRIMARY KEY, tally TEXT NOT NULL);
--- The sums of the period's orders before `number`, at its start and then every so many orders.
--- Before version 3, all orders are one period.
-CREATE TABLE running_tallies (number INTEGER PRIMARY KEY, tally TEXT NOT NULL);
-
--- The sums of the orders among the `size` numbers from `start`.
-CREATE TABLE carrier_blocks (
-    size INTEGER, start INTEGER, label TEXT, currency TEXT, status TEXT, causes INTEGER,
-    orders INTEGER, with_total INTEGER, with_revenue INTEGER, with_profit INTEGER,
-    ordered INTEGER, revenue INTEGER, refunded INTEGER, profit INTEGER, unpaid INTEGER,
-    PRIMARY KEY (size, start, label, currency, status, causes)
-) WITHOUT ROWID;
-""" + "".join(
-    f"""CREATE TABLE {table} (
-        size INTEGER, start INTEGER, label TEXT, currency TEXT, name TEXT, unit TEXT, last_unit TEXT,
-        orders INTEGER, quantity NUMERIC, revenue INTEGER, margin INTEGER, uncosted INTEGER,
-        PRIMARY KEY (size, start, label, currency)
-    ) WITHOUT ROWID;"""
-    for table in ("product_blocks", "category_blocks")
-)
+-- Shoppers type one code in any letter case. `text` is the spelling of the first order that had the label.
+CREATE TABLE spellings (key TEXT PRIMARY KEY, text TEXT NOT NULL) WITHOUT ROWID;
+"""
 
 INDEXES = """
 CREATE INDEX orders_by_key ON order_rows (key);
 CREATE INDEX orders_by_time ON order_rows (created_at);
-CREATE INDEX orders_by_status ON order_rows (status);
+CREATE INDEX orders_by_status ON order_rows (status, created_at);
 CREATE INDEX signals_by_cause ON signal_rows (cause, number);
 CREATE INDEX events_by_order ON event_rows (number);
 CREATE INDEX events_by_time ON event_rows (time, number);
 CREATE INDEX products_by_key ON product_rows (key);
+CREATE INDEX goods_by_variant ON goods (variant);
 CREATE INDEX variants_by_key ON variants (key);
 CREATE INDEX variants_by_product ON variants (product);
 CREATE INDEX variants_by_category ON variants (category);
@@ -175,12 +171,12 @@ FROM item_rows JOIN order_rows o USING (number) JOIN goods ON goods.id = goods
 JOIN currencies ON code = currency;
 
 CREATE VIEW sales AS
-SELECT o.id AS order_id, datetime(time, 'unixepoch') AS time, nullif(sku, '') AS sku, name,
-    product_name AS product, nullif(category, '') AS category, units, gross / scale AS gross_sales,
+SELECT o.id AS order_id, datetime(time, 'unixepoch') AS time, nullif(v.sku, '') AS sku, v.name,
+    product_name AS product, nullif(v.category, '') AS category, units, gross / scale AS gross_sales,
     discounts / scale AS discounts, returns / scale AS returns,
     (gross - discounts - returns) / scale AS net_sales, l.profit / scale AS gross_profit, l.currency
-FROM ledger_lines l JOIN variants ON variants.id = variant JOIN order_rows o USING (number)
-JOIN currencies ON code = l.currency;
+FROM ledger_lines l JOIN goods g ON g.id = l.goods JOIN variants v ON v.id = g.variant
+JOIN order_rows o USING (number) JOIN currencies ON code = l.currency;
 
 CREATE VIEW payments AS
 SELECT id AS order_id, provider, p.status, amount / scale AS amount, fee / scale AS fee, currency,

@@ -3,12 +3,13 @@
 import logging
 import os
 from collections.abc import Callable
+from datetime import tzinfo
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from counterhand.core.errors import CounterhandError, RequestError, UnavailableError
-from counterhand.snapshots.manifest import Manifest
-from counterhand.snapshots.orders.reader import OrdersReader
+from counterhand.snapshots.manifest import Manifest, converted_snapshot, file_identity
+from counterhand.snapshots.orders.reader import OrdersReader, format_version_of
 from counterhand.snapshots.orders.storage import DATABASE_FILE, ORDERS
 from counterhand.snapshots.watcher import SnapshotSource, Watcher
 
@@ -32,7 +33,13 @@ class OrdersWatcher(Generic[T]):
     """`prepare` builds the server's state for each snapshot, when it is first opened."""
 
     def __init__(
-        self, home: Path, path: Path | None, prepare: Callable[[OrdersReader], T], *, demo_only: bool
+        self,
+        home: Path,
+        path: Path | None,
+        zone: tzinfo,
+        prepare: Callable[[OrdersReader], T],
+        *,
+        demo_only: bool,
     ) -> None:
         def admit(reader: OrdersReader) -> T | None:
             if demo_only and reader.metadata.label != "demo":
@@ -42,13 +49,13 @@ class OrdersWatcher(Generic[T]):
             return prepare(reader)
 
         def open_served(folder: Path, manifest: Manifest) -> T | None:
-            reader = OrdersReader(folder / DATABASE_FILE)
+            reader = OrdersReader(folder / DATABASE_FILE, zone)
             # A round that finds a live shop unchanged renews only the manifest.
             reader.metadata.data_as_of = max(reader.metadata.data_as_of, manifest.data_as_of)
             return admit(reader)
 
         self._snapshots: SnapshotSource[T | None] = (
-            _FileWatcher(path, admit) if path else Watcher(home, ORDERS, open_served)
+            _FileWatcher(path, zone, admit) if path else Watcher(home, ORDERS, open_served)
         )
         if (served := self._snapshots.current_if_any()) and served[1] is None:
             raise CounterhandError(_DEMO_ONLY)
@@ -67,8 +74,8 @@ class OrdersWatcher(Generic[T]):
 class _FileWatcher(Generic[T]):
     """Watches one file, which must open at startup. Reopens it if replaced, and keeps serving if removed."""
 
-    def __init__(self, path: Path, admit: Callable[[OrdersReader], T]) -> None:
-        self._path = path
+    def __init__(self, path: Path, zone: tzinfo, admit: Callable[[OrdersReader], T]) -> None:
+        self._path, self._zone = path, zone
         self._admit = admit
         self._seen = self._identity()
         self._served: tuple[Manifest, T] | None = self._open()
@@ -77,8 +84,8 @@ class _FileWatcher(Generic[T]):
         if served := self.current_if_any():
             return served
         raise UnavailableError(
-            "The file that this server was given is no longer an orders snapshot. The owner has "
-            f"to run: {ORDERS.command}"
+            "The file that this server was given is no longer an orders snapshot. The owner has to "
+            "put a copy of the home's snapshot there again."
         )
 
     def current_if_any(self) -> tuple[Manifest, T] | None:
@@ -99,7 +106,10 @@ class _FileWatcher(Generic[T]):
         return status.st_ino, status.st_mtime_ns, status.st_size
 
     def _open(self) -> tuple[Manifest, T]:
-        reader = OrdersReader(self._path)
+        path = self._path
+        if format_version_of(path) < ORDERS.format_version:
+            path = converted_snapshot(ORDERS, file_identity(path))[0] / DATABASE_FILE
+        reader = OrdersReader(path, self._zone)
         stamps = reader.metadata.model_dump(include={"revision", "snapshot_at", "data_as_of"})
         return Manifest.model_construct(
             format_version=ORDERS.format_version, folder="", **stamps

@@ -207,7 +207,7 @@ def test_an_untracked_variant_is_untracked_for_the_catalog_and_the_orders_alike(
     assert shop.availability("TABLE-OAK")["status"] == "in_stock"
 
 
-def test_a_product_export_added_alone_updates_stock_and_costs(books):
+def test_a_product_export_added_alone_updates_stock(books):
     listed = books.file("listed.csv", PRODUCTS)
     assert "not the orders export" in books.refusal(listed, adds=True)
     publish(books, export(order(1)), products=PRODUCTS)
@@ -225,8 +225,8 @@ def test_a_product_export_added_alone_updates_stock_and_costs(books):
     books.publish(books.file("listed.csv", PRODUCTS.replace(",700,", ",600,")), more=[inventory], adds=True)
     assert books.server.call("get_product", sku="TABLE-OAK")["stock"] == 9
     assert [item["stock"] for item in books.server.call("stock_report", view="all")["items"]] == [9]
-    assert books.get(1)["profit"] == "600.50"
+    assert books.get(1)["profit"] == "500.50", "A line keeps its first cost."
     os.utime(listed, (1e9, 1e9))
     books.publish(listed, adds=True)
-    assert "are not used" in books.warnings
+    assert "is not used" in books.warnings
     assert books.server.call("get_product", sku="TABLE-OAK")["stock"] == 9

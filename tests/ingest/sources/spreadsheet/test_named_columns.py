@@ -99,7 +99,7 @@ def test_sales_with_no_ids_can_be_added_again_and_sync_takes_the_columns_from_th
     ] * 2
     sheet.write_text("Date,Item,Price\n2026-06-01,Mug,14\n2026-06-02,Candle,8\n")
     run_round(books.home, load_settings(books.home))
-    assert (books.totals()["orders"], books.totals()["net_sales"]) == (3, "36.00")
+    assert (books.totals()["orders"], books.totals()["net_sales"]) == (2, "22.00")
 
 
 def test_sheets_of_sales_lose_nothing_to_each_other(books):
@@ -116,7 +116,7 @@ def test_sheets_of_sales_lose_nothing_to_each_other(books):
     books.publish(stall, columns=columns)
     assert books.totals()["net_sales"] == "10.00"
     april = books.file("april.csv", header + "1,2026-04-05,Mug,10,Paid\n")
-    assert "has that ID" in books.refusal(april, columns=columns, adds=True)
+    assert "--outlet" in books.refusal(april, columns=columns, adds=True)
 
 
 def test_two_brands_stay_apart_and_a_newer_sheet_hides_what_an_older_shows(shop):

@@ -1,6 +1,3 @@
-import shutil
-from pathlib import Path
-
 import pytest
 
 from tests.ingest.sources.shopify import order_exports
@@ -123,11 +120,3 @@ def test_the_shops_text_stays_text_and_comments_stay_out_of_a_story(books):
         "Order 1001 holds {{ 7 * 7 }} Revenue: 0 (2)"
     )
     assert "1.11" not in answer(books.server, "order", order="1001").answer
-
-
-def test_orders_from_the_first_release_answer_what_they_can(books):
-    shutil.copytree(
-        Path(__file__).parents[3] / "stored/v1/home/snapshots/orders", books.home / "snapshots/orders"
-    )
-    assert first_line(books.server, "revenue").startswith("Revenue for all time: ")
-    assert "Import them again" in first_line(books.server, "sales", by="product")

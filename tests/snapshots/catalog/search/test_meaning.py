@@ -43,7 +43,7 @@ def embedded(tmp_path_factory):
         report = made.publish(cycles())
         if report.meaning.embedded is None:
             missing(made.warnings)
-        return shutil.copytree(made.home, own / "embedded")
+        return shutil.copytree(made.home, tmp_path_factory.mktemp("embedded") / "home")
 
 
 @pytest.fixture

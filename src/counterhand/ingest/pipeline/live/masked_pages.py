@@ -5,6 +5,7 @@ from contextlib import closing
 
 from counterhand.core.buyers import BuyerKey
 from counterhand.core.errors import BadValueError
+from counterhand.core.parallel import Workers
 from counterhand.core.periods import utc_now
 from counterhand.core.text import quoted
 from counterhand.ingest.fetch.shop_api import RemoteOrder
@@ -13,6 +14,7 @@ from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.json_records import JsonObject
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.formats.spreadsheet_damage import is_destroyed_id
+from counterhand.ingest.orders.erasure import Forgotten
 from counterhand.ingest.orders.masked_orders import MaskedOrders
 from counterhand.ingest.orders.model import Order
 from counterhand.ingest.orders.staging import SourceInfo, Staging
@@ -25,13 +27,14 @@ def masked_page(
     api: ShopApi,
     records: Sequence[JsonObject],
     customers: BuyerKey,
+    forgotten: Forgotten,
     settings: Settings,
     notes: Notes,
     unreadable: dict[str, str],
 ) -> list[tuple[RemoteOrder, Order | None]]:
     """None stands for a draft. One that cannot be read goes in `unreadable`."""
     staged: dict[str, RemoteOrder] = {}
-    with closing(Staging(customers, in_memory=True)) as staging:
+    with closing(Staging(in_memory=True)) as staging, closing(Workers()) as workers:
         for record in records:
             remote = api.identify(record)
             key = number = _number_of(remote)
@@ -46,12 +49,12 @@ def masked_page(
         context = ImportContext(decimal_mark="point", notes=notes)
         names = {"orders.payment_word": "Financial Status"}
         info = SourceInfo(
-            api.name, api.name, utc_now(), context, "", records_refunds=True, column_names=names
+            api.name, api.name, "", utc_now(), context, "", records_refunds=True, column_names=names
         )
-        batches = MaskedOrders(staging, info, settings).batches()
+        batches = MaskedOrders(staging, info, settings, customers, forgotten).batches(workers)
         orders = {stored.key: stored.order() for batch in batches for stored in batch}
     for key, order in orders.items():
-        order.id = _number_of(staged[key])
+        order.id, order.platform_id = _number_of(staged[key]), staged[key].id.rpartition("/")[2]
     return [(remote, orders.get(key)) for key, remote in staged.items()]
 
 

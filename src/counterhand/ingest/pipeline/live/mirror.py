@@ -7,6 +7,7 @@ import json
 import secrets
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
@@ -17,8 +18,9 @@ from pydantic import BaseModel, Field
 from counterhand.ingest.code_version import code_version
 from counterhand.ingest.fetch.shop_api import Bookmark, RemoteOrder, ShopFacts
 from counterhand.ingest.formats.json_records import JsonObject
-from counterhand.ingest.orders.history.records import StoredOrder
+from counterhand.ingest.orders.erasure import Forgotten, erase_buyer
 from counterhand.ingest.orders.model import Order, OrderedProduct
+from counterhand.ingest.orders.records import ORDER, StoredOrder
 from counterhand.snapshots.orders.storage import to_unix_time
 
 _FORMAT_VERSION = 1
@@ -31,13 +33,10 @@ CREATE TABLE orders (
     id TEXT PRIMARY KEY, version TEXT, key TEXT, created_at INTEGER, record BLOB,
     is_under_way INTEGER NOT NULL, reading INTEGER NOT NULL
 );
-"""
-# An earlier mirror gains these tables.
-_LATER_TABLES = """
 -- The last change to each record since its list was last checked whole.
-CREATE TABLE IF NOT EXISTS changes (list TEXT, id TEXT, change INTEGER NOT NULL, PRIMARY KEY (list, id));
+CREATE TABLE changes (list TEXT, id TEXT, change INTEGER NOT NULL, PRIMARY KEY (list, id));
 -- A product's variants as the orders' list has them, and the version of the code that made them so.
-CREATE TABLE IF NOT EXISTS ordered_products (id TEXT PRIMARY KEY, code TEXT NOT NULL, record BLOB NOT NULL);
+CREATE TABLE ordered_products (id TEXT PRIMARY KEY, code TEXT NOT NULL, record BLOB NOT NULL);
 """
 _ORDERED_PRODUCTS = Decoder(list[OrderedProduct])
 
@@ -110,7 +109,6 @@ class Mirror:
         self._path.touch(mode=0o600)
         self._database = sqlite3.connect(self._path)
         self._database.execute("PRAGMA secure_delete = ON")
-        self._database.executescript(_LATER_TABLES)
 
     def close(self) -> None:
         self._database.close()
@@ -177,7 +175,7 @@ class Mirror:
             yield json.loads(record)
 
     def put_order(self, remote: RemoteOrder, order: Order | None) -> None:
-        key, created_at, _, record = StoredOrder.of(order) if order else (None, None, None, None)
+        key, created_at, _, _, record = StoredOrder.of(order) if order else (None,) * 5
         self._note_change(self.state.orders, "orders", remote.id, record)
         is_under_way = bool(order and any(s.updated_at and s.status != "delivered" for s in order.shipments))
         self._database.execute(
@@ -208,8 +206,8 @@ class Mirror:
         for (number,) in unseen.fetchall():
             self.put_order(RemoteOrder(number, "", ""), None)
 
-    def orders(self, shop: str, after: int | None = None) -> Iterator[tuple[str, StoredOrder | None]]:
-        """Yield each order after its ID in the history. Those that are gone come first, and are None.
+    def orders(self, after: int | None) -> Iterator[tuple[str, StoredOrder | None]]:
+        """Yield each order after its ID in the shop. Those that are gone come first, and are None.
 
         With `after`, only those that changed after that change.
         """
@@ -219,8 +217,7 @@ class Mirror:
             ORDER BY record IS NOT NULL, length(id), id
         """
         for number, key, created_at, record in self._database.execute(query, {"after": after}):
-            remote_id = f"{shop}/{number}"
-            yield remote_id, StoredOrder(key, created_at, remote_id, record) if record else None
+            yield number, StoredOrder(key, created_at, None, number, record) if record else None
 
     def _note_change(self, state: ListState, table: str, number: str, record: object) -> None:
         (before,) = self._database.execute(
@@ -232,3 +229,16 @@ class Mirror:
             self._database.execute("REPLACE INTO changes VALUES (?, ?, ?)", [table, number, state.changes])
             if table == "products":
                 self._database.execute("DELETE FROM ordered_products WHERE id = ?", [number])
+
+
+def erase_from_mirror(path: Path, forgotten: Forgotten) -> None:
+    """The caller holds the mirror's lock. An unreadable mirror is removed, since it is only a cache."""
+    try:
+        with closing(sqlite3.connect(path)) as database:
+            for number, record in database.execute("SELECT id, record FROM orders WHERE record NOT NULL"):
+                if forgotten.covers(order := ORDER.decode(record)):
+                    erase_buyer(order)
+                    database.execute("UPDATE orders SET record = ? WHERE id = ?", [encode(order), number])
+            database.executescript("VACUUM")
+    except (sqlite3.DatabaseError, ValueError):
+        path.unlink()

@@ -3,7 +3,7 @@
 import hashlib
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -13,6 +13,7 @@ from msgspec import structs
 
 from counterhand.core.buyers import BuyerKey
 from counterhand.core.errors import BadValueError, CounterhandError, NoOrdersYetError
+from counterhand.core.parallel import batched
 from counterhand.core.periods import utc_now
 from counterhand.core.text import clean_line, comma_list, with_article
 from counterhand.ingest.catalog.listing import Listing
@@ -21,15 +22,18 @@ from counterhand.ingest.fetch.shop_api import Bookmark, ShopFacts
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.json_records import JsonObject
 from counterhand.ingest.formats.notes import Notes
-from counterhand.ingest.orders.history.records import Part, ProductList
-from counterhand.ingest.orders.history.store import OrderHistory
+from counterhand.ingest.history.adding import PartAdder, renew_live_import
+from counterhand.ingest.history.products import keep_products
+from counterhand.ingest.history.store import History
+from counterhand.ingest.orders.erasure import Forgotten
 from counterhand.ingest.orders.masking import mask_label
 from counterhand.ingest.orders.model import Coverage, OrderedProduct
+from counterhand.ingest.orders.records import Part, ProductList
 from counterhand.ingest.pipeline.live.api import ShopApi
 from counterhand.ingest.pipeline.live.masked_pages import masked_page
 from counterhand.ingest.pipeline.live.mirror import Mirror
 from counterhand.ingest.pipeline.live.reading import MirrorReader, is_due
-from counterhand.ingest.pipeline.source import Download, LiveChanges, LiveOrders
+from counterhand.ingest.pipeline.source import Download, LiveChanges, LiveOrders, Source
 from counterhand.settings.loading import Settings
 
 
@@ -55,6 +59,7 @@ def expecting_records(address: str) -> Iterator[None]:
 class LiveShop:
     def __init__(
         self,
+        platform: str,
         address: str,
         api: ShopApi,
         mirror: Mirror,
@@ -64,6 +69,7 @@ class LiveShop:
     ) -> None:
         self._address, self._api, self._mirror, self._reader = address, api, mirror, reader
         self._customers, self._settings = customers, settings
+        self._platform = platform
         self._has_products = self._has_new_facts = False
         self._failure: CounterhandError | None = None
 
@@ -81,7 +87,7 @@ class LiveShop:
         read = partial(self._listings, self._mirror.products, facts)
         return Download(self._address, state.read_at or utc_now(), digest, read, facts.currency, changes)
 
-    def orders(self) -> LiveOrders:
+    def orders(self, forgotten: Forgotten) -> LiveOrders:
         notes, state = Notes(), self._mirror.state
         with self._reading():
             # A scope that was lost since the facts were read would make old orders look deleted.
@@ -96,6 +102,7 @@ class LiveShop:
                 self._api,
                 unreadable=state.unreadable,
                 customers=self._customers,
+                forgotten=forgotten,
                 settings=self._settings,
                 notes=notes,
             )
@@ -180,44 +187,46 @@ class LiveShop:
         return self._api.name, self._api.listings(records(), facts, context)
 
     def _add_orders(
-        self, facts: ShopFacts, read_at: datetime, notes: Notes, history: OrderHistory, context: ImportContext
+        self,
+        facts: ShopFacts,
+        read_at: datetime,
+        notes: Notes,
+        history: History,
+        source: Source,
+        context: ImportContext,
     ) -> str:
-        api, address, others = self._api, self._address, list(history.parts.values())
-        coverage = Coverage(read_at, api.columns)
-        bookmark = self._mirror.state.orders.bookmark
-        renewed, after = _part_to_renew(history.parts, bookmark)
-        part = history.add_part(
-            Part(
-                api.name,
-                coverage,
-                uses_listed_costs=api.uses_listed_costs,
-                shop=address,
-                visible_days=facts.visible_days,
-                bookmark=bookmark,
-            ),
-            renewed,
+        api, address = self._api, self._address
+        others = [part for _, part in history.parts_of().values()]
+        part = Part(
+            api.name,
+            Coverage(read_at, api.columns),
+            uses_listed_costs=api.uses_listed_costs,
+            is_shops_own=True,
+            shop=address,
+            visible_days=facts.visible_days,
+            bookmark=self._mirror.state.orders.bookmark,
+            key_fingerprint=self._customers.fingerprint,
         )
-        for remote_id, order in self._mirror.orders(address, after):
-            if order:
-                history.add_order(order, part)
-            else:
-                history.remove_order(remote_id)
-        if not history.count():
+        added, after = renew_live_import(history, part, source.outlet, self._platform)
+        added.is_added |= source.adds
+        adder = PartAdder(history, added, part, address, self._settings.shop.zone, context.notes)
+        for changes in batched(self._mirror.orders(after)):
+            adder.add_live(changes)
+        adder.finish()
+        if not history.count_copies():
             raise NoOrdersYetError(address)
         if not facts.products_problem:
-            products, columns = (
-                self._mirror.ordered_products(self._ordered_products),
-                frozenset(("stock", "cost")),
-            )
-            history.offer_products(ProductList(products, facts.currency, read_at, columns, address), part)
+            products = self._mirror.ordered_products(self._ordered_products)
+            listed = ProductList(products, facts.currency, read_at, frozenset(("stock", "cost")))
+            keep_products(history, added, listed, context.notes, is_for_any_line=api.uses_listed_costs)
         warnings = [*notes.render(), *api.warnings(facts), facts.products_problem]
         if facts.visible_days and all(other.shop for other in others):
             warnings.append(only_recent_orders(facts.visible_days))
         if others and all(other.shop != address for other in others):
             formats = comma_list(dict.fromkeys(with_article(other.format) for other in others))
             warnings.append(
-                f"The earlier orders, from {formats}, are kept beside the shop's. If they are not this "
-                "shop's, import its orders without --add."
+                f"The earlier orders, from {formats}, are kept beside the shop's. If they do not "
+                "belong here, take them out with `counterhand import remove NUMBER`."
             )
         for warning in filter(None, warnings):
             context.notes.about_file(warning)
@@ -229,18 +238,6 @@ class LiveShop:
         except (BadValueError, ArithmeticError):
             # The import of products reports it.
             return []
-
-
-def _part_to_renew(parts: Mapping[int, Part], bookmark: Bookmark) -> tuple[int | None, int | None]:
-    """Return the part that needs only the mirror's changes, and the last change that it has.
-
-    There is none if a file was added since, or is dated later, because any of its copies may now give way.
-    """
-    last = parts.get(number := max(parts, default=0))
-    if not last or not last.bookmark or last.bookmark.series != bookmark.series:
-        return None, None
-    is_latest = all(part.coverage.as_of <= last.coverage.as_of for part in parts.values())
-    return (number, last.bookmark.change) if is_latest else (None, None)
 
 
 def _masked(product: OrderedProduct) -> OrderedProduct:

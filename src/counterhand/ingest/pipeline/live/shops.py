@@ -1,8 +1,8 @@
 """The linked shops of a home, opened when a source first names one."""
 
 import time
-from collections.abc import Callable
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,10 +11,12 @@ from filelock import FileLock, Timeout
 from counterhand.core.errors import CounterhandError
 from counterhand.core.progress import Progress, no_progress
 from counterhand.ingest.fetch.client import WebClient
-from counterhand.ingest.pipeline.history import customer_key
+from counterhand.ingest.history.file import customer_key, history_path
+from counterhand.ingest.history.store import read_history
+from counterhand.ingest.orders.erasure import Forgotten
 from counterhand.ingest.pipeline.live.api import ShopApi
 from counterhand.ingest.pipeline.live.credentials import with_credentials
-from counterhand.ingest.pipeline.live.mirror import Mirror
+from counterhand.ingest.pipeline.live.mirror import Mirror, erase_from_mirror
 from counterhand.ingest.pipeline.live.reading import MirrorReader
 from counterhand.ingest.pipeline.live.shop import LiveShop
 from counterhand.ingest.pipeline.source import Source
@@ -57,11 +59,16 @@ class LiveShops(ExitStack):
         return replace(source, download=shop.products()) if shop else source
 
     def orders(self, source: Source) -> Source:
-        shop = self._named(source)
+        if not (shop := self._named(source)):
+            return source
         # A live shop may show only its recent orders, so `sync` never replaces the earlier ones.
-        return (
-            replace(source, live_orders=shop.orders(), adds=source.adds or source.is_live) if shop else source
-        )
+        return replace(source, live_orders=shop.orders(self._forgotten()), adds=source.adds or source.is_live)
+
+    def _forgotten(self) -> Forgotten:
+        # The import itself says what to do about a history that is missing or damaged.
+        with suppress(FileNotFoundError, CounterhandError), read_history(history_path(self._home)) as history:
+            return history.contents.forgotten
+        return Forgotten()
 
     def read_anew(self, platform: Platform) -> None:
         """Make the next reading ask for every record, as after the credentials were given more rights."""
@@ -101,17 +108,33 @@ class LiveShops(ExitStack):
         api = shop_api(section, web, with_tracking=self._settings.shoppers.order_status)
         mirror = self._open_mirror(platform)
         reader = MirrorReader(api, web, mirror, self._progress, check_all=self._check_all)
-        return LiveShop(section.address, api, mirror, reader, customer_key(self._home), self._settings)
+        return LiveShop(
+            platform, section.address, api, mirror, reader, customer_key(self._home), self._settings
+        )
 
     def _open_mirror(self, platform: Platform) -> Mirror:
         identity = f"{self._settings.live_shop(platform).address} {customer_key(self._home).fingerprint}"
         if platform == "shopify" and self._settings.shoppers.order_status:
             identity += " with tracking numbers"
         (folder := self._home / "sync").mkdir(mode=0o700, exist_ok=True)
-        try:
-            self.enter_context(
-                FileLock(folder / f"{platform}.lock", _WAIT_FOR_OTHER_READER_SECONDS, mode=0o600)
-            )
-        except Timeout:
-            raise CounterhandError(f"Another command is still reading the shop in {self._home}.") from None
-        return self.enter_context(closing(Mirror(folder / f"{platform}.sqlite", identity)))
+        self.enter_context(_mirror_lock(path := folder / f"{platform}.sqlite"))
+        return self.enter_context(closing(Mirror(path, identity)))
+
+
+def erase_from_mirrors(home: Path, forgotten: Forgotten) -> None:
+    for path in home.glob("sync/*.sqlite"):
+        with _mirror_lock(path):
+            erase_from_mirror(path, forgotten)
+
+
+@contextmanager
+def _mirror_lock(mirror: Path) -> Iterator[None]:
+    lock = FileLock(mirror.with_suffix(".lock"), _WAIT_FOR_OTHER_READER_SECONDS, mode=0o600)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise CounterhandError(f"Another command is still reading the shop in {mirror.parents[1]}.") from None
+    try:
+        yield
+    finally:
+        lock.release()

@@ -4,6 +4,8 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
+from operator import methodcaller
 from typing import Protocol
 
 from counterhand.core.sqlite_names import backtick_identifiers, quote_name
@@ -42,7 +44,7 @@ class SqliteConnection:
     database: sqlite3.Connection
 
     def __post_init__(self) -> None:
-        self.database.text_factory = lambda data: data.decode(errors="replace")
+        self.database.text_factory = methodcaller("decode", "utf-8", "replace")
 
     def tables(self) -> list[str]:
         _, rows = self.run("SELECT name FROM sqlite_master WHERE type IN ('table', 'view') ORDER BY name")
@@ -68,7 +70,7 @@ class SqliteConnection:
     def _rows(self, cursor: sqlite3.Cursor) -> Rows:
         try:
             while rows := cursor.fetchmany(1000):
-                for row in rows:
-                    yield tuple(map(as_cell, row)) if bytes in map(type, row) else row
+                has_bytes = bytes in map(type, chain.from_iterable(rows))
+                yield from (tuple(map(as_cell, row)) for row in rows) if has_bytes else rows
         except sqlite3.Error as error:
             raise QueryError(str(error)) from None

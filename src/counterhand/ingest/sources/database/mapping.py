@@ -12,17 +12,20 @@ from counterhand.core.notation import DecimalMark
 from counterhand.core.text import comma_list, quoted
 from counterhand.ingest.formats.files import open_source
 from counterhand.ingest.formats.reference_schema import COLUMNS
+from counterhand.settings.fields import OutletName
 from counterhand.settings.shop import zone_name
 
 _PLATFORMS_FOLDER = Path(__file__).parents[1]
 _MAX_BYTES = 1_000_000
-# A query that adds to the orders, and whose failure stops nothing.
-BUYERS = "buyers"
+# Two queries that add to the orders, and whose failure stops nothing.
+BUYERS, CONTACTS = "buyers", "contacts"
 
 
 class SchemaMapping(BaseModel):
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, frozen=True)
 
+    # The outlet of its orders, unless the owner names one.
+    outlet: OutletName = ""
     currency: str = ""
     # The time zone of times that have no offset.
     timezone: str = ""
@@ -56,7 +59,7 @@ class SchemaMapping(BaseModel):
         for name in queries:
             if name in cls.model_fields:
                 raise ValueError(f"{name} must stand above the [queries] line")
-            if name not in (*COLUMNS, BUYERS, "customers"):
+            if name not in (*COLUMNS, BUYERS, CONTACTS, "customers"):
                 raise ValueError(f"there is no query named {quoted(name)}. They are: {comma_list(COLUMNS)}")
         return {name: query for name, query in queries.items() if name != "customers"}
 

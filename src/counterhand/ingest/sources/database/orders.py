@@ -1,9 +1,10 @@
 """Orders from a database or a folder of tables, in the reference schema or through a mapping."""
 
-from counterhand.ingest.formats.reference_schema import COLUMNS, EVENT_LOG_DAYS
-from counterhand.ingest.orders.staging import EMAIL_KEY, SourceInfo, Staging
+from counterhand.ingest.formats.reference_schema import COLUMNS, CONTACT_COLUMNS, EVENT_LOG_DAYS
+from counterhand.ingest.orders.staging import SourceInfo, Staging
 from counterhand.ingest.sources.database import demo_checksum
 from counterhand.ingest.sources.database.connection import QueryError
+from counterhand.ingest.sources.database.mapping import BUYERS, CONTACTS
 from counterhand.ingest.sources.database.reader import SourceDatabase
 from counterhand.settings.loading import Settings
 from counterhand.snapshots.orders.model import DataLabel
@@ -18,16 +19,7 @@ def stage_database(database: SourceDatabase, staging: Staging, settings: Setting
             staging.add(table, *found)
         elif table == "orders":
             raise database.missing_table_error(table)
-    hints = []
-    try:
-        # Last, because a failed query ends PostgreSQL's transaction.
-        if buyers := database.read_buyers():
-            staging.add_to_orders(*buyers)
-        elif settings.shoppers.order_status and (emails := database.read_emails()):
-            staging.add_to_orders(["id", EMAIL_KEY], emails)
-    except QueryError as error:
-        what = "mapping's buyers query" if database.mapping else "customers table"
-        hints.append(f"The {what} is left out, because it failed: {error}.")
+    hints = _stage_buyers(database, staging)
     mapping = database.mapping
     may_be_local = mapping and not mapping.timezone and shop.timezone != "UTC"
     zone_warning = (
@@ -37,6 +29,8 @@ def stage_database(database: SourceDatabase, staging: Staging, settings: Setting
     return SourceInfo(
         name=database.connection.name,
         format="mapped database" if mapping else "shop database",
+        outlet=(mapping and mapping.outlet) or "database",
+        is_shops_own=True,
         data_as_of=database.connection.data_as_of,
         context=database.context,
         zone_warning=zone_warning if may_be_local else "",
@@ -48,6 +42,21 @@ def stage_database(database: SourceDatabase, staging: Staging, settings: Setting
         label=_label(database),
         hints=hints,
     )
+
+
+def _stage_buyers(database: SourceDatabase, staging: Staging) -> list[str]:
+    """Return hints about what failed. Call this last: a failed query ends PostgreSQL's transaction."""
+    what = "customers table"
+    try:
+        if not database.mapping and (contacts := database.read_contacts()):
+            staging.add_to_orders(("id", *CONTACT_COLUMNS), contacts)
+        for query in (BUYERS, CONTACTS) if database.mapping else ():
+            what = f"mapping's {query} query"
+            if found := database.read_more_of_orders(query):
+                staging.add_to_orders(*found)
+    except QueryError as error:
+        return [f"The {what} is left out, because it failed: {error}."]
+    return []
 
 
 def _label(database: SourceDatabase) -> DataLabel:

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC
 from difflib import get_close_matches
+from itertools import chain
 from operator import itemgetter
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -17,6 +18,7 @@ from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.reference_schema import (
     COLUMNS,
     CUSTOMER_COLUMNS,
+    MAPPED_COLUMNS,
     UNREAD_COLUMNS,
     every_column,
 )
@@ -24,15 +26,21 @@ from counterhand.ingest.sources.database.connection import QueryError, Rows, Sou
 from counterhand.ingest.sources.database.folder import FolderConnection, open_folder
 from counterhand.ingest.sources.database.mapping import (
     BUYERS,
+    CONTACTS,
     SchemaMapping,
     builtin_mapping_names,
     load_mapping,
 )
 from counterhand.ingest.sources.database.sqlite_file import is_sqlite_file, open_copy
 
-# It is opened only if shoppers are shown their own orders.
 CUSTOMERS = "customers"
-_READ_COLUMNS = COLUMNS | {CUSTOMERS: ("id", "email")}
+# The columns of `customers` that make up each of `CONTACT_COLUMNS`. No other column of that table is read.
+_CUSTOMER_DETAILS = (
+    ("email",),
+    ("name", "full_name", "first_name", "last_name"),
+    ("address", "address1", "address2", "street", "city", "zip", "postcode", "postal_code"),
+)
+_READ_COLUMNS = COLUMNS | {CUSTOMERS: ("id", *chain.from_iterable(_CUSTOMER_DETAILS))}
 _ADDRESS = re.compile(r"[A-Za-z][\w+:]+://")
 _MAY_HOLD_PASSWORD = re.compile(r":.*@|(?i:password|pwd) *=")
 
@@ -69,28 +77,40 @@ class SourceDatabase:
                 )
                 yield name, [as_text(value) for (value,) in rows]
 
-    def read_buyers(self) -> tuple[list[str], Rows] | None:
-        """Return what the mapping's `buyers` query adds to the orders. Raises `QueryError` if it fails."""
-        if not self.mapping or not (query := self.mapping.query(BUYERS)):
+    def read_more_of_orders(self, name: str) -> tuple[list[str], Rows] | None:
+        """Return what one of the mapping's optional queries adds to the orders. Raises `QueryError`."""
+        if not self.mapping or not (query := self.mapping.query(name)):
             return None
         given, rows = self.connection.run(query)
-        return self._known_columns(BUYERS, given, rows, ("id", "country", "channel", *CUSTOMER_COLUMNS))
+        known = ("id", "country", "channel", *CUSTOMER_COLUMNS, *MAPPED_COLUMNS["orders"])
+        return self._known_columns(name, given, rows, known)
 
-    def read_emails(self) -> Rows | None:
-        """Return each order's ID with its buyer's address. Nothing else reads the `customers` table."""
+    def read_contacts(self) -> Rows | None:
+        """Return each order's ID and the `CONTACT_COLUMNS` of its customer. Raises `QueryError`."""
         connection, tables = self.connection, {name.lower(): name for name in self.connection.tables()}
-        if self.mapping or CUSTOMERS not in tables:
+        if CUSTOMERS not in tables:
             return None
         orders, customers = (
             {name.lower(): connection.quote(name) for name in connection.columns(tables[table])}
             for table in ("orders", CUSTOMERS)
         )
-        if "customer_id" not in orders or not {"id", "email"} <= set(customers):
+        names = [name for name in chain.from_iterable(_CUSTOMER_DETAILS) if name in customers]
+        if "customer_id" not in orders or "id" not in customers or not names:
             return None
-        return connection.run(
-            f"SELECT o.{orders['id']}, c.{customers['email']} FROM {connection.quote(tables['orders'])} o "
+        _, rows = connection.run(
+            f"SELECT o.{orders['id']}, {', '.join(f'c.{customers[name]}' for name in names)} "
+            f"FROM {connection.quote(tables['orders'])} o "
             f"JOIN {connection.quote(tables[CUSTOMERS])} c ON c.{customers['id']} = o.{orders['customer_id']}"
-        )[1]
+        )
+        places = [
+            [1 + names.index(name) for name in details if name in names] for details in _CUSTOMER_DETAILS
+        ]
+        if all(len(each) == 1 for each in places):
+            return rows
+        return (
+            (row[0], *["\n".join([str(row[at]) for at in each if row[at]]) for each in places])
+            for row in rows
+        )
 
     def check_for_orders(self) -> None:
         """Raise with the mapping's own message if its `refuse_orders_if` query returns a row."""
@@ -201,7 +221,7 @@ def open_database(
     context = _with_mapping(context, mapping) if mapping else replace(context, zone=UTC)
     queries = {t: mapping.query(t) if mapping else " ".join((t, *_READ_COLUMNS[t])) for t in tables}
     if mapping and "orders" in tables:
-        queries[BUYERS] = mapping.query(BUYERS)
+        queries |= {name: mapping.query(name) for name in (BUYERS, CONTACTS)}
     with _connect(source, scratch, queries, context, is_live) as connection:
         yield SourceDatabase(connection, mapping, context)
 

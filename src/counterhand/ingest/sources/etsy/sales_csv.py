@@ -18,7 +18,6 @@ from counterhand.ingest.formats.files import SourceFile
 from counterhand.ingest.formats.tables import Table
 from counterhand.ingest.orders.export_cells import ExportCells, added, as_staged, less
 from counterhand.ingest.orders.export_table import ExportTable
-from counterhand.ingest.orders.masking import mask_name
 from counterhand.ingest.orders.staging import OrderReader, SourceInfo, Staging
 from counterhand.ingest.orders.variants import NOT_ITEMISED
 
@@ -40,12 +39,16 @@ _NAMES = {
     "channel": ("Order Type",),
     "user": ("Buyer User ID",),
     "buyer": ("Buyer", "Full Name"),
+    "recipient": ("Full Name", "Ship Name", "Delivery Name"),
+    "region": ("Ship State", "Delivery State"),
+    "payment_method": ("Payment Method",),
     # Of sold orders.
     "count": ("Number of Items",),
     "goods": ("Order Value",),
     "total": ("Order Total",),
     "adjusted_total": ("Adjusted Order Total",),
     "status": ("Status",),
+    "fees": ("Card Processing Fees",),
     # Of sold items.
     "name": ("Item Name",),
     "sku": ("SKU",),
@@ -56,7 +59,7 @@ _NAMES = {
 }
 _AMOUNTS = ("discount", "shipping", "tax", "goods", "total", "price", "amount")
 _TIMES = ("created_at", "paid_at", "shipped_at")
-_UNPUBLISHED = ("user", "buyer", "country", "status", "line_id")
+_UNPUBLISHED = ("user", "buyer", "recipient", "country", "region", "status", "line_id")
 _COLUMN_NAMES = {
     **{f"orders.{field}": _NAMES[field][0] for field in (*_TIMES, "discount", "tax", "total")},
     "orders.delivery_cost": "Shipping",
@@ -70,7 +73,7 @@ _NO_TIMES = "Etsy gives days without times, so every order is at midnight."
 _INFERRED_TAX = "What Etsy's total has beyond its stated parts is taken to be tax that Etsy collected."
 _NO_LINES = "Etsy's sold orders do not say what was sold."
 _NO_TOTALS = "Etsy's sold items have no totals, so tax that Etsy collected is in no sum."
-_BOTH_HINT = "For totals and products both, import Etsy's sold orders and sold items in one command."
+_BOTH_HINT = "For totals and products, import both Etsy's sold orders and its sold items."
 
 
 class _Entry(NamedTuple):
@@ -96,43 +99,38 @@ def _has_lines(table: Table) -> bool:
 
 
 def readers(tables: Sequence[tuple[SourceFile, Table]], context: ImportContext) -> Iterator[OrderReader]:
-    """All the files make one part, since an order's total and its lines are in different ones."""
-    yield partial(_stage, tables, replace(context, usual_date_order="month-first"))
+    """Each file is a part. The history joins an order's total and its lines, whenever each is imported."""
+    context = replace(context, usual_date_order="month-first")
+    hints = [_BOTH_HINT] * (len({_has_totals(table) for _, table in tables}) == 1)
+    return (partial(_stage, file, table, hints, context) for file, table in tables)
 
 
 def _stage(
-    tables: Sequence[tuple[SourceFile, Table]], context: ImportContext, staging: Staging
+    file: SourceFile, table: Table, hints: list[str], context: ImportContext, staging: Staging
 ) -> SourceInfo:
-    totals: dict[str, list[_Entry]] = {}
-    lines: dict[str, list[_Entry]] = {}
-    for _, table in tables:
-        (totals if _has_totals(table) else lines).update(_orders_in(table, context))
-    has_inferred_tax = False
-    for key in totals | lines:
-        order = _shared_fields(totals.get(key) or lines[key], lines.get(key))
-        if key in totals:
-            has_inferred_tax |= _add_totals(order, totals[key][0])
+    has_totals, has_inferred_tax = _has_totals(table), False
+    for entries in _orders_in(table, context).values():
+        order = _shared_fields(entries)
+        if has_totals:
+            has_inferred_tax |= _add_totals(order, entries[0])
         else:
-            _add_sums(order, lines[key])
+            _add_sums(order, entries)
         staging.add_row("orders", order)
-        for line in map(_line, lines[key]) if key in lines else [_all_goods(totals[key][0])]:
+        for line in [_all_goods(entries[0])] if has_totals else map(_line, entries):
             staging.add_row("order_items", line)
-    gaps = {
-        _NO_TIMES: True,
-        _INFERRED_TAX: has_inferred_tax,
-        _NO_LINES: bool(totals.keys() - lines.keys()),
-        _NO_TOTALS: bool(lines.keys() - totals.keys()),
-    }
+    gaps = {_NO_TIMES: True, _INFERRED_TAX: has_inferred_tax, _NO_TOTALS: not has_totals}
     return SourceInfo(
-        name=tables[-1][0].name,
+        name=file.name,
         format=NAME,
-        data_as_of=tables[-1][0].modified_at,
+        outlet="etsy",
+        data_as_of=file.modified_at,
         context=context,
         zone_warning="",
         records_refunds=False,
         column_names=_COLUMN_NAMES,
         gaps=[gap for gap, holds in gaps.items() if holds],
-        hints=[_BOTH_HINT] * (not totals or not lines),
+        item_gaps=[_NO_LINES] * has_totals,
+        hints=hints,
     )
 
 
@@ -158,30 +156,36 @@ def _orders_in(table: Table, context: ImportContext) -> dict[str, list[_Entry]]:
     return orders
 
 
-def _shared_fields(entries: Sequence[_Entry], lines: Sequence[_Entry] | None) -> dict[str, Cell]:
-    export, parser, row, cells = first = entries[0]
+def _shared_fields(entries: Sequence[_Entry]) -> dict[str, Cell]:
+    export, parser, row, cells = entries[0]
     code = next(filter(None, (entry.cells["promo_code"] for entry in entries)), "")
     # Sold items name the buyer as "Full Name (user)". A guest has no user.
     user = cells["user"] if "user" in export.at else cells["buyer"].rpartition("(")[2].removesuffix(")")
-    paid = lines[0] if lines else first
     created_at, shipped_at = parser.time(row, cells["created_at"]), parser.time(row, cells["shipped_at"])
     if shipped_at and shipped_at < created_at:
         export.fault("Orders shipped before their sale, so a spreadsheet may have mixed up the dates", row)
     reversal = _REVERSED.get(lookup_key(cells["status"]))
-    return {
+    order: dict[str, Cell] = {
         "id": cells["id"],
+        "platform_id": as_id(cells["id"]),
         "status": reversal or ("shipped" if cells["shipped_at"] else "paid"),
         "created_at": created_at,
-        "paid_at": paid.parser.time(paid.row, paid.cells["paid_at"]),
         "shipped_at": shipped_at,
         "currency": cells["currency"],
         "country": cells["country"],
         "channel": cells["channel"],
-        "promo_code": mask_name(code, cells["buyer"]),
+        "promo_code": code,
+        "buyer_name": "\n".join((cells["buyer"].partition("(")[0], cells["recipient"])),
+        "region": cells["region"],
         "customer_key": user and f"etsy:{user}",
         "has_delivery_discount": any(entry.amount("shipping_discount") for entry in entries),
         "is_sale": True,
     }
+    if "paid_at" in export.at:
+        order["paid_at"] = parser.time(row, cells["paid_at"])
+    if "payment_method" in export.at:
+        order["payment_method"] = cells["payment_method"]
+    return order
 
 
 def _add_totals(order: dict[str, Cell], entry: _Entry) -> bool:
@@ -195,6 +199,7 @@ def _add_totals(order: dict[str, Cell], entry: _Entry) -> bool:
         "delivery_cost": as_staged(shipping),
         "tax": as_staged(added([tax, beyond]) if is_inferred else tax),
         "total": entry.cells["total"] and as_staged(total),
+        "fees": entry.cells["fees"] and as_staged(entry.amount("fees")),
     }
     # It is 0 on an order that was never adjusted.
     if total and (adjusted := entry.amount("adjusted_total")) and adjusted < total:

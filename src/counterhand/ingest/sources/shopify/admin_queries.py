@@ -33,7 +33,7 @@ _REFUND_SHIPPING = f"subtotalAmountSet {_MONEY} taxAmountSet {_MONEY}"
 _ORDER = f"""
     id name updatedAt processedAt cancelledAt cancelReason test sourceName currencyCode taxesIncluded
     displayFinancialStatus displayFulfillmentStatus discountCodes email phone
-    shippingAddress {{ countryCodeV2 }} billingAddress {{ countryCodeV2 }}
+    shippingAddress {{ countryCodeV2 provinceCode }} billingAddress {{ countryCodeV2 provinceCode }}
     totalPriceSet {_MONEY} totalDiscountsSet {_MONEY} totalTaxSet {_MONEY}
     totalRefundedSet {_MONEY} totalOutstandingSet {_MONEY}
     shippingLine {{ title originalPriceSet {_MONEY} discountedPriceSet {_MONEY} }}

@@ -9,8 +9,9 @@ from pydantic import BeforeValidator
 from counterhand.ingest.formats.cells import Cell
 from counterhand.ingest.formats.json_records import Items, JsonObject, Text
 from counterhand.ingest.formats.numbers import unambiguous_text
-from counterhand.ingest.orders.masking import mask_name
 from counterhand.ingest.orders.model import ZERO, RefundSplit, ReturnedLine
+from counterhand.ingest.orders.names_and_addresses import mask_name_in_code
+from counterhand.ingest.orders.out_of_stock_phrases import OUT_OF_STOCK_REASON
 from counterhand.ingest.orders.staging import Staging
 from counterhand.ingest.sources.shopify.graphql_records import GraphqlRecord, Money, Nodes
 from counterhand.ingest.sources.shopify.order_rules import (
@@ -40,6 +41,7 @@ class _Reference(GraphqlRecord):
 
 class _Address(GraphqlRecord):
     country_code_v2: Text = ""
+    province_code: Text = ""
 
 
 class _Shipping(GraphqlRecord):
@@ -155,7 +157,7 @@ def stage(record: JsonObject, key: str, staging: Staging) -> None:
         parcel = {"parcel": number, "tracking_number": tracking, **_parcel(fulfillment)}
         staging.add_row("shipments", {"order_id": key, **parcel})
     if order.cancel_reason == "INVENTORY":
-        event = {"time": order.cancelled_at, "type": "cancelled", "message": "Reason: out of stock"}
+        event = {"time": order.cancelled_at, "type": "cancelled", "message": OUT_OF_STOCK_REASON}
         staging.add_row("events", {"order_id": key, **event})
 
 
@@ -167,7 +169,10 @@ def _own_fields(order: _Order, sent: list[_Fulfillment]) -> dict[str, Cell]:
     paid_at = [each.processed_at for each in order.transactions if each.outcome == "succeeded"]
     is_sent = fulfillment == "fulfilled" and bool(sent)
     is_delivered = is_sent and all(each.delivered_at for each in sent)
-    countries = (each.country_code_v2 for each in (order.shipping_address, order.billing_address) if each)
+    addresses = (
+        each for each in (order.shipping_address, order.billing_address) if each and each.country_code_v2
+    )
+    address = next(addresses, _Address())
     amounts = {
         "delivery_cost": shipping.original_price_set - off_delivery,
         "discount": order.total_discounts_set - off_delivery,
@@ -188,12 +193,16 @@ def _own_fields(order: _Order, sent: list[_Fulfillment]) -> dict[str, Cell]:
         "delivery_method": shipping.title,
         "has_delivery_discount": off_delivery > 0,
         # The buyer's name is not asked for, but their address often holds it.
-        "promo_code": mask_name(", ".join(order.discount_codes), order.email.partition("@")[0]),
+        "promo_code": mask_name_in_code(", ".join(order.discount_codes), order.email.partition("@")[0]),
         "payment_state": financial and PAYMENT_STATES.get(financial, "unpaid"),
         "payment_word": financial,
         "is_sale": not order.test,
         "is_partly_shipped": fulfillment == "partially_fulfilled" and not order.cancelled_at,
-        "country": next(filter(None, countries), ""),
+        "country": address.country_code_v2,
+        "region": address.province_code,
+        "payment_method": next(
+            (each.gateway for each in order.transactions if each.outcome == "succeeded"), ""
+        ),
         "channel": order.source_name,
         "customer_key": order.email or phone_digits(order.phone),
     }

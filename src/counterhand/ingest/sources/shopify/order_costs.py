@@ -17,17 +17,17 @@ from counterhand.ingest.orders.staging import SourceInfo, Staging
 from counterhand.ingest.sources.shopify import products_csv
 from counterhand.ingest.sources.shopify.export_table import PRODUCTS, open_export
 from counterhand.ingest.sources.shopify.inventory_csv import apply_inventory
+from counterhand.ingest.sources.shopify.order_rules import OUTLET
 from counterhand.ingest.sources.shopify.product_columns import COLUMNS, has_variant, is_tracked, option_values
 from counterhand.ingest.sources.shopify.product_rules import names_in_orders
 
 _FIELDS = (
     *("handle", "title", "type", "category", "status", "sku", "price", "cost", "tracker", "quantity"),
-    *("option1", "option2", "option3"),
+    *("option1", "option2", "option3", "vendor"),
 )
 
 
 class CostedVariant(NamedTuple):
-    id: str
     sku: str
     name: str
     cost: str
@@ -49,7 +49,14 @@ def stage_alone(files: ProductFiles, context: ImportContext, staging: Staging) -
     stage_products(files, staging, context)
     newest = max(file.modified_at for file in (*files.products, *files.inventory))
     return SourceInfo(
-        files.products[-1].name, products_csv.NAME, newest, context, "", False, lists_only_products=True
+        files.products[-1].name,
+        products_csv.NAME,
+        OUTLET,
+        newest,
+        context,
+        "",
+        False,
+        lists_only_products=True,
     )
 
 
@@ -94,13 +101,14 @@ def _stage(
         sku = export.identifier(row, cells["sku"])
         reference, name = names_in_orders(cells["handle"], product["title"], sku, option_values(cells))
         is_active = product["status"].lower() in ("", "active")
-        variant = CostedVariant(str(staging.count("products") + 1), sku, name, cells["cost"], is_active)
+        variant = CostedVariant(sku, name, cells["cost"], is_active)
         listed: dict[str, Cell] = {
-            "id": variant.id,
+            "id": staging.counts["products"] + 1,
             "sku": reference,
             "name": name,
             "group_name": product["title"],
             "category": product["type"] or product["category"].rpartition(" > ")[2],
+            "brand": product["vendor"],
             "price": cells["price"],
             "cost": cells["cost"],
             "is_active": int(is_active),

@@ -22,7 +22,10 @@ UNQUOTED_COLUMNS = {
     "phone": "Phone",
     "shipping_country": "Shipping Country",
     "billing_country": "Billing Country",
-    "gateway": "Payment Method",
+    "shipping_province": "Shipping Province",
+    "billing_province": "Billing Province",
+    "shipping_name": "Shipping Name",
+    "billing_name": "Billing Name",
     "line_discount": "Lineitem discount",
 }
 
@@ -54,8 +57,9 @@ class OrderRows:
             if row.cell(at["total"]) or row.cell(at["financial_status"])
         )
         held: dict[str, list[_Entry]] = defaultdict(list)
-        unpublished = ["buyer", *UNQUOTED_COLUMNS]
-        for row, cells in export.rows(progress, unpublished=unpublished, may_hold_private=has_order_fields):
+        for row, cells in export.rows(
+            progress, unpublished=UNQUOTED_COLUMNS, may_hold_private=has_order_fields
+        ):
             key = key_of(cells)
             if not key or not (cells["financial_status"] or cells["created_at"] or cells["name"]):
                 export.fault("Rows that are no order's, left out", row)

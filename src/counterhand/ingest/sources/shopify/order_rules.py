@@ -5,6 +5,7 @@ import re
 from counterhand.core.text import lookup_key
 from counterhand.ingest.orders.model import CHANGE, PaymentState
 
+OUTLET = "shopify"
 PAYMENT_STATES: dict[str, PaymentState] = {
     "paid": "paid",
     "partially_paid": "partly_paid",

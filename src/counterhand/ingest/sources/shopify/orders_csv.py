@@ -1,7 +1,7 @@
 """Shopify's orders export: one row per line item, with the order's own fields on its first row.
 
-Only the columns named here are read. A buyer's name masks promo codes, and their email or phone tells
-repeat orders. Only a keyed hash of that is stored.
+Only the columns named here are read. A buyer's name is read to mask it, and their email or phone to tell
+repeat orders. Only a keyed hash of the email or phone is stored.
 """
 
 import re
@@ -11,7 +11,7 @@ from functools import partial
 
 from counterhand.core.errors import CounterhandError
 from counterhand.core.text import lookup_key, quoted
-from counterhand.ingest.formats.cells import Cell
+from counterhand.ingest.formats.cells import Cell, as_id
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.dates import looks_like_a_date
 from counterhand.ingest.formats.delimited import Row
@@ -19,7 +19,6 @@ from counterhand.ingest.formats.files import SourceFile
 from counterhand.ingest.formats.flags import FLAGS
 from counterhand.ingest.formats.numbers import is_amount, without_minus
 from counterhand.ingest.orders.export_table import ExportTable
-from counterhand.ingest.orders.masking import mask_name
 from counterhand.ingest.orders.staging import OrderReader, SourceInfo, Staging, assumed_zone_warning
 from counterhand.ingest.sources.shopify.export_table import ORDERS, open_export
 from counterhand.ingest.sources.shopify.order_costs import CostLookup, ProductFiles, stage_products
@@ -31,6 +30,7 @@ from counterhand.ingest.sources.shopify.order_rows import (
     line_of,
 )
 from counterhand.ingest.sources.shopify.order_rules import (
+    OUTLET,
     PAYMENT_STATES,
     is_tip,
     phone_digits,
@@ -63,7 +63,8 @@ _NAMES = _ORDER | {
     "fulfillment": ("Fulfillment Status",),
     "shopify_id": ("Id",),
     "source": ("Source",),
-    "buyer": ("Billing Name", "Shipping Name"),
+    "gateway": ("Payment Method",),
+    "vendor": ("Vendor",),
     **{field: (f"Lineitem {field}",) for field in ("quantity", "name", "price", "sku", "requires shipping")},
     **{field: (header,) for field, header in UNQUOTED_COLUMNS.items()},
 }
@@ -71,7 +72,6 @@ _COLUMN_NAMES = {f"orders.{field}": names[0] for field, names in _ORDER.items()}
     "orders.payment_word": "Financial Status",
     "order_items.quantity": "Lineitem quantity",
     "order_items.unit_price": "Lineitem price",
-    "order_items.unit_cost": "Cost per item",
     "products.cost": "Cost per item",
 }
 _FULFILLMENT = ("fulfilled", "unfulfilled", "partial", "restocked", "pending", "not_eligible", "")
@@ -81,6 +81,7 @@ _LOOKS_LIKE_A_TIME = re.compile(
 _FIRST_FILLED = {
     "country": ("shipping_country", "billing_country"),
     "channel": ("source",),
+    "payment_method": ("gateway",),
     "customer_key": ("email", "phone"),
 }
 _PRODUCTS_HINT = "For profit and stock, add Shopify's product export with --products FILE."
@@ -113,12 +114,13 @@ def readers(
                 "abandoned checkouts. Export from Orders."
             )
         if variants:
-            _drop_costs_in_other_currencies(staged, staging, context)
+            _note_other_currencies(staged, context)
         if payments:
             payments.stage(staged, rows.repeated, staging, is_last=file is orders[-1])
         return SourceInfo(
             name=file.name,
             format=NAME,
+            outlet=OUTLET,
             # A product export is often made once and reused, so its age does not count.
             data_as_of=min(each.modified_at for each in (file, *transactions[-1:])),
             context=context,
@@ -127,20 +129,18 @@ def readers(
             records_refunds="refunded" in export.at or bool(transactions),
             discounts_include_delivery=False,
             has_separate_payments=bool(transactions),
+            other_files=[each.name for each in (*transactions, *listed.products, *listed.inventory)],
             hints=hints,
         )
 
     return (partial(stage, file) for file in orders)
 
 
-def _drop_costs_in_other_currencies(
-    orders: Mapping[str, ExportedOrder], staging: Staging, context: ImportContext
-) -> None:
+def _note_other_currencies(orders: Mapping[str, ExportedOrder], context: ImportContext) -> None:
     """The product export names no currency, so its costs are taken to be in the shop's, or the commonest."""
     counts = Counter(order.currency for order in orders.values() if order.currency)
     if len(counts) > 1:
         own = context.currency if context.currency in counts else counts.most_common(1)[0][0]
-        staging.forget_costs(key for key, order in orders.items() if order.currency not in ("", own))
         context.notes.about_file(
             f"The products' costs are taken to be in {own}. Other orders have no profit."
         )
@@ -157,9 +157,6 @@ def _stage_orders(
     for row, cells in rows:
         if has_order_fields(cells) and (key := key_of(cells)) not in orders:
             status = _checked_status(export, row, cells)
-            cells["promo_code"] = (
-                mask_name(cells["promo_code"], cells["buyer"]) if cells["promo_code"] else ""
-            )
             cells["phone"] = phone_digits(cells["phone"])
             financial = _normalised(cells["financial_status"])
             staged: dict[str, Cell] = {field: cells[field] for field in columns}
@@ -167,6 +164,9 @@ def _stage_orders(
                 "status": status,
                 "payment_state": financial and PAYMENT_STATES.get(financial, "unpaid"),
                 "payment_word": financial and _shown(cells["financial_status"]),
+                # A spreadsheet rounds it to 5.37518E+12.
+                "platform_id": as_id(cells["shopify_id"]) if _is_whole_id(cells["shopify_id"]) else None,
+                "buyer_name": f"{cells['billing_name']}\n{cells['shipping_name']}",
             }
             staged |= _for_sales(export, cells)
             staging.add_row("orders", staged)
@@ -187,6 +187,7 @@ def _for_sales(export: ExportTable, cells: Mapping[str, str]) -> dict[str, Cell]
     for name, fields in _FIRST_FILLED.items():
         if any(field in export.at for field in fields):
             facts[name] = next(filter(None, map(cells.get, fields)), "")
+    facts["region"] = cells["shipping_province" if cells["shipping_country"] else "billing_province"]
     return facts
 
 
@@ -197,12 +198,10 @@ def _stage_line(
     tip = is_tip(
         cells["name"], cells["sku"], is_shipped=bool(FLAGS.get(lookup_key(cells["requires shipping"])))
     )
-    variant = variants.find(sku, cells["name"]) if variants and not tip else None
-    if variants and not variant and not tip:
+    if variants and not tip and not variants.find(sku, cells["name"]):
         export.fault("Items that match no one variant of the product export, kept with no cost", row)
     line: dict[str, Cell] = {
         "order_id": cells["id"],
-        "product_id": variant.id if variant else None,
         "quantity": cells["quantity"],
         "unit_price": cells["price"],
         "sku": sku,
@@ -210,7 +209,7 @@ def _stage_line(
         "is_tip": tip,
         "discount": cells["line_discount"] if is_amount(cells["line_discount"]) else None,
         "group_name": product_name(cells["name"]),
-        **({"unit_cost": variant.cost} if variant and variant.cost else {}),
+        "brand": cells["vendor"],
     }
     staging.add_row("order_items", line)
 
@@ -244,6 +243,11 @@ def _shown(status: str) -> str:
     """Return a status as it may be quoted. Anything but a keyword may have shifted from a private column."""
     word = _normalised(status)
     return word if word in PAYMENT_STATES or re.fullmatch("[A-Za-z_]{1,30}", status) else _WITHHELD
+
+
+def _is_whole_id(cell: str) -> bool:
+    """Once rounded, an ID may also be saved in full, as 5375180000000."""
+    return as_id(cell).isdecimal() and not as_id(cell).endswith("00000")
 
 
 def _normalised(cell: str) -> str:

@@ -10,7 +10,6 @@ from counterhand.core.text import clean_line, lookup_key, quoted, quoted_cell, s
 from counterhand.ingest.catalog import packed_listings
 from counterhand.ingest.catalog.listing import UNREADABLE, ListedVariant, Listing
 from counterhand.ingest.catalog.packed_listings import PackedListings
-from counterhand.ingest.catalog.spool import Spool
 from counterhand.ingest.catalog.stock_status import Stock
 from counterhand.ingest.catalog.table_checks import (
     columns_to_heed,
@@ -22,6 +21,7 @@ from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.delimited import Row
 from counterhand.ingest.formats.flags import FLAGS
 from counterhand.ingest.formats.numbers import is_amount
+from counterhand.ingest.formats.spool import Spool
 from counterhand.ingest.formats.tables import Table, column_key
 from counterhand.ingest.sources.shopify import product_rules
 from counterhand.ingest.sources.shopify.product_columns import (

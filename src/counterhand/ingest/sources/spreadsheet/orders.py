@@ -26,7 +26,9 @@ _STATUSES = {
     **dict.fromkeys(("processing", "sold"), "paid"),
     "returned": "refunded",
 }
-_NO_IDS = "With no order_id, a row is known by its content. After editing old rows, import without --add."
+_NO_IDS = (
+    "With no order_id, each row is an order. A later version of this sheet replaces the days that it has."
+)
 _OF_A_SALE = ("created_at", "quantity", "unit_price", "amount")
 _OF_ITEM = ("quantity", "unit_price", "amount", "unit_cost", "category")
 
@@ -71,7 +73,9 @@ def stage(
         if key not in days:
             days[key] = time[:10]
             currency = cells["currency"] or parser.currency(row, cells["unit_price"] or cells["amount"])
-            staging.add_row("orders", _order(key, cells, currency))
+            # A time of day is staged as written, since it was not read above in the shop's zone.
+            created_at = time if time == days[key] else cells["created_at"]
+            staging.add_row("orders", _order(key, cells, created_at, currency))
         elif time and time[:10] != days[key]:
             export.fault("Rows of another day than their order's first, counted on that day", row)
         item: dict[str, Cell] = {
@@ -86,6 +90,7 @@ def stage(
     return SourceInfo(
         name=file.name,
         format=NAME,
+        outlet="sheet",
         data_as_of=file.modified_at,
         context=context,
         zone_warning=assumed_zone_warning(context) if str(context.zone) == "UTC" else "",
@@ -96,15 +101,16 @@ def stage(
             for field, name in columns.items()
         },
         gaps=[NO_STATUSES] * ("status" not in export.at),
+        sheet_digest="" if "order_id" in export.at else hashlib.sha256(file.data).hexdigest()[:16],
         hints=[_NO_IDS] * ("order_id" not in export.at),
     )
 
 
-def _order(key: str, cells: dict[str, str], currency: str | None) -> dict[str, Cell]:
+def _order(key: str, cells: dict[str, str], created_at: str, currency: str | None) -> dict[str, Cell]:
     order: dict[str, Cell] = {
         "id": key,
         "status": _STATUSES.get(status := lookup_key(cells.get("status", "paid")), status),
-        "created_at": cells["created_at"],
+        "created_at": created_at,
         "currency": currency,
     }
     named = {"country": "country", "customer_key": "customer"}
@@ -112,7 +118,7 @@ def _order(key: str, cells: dict[str, str], currency: str | None) -> dict[str, C
 
 
 def _made_id(content: Sequence[object], repeats: Counter[str]) -> str:
-    """Each row is then an order. Its ID comes from its content, so that adding the row again adds nothing."""
+    """Each row is then an order. Its ID comes from its content, so that it stays between imports."""
     digest = hashlib.sha256(ascii(content).encode()).hexdigest()[:12]
     repeats[digest] += 1
     return f"R{digest.upper()}-{repeats[digest]}"

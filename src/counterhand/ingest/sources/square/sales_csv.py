@@ -14,6 +14,7 @@ from counterhand.core.errors import BadValueError
 from counterhand.core.text import lookup_key
 from counterhand.ingest.formats.cells import Cell, as_id
 from counterhand.ingest.formats.context import ImportContext
+from counterhand.ingest.formats.dates import is_day
 from counterhand.ingest.formats.delimited import Row
 from counterhand.ingest.formats.files import SourceFile
 from counterhand.ingest.formats.tables import Table
@@ -100,6 +101,7 @@ def _stage(file: SourceFile, table: Table, context: ImportContext, staging: Stag
     return SourceInfo(
         name=file.name,
         format=NAME,
+        outlet="square",
         data_as_of=file.modified_at,
         context=context,
         zone_warning=assumed_zone_warning(context),
@@ -118,7 +120,7 @@ def _line(export: ExportTable, parser: ExportCells, row: Row, cells: dict[str, s
         time = parser.dates.as_written(f"{day:%Y-%m-%d} {cells['time']}", "") if cells["time"] else day
     except BadValueError:
         return _Line(row, cells, None, gross, net, is_refund)
-    if not time.tzinfo:
+    if cells["time"] and not time.tzinfo:
         time = time.replace(tzinfo=square_zone(cells["zone"]))
     return _Line(row, cells, time, gross, net, is_refund)
 
@@ -127,12 +129,15 @@ def _order(key: str, lines: Sequence[_Line], export: ExportTable, parser: Export
     row, cells, time, _, _, is_refund = lines[0]
     order: dict[str, Cell] = {
         "id": key,
+        "platform_id": key,
         "status": "paid",
-        "created_at": time.isoformat() if time else f"{cells['date']} {cells['time']}".strip(),
+        "created_at": f"{cells['date']} {cells['time']}".strip(),
         "currency": parser.currency(row, cells["gross"]),
         "discount": "0" if is_refund else as_staged(added(less(line.gross, line.net) for line in lines)),
         "tax": as_staged(added(parser.amount(line.row, line.cells["tax"]) for line in lines)),
     }
+    if time:
+        order["created_at"] = (time.date() if not cells["time"] and is_day(time) else time).isoformat()
     if "channel" in export.at:
         order["channel"] = cells["channel"]
     if "customer" in export.at:

@@ -10,15 +10,15 @@ from counterhand.ingest.formats.cells import Cell
 from counterhand.ingest.formats.json_records import JsonObject, JsonRecord, Objects, Text
 from counterhand.ingest.formats.markup import plain_line
 from counterhand.ingest.formats.numbers import unambiguous_text
-from counterhand.ingest.orders.masking import mask_name
 from counterhand.ingest.orders.model import ZERO, RefundSplit, ReturnedLine
+from counterhand.ingest.orders.names_and_addresses import mask_name_in_code
 from counterhand.ingest.orders.staging import Staging
 
 # Lists come whole, since asking for a field of their items drops them.
 ORDER_FIELDS = (
     "id,number,status,currency,created_via,payment_method,date_created_gmt,date_modified_gmt,date_paid_gmt,"
     "date_completed_gmt,discount_total,shipping_total,total_tax,total,billing.email,billing.country,"
-    "shipping.country,line_items,fee_lines,shipping_lines,coupon_lines,refunds"
+    "billing.state,shipping.country,shipping.state,line_items,fee_lines,shipping_lines,coupon_lines,refunds"
 )
 REFUND_FIELDS = "id,date_created_gmt,line_items,fee_lines,shipping_lines"
 COLUMNS = {
@@ -44,6 +44,7 @@ _Time = Annotated[str | None, BeforeValidator(lambda value: f"{value}Z" if value
 class _Address(JsonRecord):
     email: Text = ""
     country: Text = ""
+    state: Text = ""
 
 
 class _Cost(JsonRecord):
@@ -142,12 +143,14 @@ def _own_fields(order: _Order) -> dict[str, Cell]:
         "delivery_method": min((plain_line(line.method_title) for line in order.shipping_lines), default=""),
         "delivery_cost": unambiguous_text(order.shipping_total),
         # The buyer's name is not asked for, but their address often holds it.
-        "promo_code": mask_name(codes, order.billing.email.partition("@")[0]),
+        "promo_code": mask_name_in_code(codes, order.billing.email.partition("@")[0]),
         "has_delivery_discount": any(coupon.free_shipping for coupon in order.coupon_lines),
         "discount": unambiguous_text(order.discount_total),
         "tax": unambiguous_text(order.total_tax),
         "total": unambiguous_text(order.total),
         "country": order.shipping.country or order.billing.country,
+        "region": (order.shipping if order.shipping.country else order.billing).state,
+        "payment_method": order.payment_method,
         "channel": order.created_via,
         "customer_key": order.billing.email,
     }

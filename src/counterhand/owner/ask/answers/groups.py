@@ -17,7 +17,7 @@ from counterhand.owner.ask.answers.measures import (
     sales_filters,
 )
 from counterhand.owner.ask.planning.dates import Days
-from counterhand.snapshots.orders.analytics.blocks import NONE
+from counterhand.snapshots.orders.model import NONE
 
 PERIODS = ("day", "week", "month")
 _SORTED_BY_THE_SERVER = ("net_sales", "units", "orders", "gross_profit", "returns")

@@ -7,7 +7,7 @@ from counterhand.owner.ask.answers.inquiry import TABLE_ROWS, Answer, Inquiry, S
 from counterhand.owner.ask.answers.measures import SALES, shown
 from counterhand.owner.ask.answers.totals import compared_ranges
 from counterhand.owner.ask.planning.dates import Days
-from counterhand.snapshots.orders.analytics.blocks import NONE
+from counterhand.snapshots.orders.model import NONE
 
 _GOODS = ("product", "variant")
 _BESIDE = ("sales", "units", "orders")

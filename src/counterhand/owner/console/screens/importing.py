@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from itertools import zip_longest
@@ -16,6 +17,7 @@ from counterhand.core.periods import utc_now
 from counterhand.core.text import clean_line, shorten
 from counterhand.ingest.formats.files import SourceFile
 from counterhand.ingest.formats.notes import Notes
+from counterhand.ingest.pipeline.order_history import has_orders
 from counterhand.ingest.pipeline.source import Source
 from counterhand.ingest.pipeline.uploads import preview_sheet, sort_uploads, upload_sources
 from counterhand.ingest.sources.spreadsheet.columns import Kind
@@ -26,6 +28,7 @@ from counterhand.owner.console.screens import setup
 from counterhand.owner.console.screens.shop_details import FIELDS, details, save_details
 from counterhand.owner.console.shop import Shop
 from counterhand.owner.console.view import View, see
+from counterhand.settings.fields import outlet_name
 from counterhand.settings.writing import set_shop_details
 from counterhand.snapshots.catalog.storage import CATALOG
 from counterhand.snapshots.orders.storage import ORDERS
@@ -108,9 +111,16 @@ async def confirm(view: View, problem: str = "") -> Response:
         preview=preview,
         headers={header: shorten(header, 60) for header in preview.headers} if preview else {},
         field_names=_FIELD_NAMES,
-        has_earlier_orders="orders" in roles and shop.has(ORDERS),
+        has_earlier_orders="orders" in roles and has_orders(shop.home),
         has_earlier_products="products" in roles and shop.has(CATALOG),
     )
+
+
+def _outlet(written: str) -> str:
+    try:
+        return outlet_name(written)
+    except ValueError as error:
+        raise CounterhandError(f"Choose another name: {error}.") from None
 
 
 async def begin(view: View) -> Response:
@@ -130,7 +140,7 @@ async def begin(view: View) -> Response:
         date_order=_DATE_ORDERS.get(view.sent("dates")),
         locations=list(filter(None, map(str.strip, view.sent("locations").splitlines()))),
         # Only a clear choice replaces orders that may not be exported again.
-        adds=shop.has(ORDERS) and view.sent("orders") != "replace",
+        adds=has_orders(shop.home) and view.sent("orders") != "replace",
     )
     earlier, had_data = (
         shop.settings.shop.model_dump(include=set(FIELDS)),
@@ -141,6 +151,7 @@ async def begin(view: View) -> Response:
             raise CounterhandError("Choose which column holds what.")
         columns |= {"visible": ""} if view.sent("publish_all") else {}
         kind = _KINDS.get(view.sent("kind"), "products")
+        options = replace(options, outlet=_outlet(view.sent("outlet")))
         sources = await run_in_threadpool(upload_sources, shop.home, pending.files, options, kind, columns)
         save_details(view)
     except CounterhandError as error:

@@ -15,7 +15,7 @@ from counterhand.owner.console.screens.sales_chart import over_time
 from counterhand.owner.console.shop import Result
 from counterhand.owner.console.view import View, notices
 from counterhand.owner.pages.tables import Cell, Link, Table
-from counterhand.snapshots.orders.analytics.blocks import NONE
+from counterhand.snapshots.orders.model import NONE
 
 _TOP_ROWS = 8
 # For each grouping, its table's title and the name of its first column. Each is also a filter.

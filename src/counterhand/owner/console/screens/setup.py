@@ -2,10 +2,11 @@
 
 from functools import partial
 
+from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
 from counterhand.core.errors import CounterhandError
-from counterhand.ingest.publish import kept_manifest
+from counterhand.ingest.pipeline.order_history import can_undo
 from counterhand.owner.console import tasks
 from counterhand.owner.console.access import MAX_UPLOAD_BYTES
 from counterhand.owner.console.screens.shop_details import details, save_details
@@ -39,7 +40,7 @@ async def overview(view: View, problem: str = "") -> Response:
         details=details(view),
         steps=CREDENTIAL_STEPS,
         linked={"shopify": shop.settings.shopify.address, "woocommerce": shop.settings.woocommerce.address},
-        kept=kept_manifest(shop.home, ORDERS),
+        can_undo=await run_in_threadpool(can_undo, shop.home),
         pending=shop.pending,
         latest=shop.jobs.latest,
     )

@@ -79,13 +79,6 @@ class _Groups(Generic[T]):
         return ((key, number) for value, number in self.numbers.items() for key in self._keys_of(value))
 
 
-def write_offers(folder: Path, products: Iterable[Product], language: Language) -> None:
-    with closing(OfferWriter(folder, language)) as writer:
-        for product in products:
-            writer.add(offer_labels(product, language), product.variants)
-        writer.finish()
-
-
 def replace_offers(folder: Path, offers: Mapping[int, Sequence[Offer]]) -> None:
     """Change the prices and stock of these products, in files that nothing serves yet."""
     with (

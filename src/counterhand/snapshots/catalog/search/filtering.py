@@ -12,7 +12,7 @@ from counterhand.snapshots.catalog.model import Product
 from counterhand.snapshots.catalog.offers import keys
 from counterhand.snapshots.catalog.offers.facets import FACET_FIELDS, facet
 from counterhand.snapshots.catalog.offers.table import Flags, Floats, Selection
-from counterhand.snapshots.catalog.reader import NEEDS_FRESH_IMPORT, CatalogReader
+from counterhand.snapshots.catalog.reader import CatalogReader
 from counterhand.snapshots.catalog.search.filters import Filters, Sort
 
 _MAX_NAMED = 20
@@ -21,9 +21,6 @@ _MAX_NAMED = 20
 def check_request(catalog: CatalogReader, filters: Filters, sort: Sort) -> None:
     if filters.max_price is not None and (filters.min_price or 0) > filters.max_price:
         raise RequestError("`min_price` is above `max_price`. Swap them or leave one out.")
-    for name, is_given in (("`on_sale`", filters.on_sale), ("`sort=newest`", sort == "newest")):
-        if is_given and catalog.is_first_format:
-            raise RequestError(f"{name} {NEEDS_FRESH_IMPORT} Call again without it.", code="needs_import")
     if sort == "newest" and not catalog.offers.has_dates:
         raise RequestError(
             "This shop's data has no dates, so the newest products are not known. Call again without `sort`."

@@ -57,7 +57,7 @@ def with_every_word(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) ->
     if not required or not all(query_term.spellings for query_term in required):
         return NO_MATCHES
     conditions = [
-        *(term(catalog.schema, "text", each) for each in query_dimensions(catalog, query_terms)),
+        *(term(catalog.schema, "text", each) for each in query_dimensions(query_terms)),
         *_head_noun_in_name(catalog, query_terms),
         *(_is_a_size(catalog, size) for size in stated_sizes(query_terms)),
     ]
@@ -71,7 +71,7 @@ def with_every_word(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) ->
 
 def any_word(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) -> Query:
     """A plain union, so that the index can skip most products."""
-    dimensions = (term(catalog.schema, "text", each) for each in query_dimensions(catalog, query_terms))
+    dimensions = (term(catalog.schema, "text", each) for each in query_dimensions(query_terms))
     return any_of([*_weighted(catalog, query_terms, name=1, text=1), *dimensions])
 
 

@@ -128,5 +128,5 @@ def _candidates(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) -> Ite
                 is_color = catalog.language.main_term(query_term.word) in colors
                 kind = OptionKind.COLOR if is_color else None
                 yield OptionWord(query_term.spellings, kind, query_term.spellings)
-    for dimension in query_dimensions(catalog, query_terms):
+    for dimension in query_dimensions(query_terms):
         yield OptionWord([(dimension,)], None, [])

@@ -138,9 +138,8 @@ def stated_sizes(query_terms: Sequence[QueryTerm]) -> list[QueryTerm]:
     ]
 
 
-def query_dimensions(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) -> list[str]:
-    """The first format's index has no terms for dimensions."""
-    return [] if catalog.is_first_format else dimensions([query_term.word for query_term in query_terms])
+def query_dimensions(query_terms: Sequence[QueryTerm]) -> list[str]:
+    return dimensions([query_term.word for query_term in query_terms])
 
 
 def rarity_weight(catalog: CatalogReader, spellings: Sequence[Spelling]) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from counterhand.snapshots.catalog.reader import NEEDS_FRESH_IMPORT, CatalogReader
+from counterhand.snapshots.catalog.reader import CatalogReader
 from counterhand.snapshots.catalog.search.by_code import code_matches, looks_like_a_sku
 from counterhand.snapshots.catalog.search.correction import (
     correct_rare_word,
@@ -76,8 +76,6 @@ def search(
             [replace(hit, match="partial") for hit in page.hits], notes=(_UNSURE_CORRECTION_NOTE,)
         )
     notes = (*page.notes, *filter(None, [label_hint(catalog, filters)]))
-    if catalog.is_first_format and not page.matched_count:
-        notes += (f"Search by meaning or by barcode {NEEDS_FRESH_IMPORT}",)
     return replace(page, corrected_query=corrected, notes=notes)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from counterhand.core.countries import country_code
 from counterhand.core.errors import RequestError
 from counterhand.core.text import comma_list, lookup_key, quoted
-from counterhand.snapshots.orders.analytics.blocks import NONE
+from counterhand.snapshots.orders.model import NONE
 from counterhand.snapshots.orders.reader import OrdersReader
 from counterhand.snapshots.orders.sales.sums import Selection
 
@@ -108,7 +108,6 @@ def fitting_variants(rows: Sequence[Row], typed: str, warnings: list[str]) -> li
 
 def goods_named(reader: OrdersReader, typed: str, warnings: list[str]) -> list[int]:
     """Return the goods on orders' lines that are among the `fitting_variants`."""
-    reader.require_ledger()
     variants = fitting_variants(reader.database.execute("SELECT * FROM variants").fetchall(), typed, warnings)
     own_skus = {row["sku"] for row in variants if row["sku"] == row["key"]}
     names = {(row["sku"], row["name"]) for row in variants}

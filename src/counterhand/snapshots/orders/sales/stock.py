@@ -22,14 +22,16 @@ _STOCKED = f"""
         SELECT *, iif(unit = 'g', {PRICED_GRAMS}, 1) AS per_unit FROM variants WHERE stock NOT NULL
     ), stocked AS MATERIALIZED (
         SELECT *, max(stock, 0) * cost * 1.0 / per_unit AS value, (
-            SELECT round(total(units) * per_unit, 3) FROM ledger_lines
+            SELECT round(total(units) * per_unit, 3) FROM goods g CROSS JOIN ledger_lines ON goods = g.id
             WHERE variant = tracked.id AND time >= :start AND time < :stop AND number NOT IN cancelled
         ) AS sold
         FROM tracked
     )
     SELECT *, max(stock, 0) * :days / nullif(sold, 0) AS days_of_cover, (
-        SELECT time FROM ledger_lines WHERE variant = stocked.id AND is_order AND time > {NO_TIME}
-        ORDER BY time DESC LIMIT 1
+        SELECT max((
+            SELECT time FROM ledger_lines WHERE goods = g.id AND is_order AND time > {NO_TIME}
+            ORDER BY time DESC LIMIT 1
+        )) FROM goods g WHERE variant = stocked.id
     ) AS last_sold_at
     FROM stocked"""
 _VIEWS: dict[StockView, str] = {

@@ -9,6 +9,7 @@ from sqlite3 import Row
 from typing import Literal, get_args
 
 from counterhand.core.periods import TimeRange
+from counterhand.core.text import lookup_key
 from counterhand.snapshots.orders.reader import OrdersReader
 from counterhand.snapshots.orders.sales.calendar import CalendarUnit, key_function
 from counterhand.snapshots.orders.storage import NO_TIME
@@ -32,12 +33,15 @@ _PARTS_OF_ORDERS = f"""(
     FROM (
         SELECT time, number, part, max(is_order) AS is_order, {_SUMS}, {_COSTED},
             total(gross - discounts - returns) AS net
-        FROM ledger_lines e WHERE variant IN (SELECT value FROM json_each(:variants)) AND {_IN_RANGE}
+        FROM goods g CROSS JOIN ledger_lines e ON e.goods = g.id
+        WHERE variant IN (SELECT value FROM json_each(:variants)) AND {_IN_RANGE}
         GROUP BY time, number, part
     ) l
     CROSS JOIN (SELECT *, gross - discounts - returns AS whole FROM ledger_orders) o
         USING (time, number, part)
 )"""
+# The ledger holds these labels as keys of the table `spellings`.
+_SPELLED = ("channel", "promo_code")
 _GOODS_COLUMNS = {
     "product": ("product", "product_name"),
     "variant": ("key", "name"),
@@ -67,7 +71,11 @@ def time_bounds(span: TimeRange) -> dict[str, int]:
 class SalesSums:
     def __init__(self, reader: OrdersReader, selection: Selection, zone: tzinfo) -> None:
         self._database, self._zone = reader.database, zone
-        self._filters = {name: json.dumps(v) for name, v in asdict(selection).items() if v is not None}
+        self._filters = {
+            name: json.dumps(list(map(lookup_key, values)) if name in _SPELLED else values)
+            for name, values in asdict(selection).items()
+            if values is not None
+        }
         self._orders = "ledger_orders" if selection.variants is None else _PARTS_OF_ORDERS
         self._of_orders = "".join(
             f" AND {name} IN (SELECT value FROM json_each(:{name}))"
@@ -94,9 +102,10 @@ class SalesSums:
         elif group_by in get_args(CalendarUnit):
             self._database.create_function("calendar_key", 1, key_function(group_by, self._zone))
             key = f"iif(time = {NO_TIME}, '', calendar_key(time / 900))"
+        shown = f"(SELECT text FROM spellings s WHERE s.key = e.{key})" if key in _SPELLED else key
         query = f"""
-            SELECT {key} AS key, NULL AS name, sum(is_order) AS orders, {_SUMS}, sum(costed) AS costed
-            FROM {self._orders} e WHERE {_IN_RANGE}{self._of_orders} GROUP BY 1"""
+            SELECT {shown} AS key, NULL AS name, sum(is_order) AS orders, {_SUMS}, sum(costed) AS costed
+            FROM {self._orders} e WHERE {_IN_RANGE}{self._of_orders} GROUP BY {key}"""
         return self._rows(query, span, currency)
 
     def _by_goods(self, key: str, name: str) -> str:
@@ -107,7 +116,8 @@ class SalesSums:
         return f"""
             SELECT v.{key} AS key, v.{name} AS name, {_SUMS}, {_COSTED},
                 count(DISTINCT number) FILTER (WHERE e.is_order) AS orders
-            FROM variants v CROSS JOIN ledger_lines e ON e.variant = v.id{orders}
+            FROM variants v CROSS JOIN goods g ON g.variant = v.id
+            CROSS JOIN ledger_lines e ON e.goods = g.id{orders}
             WHERE {_IN_RANGE}{chosen}{self._of_orders} GROUP BY v.{key}
             HAVING sum(e.units) OR sum(e.gross) OR sum(e.discounts) OR sum(e.returns) OR sum(e.profit)"""
 

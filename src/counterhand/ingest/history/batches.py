@@ -1,0 +1,119 @@
+"""Turning a batch of the history's orders into a snapshot's rows. Worker processes run this."""
+
+import hashlib
+import marshal
+import zlib
+from collections.abc import Sequence
+from datetime import tzinfo
+from decimal import Decimal
+from typing import get_args
+
+from msgspec import structs
+from msgspec.json import encode
+
+from counterhand.ingest.history.merging import Merged, Sources, coverage_of
+from counterhand.ingest.history.products import Products, Sold
+from counterhand.ingest.history.resolving import Resolver
+from counterhand.ingest.history.store import Held, History
+from counterhand.ingest.orders.data_gaps import is_uncovered, order_gaps
+from counterhand.ingest.orders.ledger import Doubt, ledger_of
+from counterhand.ingest.orders.ledger_rows import ledger_rows
+from counterhand.ingest.orders.model import REVERSED_STATUSES, Coverage, OrderedProduct
+from counterhand.ingest.orders.order_rows import order_rows
+from counterhand.ingest.orders.signals import signals_of
+from counterhand.ingest.orders.totals import totals_of
+from counterhand.ingest.orders.variants import NOT_ITEMISED
+from counterhand.ingest.orders.writer import ORDER_TABLES, Batch
+
+# For a paid order that its file of payments does not cover.
+UNCOVERED = "uncovered"
+FLAGS: dict[str, int] = {name: 1 << at for at, name in enumerate((UNCOVERED, *get_args(Doubt)))}
+
+# The number for the batch's first order, and each key with all that is held under it.
+Task = tuple[int, Sequence[tuple[str, Sequence[Held]]]]
+# A line's ID in `goods`, its JSON, its cost from `--recost`, and its first listed cost.
+_Line = tuple[int, bytes, Decimal | None, Decimal | None]
+
+
+class RowMaker:
+    """An order's rows depend on no other order, so any process can make them and a later build keep them."""
+
+    def __init__(self, history: History, zone: tzinfo, stuck_after_days: int) -> None:
+        self.resolver, self.products = Resolver(history, zone), Products(history)
+        self._stuck_after_days, self._salt = stuck_after_days, history.contents.buyer_salt
+        self._imports = {number: owner.number for number, (owner, _) in history.parts_of().items()}
+        self._coverages: dict[Sources, tuple[Coverage, str]] = {}
+        self._lines: dict[tuple[object, ...], dict[tuple[OrderedProduct, bool], _Line]] = {}
+        self._gap_lists: dict[tuple[str, ...], tuple[int, str]] = {}
+
+    def make_batch(self, task: Task) -> Batch:
+        number, groups = task
+        batch = Batch([[] for _ in ORDER_TABLES], [], {}, {})
+        for key, held in groups:
+            for order in self.resolver.orders(held):
+                self._add_order(batch, number, key, order)
+                number += 1
+        return batch
+
+    def _add_order(self, batch: Batch, number: int, key: str, found: Merged) -> None:
+        order, sources = found.order, found.sources
+        if sources not in self._coverages:
+            self._coverages[sources] = coverage_of(sources, self.resolver.parts), encode(sources).decode()
+        coverage, sources_text = self._coverages[sources]
+        goods = self._link_lines(found, batch)
+        totals = totals_of(order, coverage)
+        signals = signals_of(order, totals, coverage, self._stuck_after_days)
+        entries, doubts = ledger_of(order, totals)
+        gaps = self._gap_list(tuple(order_gaps(order, totals, signals, coverage)), batch)
+        tables = order_rows(order, found.outlet, totals, signals, gaps, goods) + ledger_rows(
+            order, totals, entries, goods
+        )
+        for values, rows in zip(batch.tables, tables, strict=True):
+            for row in rows:
+                values.append(number)
+                values += row
+        flags = is_uncovered(order, coverage) * FLAGS[UNCOVERED] + sum(map(FLAGS.__getitem__, doubts))
+        buyer = None if order.customer is None else _short_hash(str(order.customer).encode(), self._salt)
+        # Version 2 has no references between objects, so equal rows give equal bytes.
+        digest = zlib.crc32(marshal.dumps(tables, 2))
+        batch.built.extend((number, key, buyer, tables[0][0][0], sources_text, flags, digest))
+
+    def _link_lines(self, found: Merged, batch: Batch) -> dict[int, int]:
+        """Give the lines their listed costs. Return each line's ID in `goods`, by the `id()` of its item."""
+        order, part = found.order, self.resolver.parts[found.sources.items]
+        lines = self._lines.setdefault((part.number, found.outlet, found.step, order.currency), {})
+
+        def line_of(product: OrderedProduct, is_tip: bool) -> _Line:
+            sold = Sold(product, found.outlet, order.currency, part.uses_listed_costs, is_tip)
+            corrected = self.products.corrected_cost(sold, found.step)
+            first = self.products.first_cost(sold, found.step, self._imports[part.number])
+            record = encode(sold)
+            return lines.setdefault((product, is_tip), (_short_hash(record), record, corrected, first))
+
+        goods = {}
+        for item in order.items:
+            number, record, corrected, first = lines.get((item.product, item.is_tip)) or line_of(
+                item.product, item.is_tip
+            )
+            goods[id(item)], batch.goods[number] = number, record
+            if corrected is not None or item.unit_cost is None:
+                item.unit_cost = first if corrected is None else corrected
+            # Only a cancelled order's signals look at stock.
+            if order.status in REVERSED_STATUSES:
+                listed = self.products.find(Sold(item.product, found.outlet, "", False, item.is_tip))
+                item.product = structs.replace(item.product, stock=listed.stock if listed else None)
+        # The ledger has a line with no item where the order lists no goods.
+        number, record, _, _ = lines.get((NOT_ITEMISED, False)) or line_of(NOT_ITEMISED, False)
+        goods[id(None)], batch.goods[number] = number, record
+        return goods
+
+    def _gap_list(self, gaps: tuple[str, ...], batch: Batch) -> int:
+        if gaps not in self._gap_lists:
+            self._gap_lists[gaps] = _short_hash(record := encode(gaps)), record.decode()
+        number, batch.gap_lists[number] = self._gap_lists[gaps]
+        return number
+
+
+def _short_hash(content: bytes, key: bytes = b"") -> int:
+    """An ID made from the content is the same in every process and every build."""
+    return int.from_bytes(hashlib.blake2b(content, key=key, digest_size=8).digest(), signed=True)

@@ -1,0 +1,1 @@
+"""Converting what earlier releases stored. No other code knows a format but the current one."""

@@ -1,1 +1,0 @@
-"""Counts and sums over ranges of orders."""

@@ -15,8 +15,7 @@ from counterhand.core.errors import CounterhandError
 _CLOUD_NOTICE = (
     "{host}'s model runs in the cloud. With --allow-cloud, all that it looks up is sent to the company that "
     "runs it: your orders, revenue and profit, and customers' comments. Contact details are masked, "
-    "but a name "
-    "typed into a comment is not. `counterhand ask` with a local model sends nothing."
+    "but a comment can still name other people. `counterhand ask` with a local model sends nothing."
 )
 _DEMO_ONLY_NOTICE = (
     "{host}'s model runs in the cloud, so this server has --demo-only: it refuses your real orders, now and "

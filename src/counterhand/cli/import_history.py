@@ -30,7 +30,8 @@ def list_imports(context: typer.Context, as_json: AsJson = False, home: Home = N
         return
     lines = [
         f"{each.number}. {each.outlet}: {counted(each.orders, 'order')}"
-        f"{f' of {each.since} to {each.until}' if each.since else ''}, imported on "
+        f"{f' of {each.since}' if each.since else ''}"
+        f"{f' to {each.until}' if each.until != each.since else ''}, imported on "
         f"{each.at.astimezone(settings.shop.zone):%Y-%m-%d at %H:%M} from {comma_list(each.files)}"
         for each in imports
     ]
@@ -90,7 +91,7 @@ def rebuild(context: typer.Context, home: Home = None) -> None:
 
 
 def repair_orders_too(home: Path) -> None:
-    """For an import of something else. What is wrong with the orders is no reason for it to fail."""
+    """For an import that publishes no orders itself. A failure here is only reported."""
     from counterhand.snapshots.orders.storage import ORDERS
 
     if (home / ORDERS.history).exists():

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from counterhand.cli.import_history import repair_orders_too
 from counterhand.cli.import_options import (
     Columns,
     Currency,
@@ -20,6 +21,7 @@ from counterhand.cli.import_options import (
     suggesting_this_command,
 )
 from counterhand.cli.options import AsJson, Home, shop_home
+from counterhand.core.errors import CounterhandError
 from counterhand.core.text import comma_list, counted, with_article
 
 
@@ -93,7 +95,11 @@ def orders(
             from counterhand.ingest.pipeline.live.shops import LiveShops
 
             given = stack.enter_context(LiveShops(home, settings, progress)).orders(given)
-        done = import_orders(home, given, settings, progress)
+        try:
+            done = import_orders(home, given, settings, progress)
+        except CounterhandError:
+            repair_orders_too(home)
+            raise
     statuses, signals = dict(done.statuses.most_common()), dict(done.signals.most_common())
     added, origin = done.orders - done.earlier_orders, f", from {with_article(done.format)}"
     if done.earlier_orders:

@@ -26,6 +26,7 @@ def test_a_lost_snapshot_loses_no_order(owner, loss):
     else:
         (owner.home / "snapshots/orders/current.json").write_text("")
     owner.is_refused("a,b\n1,2\n")
+    assert len(owner.totals()) == 10
     owner.imports(MONTH, "--add")
     assert len(owner.totals()) == 11
 

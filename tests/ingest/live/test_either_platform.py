@@ -6,7 +6,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from counterhand.ingest.history.file import customer_key
 from counterhand.ingest.pipeline.live import reading
+from counterhand.owner.forgetting import forget_person
 from counterhand.snapshots.manifest import is_published
 from counterhand.snapshots.orders.storage import ORDERS
 from tests.driving import home_bytes, rounds, snapshot_bytes
@@ -183,3 +185,19 @@ def test_a_damaged_copy_is_read_anew(linked, books):
         database.execute("DROP TABLE state")
     linked.published()
     assert len(books.listed()) == 12
+
+
+def test_a_forgotten_buyer_leaves_the_mirror_and_no_later_round_brings_them_back(linked, books):
+    linked.published()
+    before, trace = books.totals(), str(customer_key(linked.home).hash("canary1@example.com")).encode()
+    assert trace in home_bytes(linked.home / "sync")
+    assert forget_person(linked.home, linked.settings, "canary1@example.com").orders == 2
+    assert trace not in home_bytes(linked.home / "sync")
+    ship(linked, linked.api.orders[1])
+    linked.published(force=True)
+    after = books.totals()
+    assert (after["total_sales"], after["returning_orders"]) == (
+        before["total_sales"],
+        before["returning_orders"] - 1,
+    )
+    assert trace not in home_bytes(linked.home / "sync")

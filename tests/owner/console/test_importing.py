@@ -1,5 +1,7 @@
 """Set up: sheets, bad files, markup, adding and replacing, cancelling, and a live shop."""
 
+import shutil
+
 from playwright.sync_api import expect
 
 from counterhand.ingest.publish import import_lock
@@ -7,6 +9,7 @@ from counterhand.settings.loading import load_settings
 from counterhand.snapshots.catalog.storage import CATALOG
 from tests.driving import home_bytes
 from tests.exports import product, shopify
+from tests.ingest.history.driving import mugs
 from tests.ingest.live import woocommerce_stand_in
 from tests.ingest.live.made_up_shop import PRODUCTS, made_orders
 from tests.ingest.sources.shopify.order_exports import export, order
@@ -138,3 +141,20 @@ def test_later_drops_update_stock_add_a_currency_and_change_nothing_if_they_fail
     owner.click("Products that I sell")
     owner.page.get_by_label("Publish every row").check()
     assert "Published 2 products" in owner.run_import(column_name="Item", column_price="Each")
+
+
+def test_a_second_shop_is_named_and_a_lost_snapshot_is_rebuilt(console, shop):
+    owner = console()
+    owner.drop(shop.file(export(mugs(1, "100.00")), "first.csv"))
+    owner.run_import()
+    owner.drop(shop.file(export(mugs(1, "7.00", Id="9")), "second.csv"))
+    owner.page.get_by_label("Add to them").check()
+    assert "so they are two orders" in owner.run_import()
+    assert "--outlet" not in owner.text
+    owner.click("Change a choice and try again")
+    owner.page.get_by_label("Add to them").check()
+    owner.page.fill("[name=outlet]", "second")
+    assert "Published 2 orders" in owner.run_import()
+    shutil.rmtree(shop.home / "snapshots")
+    owner.go("/sales?period=all_time")
+    assert owner.stat("Net sales")[0] == "$107.00"

@@ -28,6 +28,7 @@ from counterhand.ingest.orders.model import (
 from counterhand.ingest.orders.names_and_addresses import mask_addresses
 from counterhand.ingest.orders.records import Part, ProductList, StoredOrder
 from counterhand.ingest.orders.totals import totals_of
+from counterhand.ingest.sources.shopify.order_rules import is_tip
 from counterhand.snapshots.orders.storage import from_unix_time
 
 # The columns that the source had, unless one of the snapshot's data gaps has these words.
@@ -119,7 +120,8 @@ def _order(old: sqlite3.Connection, row: sqlite3.Row, part: Part) -> Order:
     for name in ("delivery_cost", "discount", "tax"):
         setattr(order, name, _money(row[name], currency))
     order.delivery_method, order.promo_code = row["delivery_method"] or "", row["promo_code"] or ""
-    order.items = [_item(each, currency) for each in rows("item_rows JOIN goods ON goods.id = goods")]
+    lines = rows("item_rows JOIN goods ON goods.id = goods")
+    order.items = [_item(each, currency, is_export=not part.is_shops_own) for each in lines]
     order.payments = [_payment(each, currency) for each in rows("payment_rows")]
     signals = rows("signal_rows")
     # Format 1 did not keep which rows were of one parcel. Any row may be stuck; otherwise the last decides.
@@ -151,7 +153,7 @@ def _order(old: sqlite3.Connection, row: sqlite3.Row, part: Part) -> Order:
     return order
 
 
-def _item(row: sqlite3.Row, currency: str) -> Item:
+def _item(row: sqlite3.Row, currency: str, *, is_export: bool) -> Item:
     quantity, cost = _number(row["quantity"]), _money(row["cost"], currency)
     units = quantity and priced_units(quantity, row["unit"])
     return Item(
@@ -160,7 +162,7 @@ def _item(row: sqlite3.Row, currency: str) -> Item:
         _money(row["unit_price"], currency),
         cost / units if cost is not None and units else cost,
         _money(row["amount"], currency),
-        is_tip=row["key"] is None and row["name"] is not None,
+        is_tip=is_export and is_tip(row["name"] or "", row["sku"] or "", is_shipped=False),
     )
 
 

@@ -18,12 +18,25 @@ from benchmarks.meaning import meaning
 from benchmarks.orders import orders
 from benchmarks.reading import reading
 from benchmarks.relevance import relevance
+from benchmarks.reports import reports
 from benchmarks.starting import starting
 from benchmarks.throughput import throughput
 
 _BENCHMARKS = {
     each.__name__: each
-    for each in (relevance, meaning, catalog, orders, freshness, console, throughput, starting, reading, load)
+    for each in (
+        relevance,
+        meaning,
+        catalog,
+        orders,
+        reports,
+        freshness,
+        console,
+        throughput,
+        starting,
+        reading,
+        load,
+    )
 }
 
 

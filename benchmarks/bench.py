@@ -1,19 +1,29 @@
 """What the benchmarks share: the peers, the shops, which are made once a run, and a row of results."""
 
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from benchmarks.exports import made_up, write_export
 from benchmarks.home_depot import HomeDepot
-from benchmarks.processes import COUNTERHAND, MEANING, Cost, measured
+from benchmarks.processes import COUNTERHAND, MEANING, Command, Cost, measured
 
-FIRST_RELEASE = "da26061"
+LAST_RELEASE = "e0b46bc"
 AS_OF = "2026-06-17T18:00:00"
+# A made-up shop has 21 variants. This gives each 110 siblings, and the lower a sibling's number, the more it sells.
+_MANY_PRODUCTS = """
+WITH RECURSIVE copies (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < 110)
+INSERT INTO products
+SELECT id + 100 * n, sku || '-' || n, name || ' No. ' || n, category, unit, price, cost, stock, is_active,
+    group_name || ' No. ' || n
+FROM copies, products;
+UPDATE order_items SET product_id = product_id + 100 * (id * 7919 % 1000 * (id * 104729 % 1009) * 111 / 1009000);
+"""
 
 
 class Row(NamedTuple):
@@ -73,22 +83,31 @@ class Bench:
             measured(
                 *COUNTERHAND, "generate", "--seed", 1, "--orders", orders, "--as-of", AS_OF, "--out", folder
             )
+            with closing(sqlite3.connect(folder / "shop.db")) as database:
+                database.executescript(_MANY_PRODUCTS)
             self.imported(name, "orders", folder / "shop.db")
         return self._imported[name]
 
-    def in_first_release(self, kind: str, source: Path) -> Cost:
-        print(f"Importing {source.name} with the first release…", file=sys.stderr)
-        archive = subprocess.run(["git", "archive", FIRST_RELEASE, "src"], capture_output=True, check=True)
-        with TemporaryDirectory(dir=self.scratch) as code:
-            subprocess.run(["tar", "-x", "-C", code], input=archive.stdout, check=True)
-            subprocess.run([sys.executable, "-m", "compileall", "-q", code], check=True)
-            command = (*COUNTERHAND, "import", kind, source, "--currency", "USD", "--home", f"{code}/home")
-            return measured("env", "-u", MEANING, f"PYTHONPATH={code}/src", *command)
+    @cached_property
+    def release(self) -> Command:
+        """The command of the last release."""
+        archive = subprocess.run(["git", "archive", LAST_RELEASE, "src"], capture_output=True, check=True)
+        (code := self.scratch / "release").mkdir()
+        subprocess.run(["tar", "-x", "-C", code], input=archive.stdout, check=True)
+        subprocess.run([sys.executable, "-m", "compileall", "-q", code], check=True)
+        return "env", f"PYTHONPATH={code}/src", *COUNTERHAND
 
-    def imported(self, name: str, kind: str, source: Path, *, by_meaning: bool = False) -> Imported:
+    def orders_in_release(self, orders: int) -> Imported:
+        if (name := f"orders-{orders}-in-release") not in self._imported:
+            self.imported(name, "orders", self.orders(orders).source, program=self.release)
+        return self._imported[name]
+
+    def imported(
+        self, name: str, kind: str, source: Path, *, by_meaning: bool = False, program: Command = COUNTERHAND
+    ) -> Imported:
         print(f"Importing {name}…", file=sys.stderr)
         home = self.scratch / name
-        command = (*COUNTERHAND, "import", kind, source, "--currency", "USD", "--home", home)
+        command = (*program, "import", kind, source, "--currency", "USD", "--home", home)
         cost = measured("env", f"{MEANING}={by_meaning}", *command)
         self._imported[name] = Imported(source, home, cost)
         return self._imported[name]

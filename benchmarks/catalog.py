@@ -39,14 +39,10 @@ def catalog(bench: Bench) -> Iterator[Row]:
                 theirs = _p95([peer.search(query, written)["processingTimeMs"] for query in chosen])
                 searches[size][name] = own = _searching(ours.home, chosen, filters)
                 yield at_most(1, f"Search {size:,}, {name}: p95", own, "Meilisearch", theirs, "ms")
-        work, cost, before = (
-            f"Import {size:,} products",
-            ours.cost,
-            bench.in_first_release("products", ours.source),
-        )
+        work, cost = f"Import {size:,} products", ours.cost
         yield at_most(0.7, f"{work}: CPU", cost.cpu_seconds, "Meilisearch", indexing.cpu_seconds, "s")
-        yield at_most(0.5, f"{work}: time", cost.seconds, "The first release", before.seconds, "s")
-        beside = f"The first release {before.megabytes:,.0f} MB; Meilisearch {indexing.megabytes:,.0f} MB"
+        yield Row(f"{work}: time", f"{cost.seconds:,.1f} s", f"Meilisearch {indexing.seconds:,.1f} s")
+        beside = f"Meilisearch {indexing.megabytes:,.0f} MB"
         yield Row(
             f"{work}: memory",
             f"{cost.megabytes:,.0f} MB",

@@ -1,12 +1,8 @@
-"""Taking in a small change, beside the first import of the same shop."""
+"""Taking in a small change to the products, beside the first import of the same shop."""
 
-import os
 import random
-import shutil
-import sqlite3
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from pathlib import Path
 
 from benchmarks.bench import Bench, Row
@@ -15,12 +11,9 @@ from benchmarks.processes import COUNTERHAND, Cost, measured
 from benchmarks.woocommerce_shop import woocommerce_shop
 from counterhand.snapshots.catalog.storage import CATALOG
 from counterhand.snapshots.manifest import SnapshotKind, served_manifest
-from counterhand.snapshots.orders.storage import ORDERS
 
-_ADDED = 50
 # The pauses between a shop's requests take no CPU, and would take an hour.
 _WITHOUT_PAUSES = "import time; time.sleep = lambda _: None; from counterhand.cli.main import main; main()"
-_OF_ORDERS = ("order_items", "payments", "shipments", "events")
 
 
 def freshness(bench: Bench) -> Iterator[Row]:
@@ -28,13 +21,6 @@ def freshness(bench: Bench) -> Iterator[Row]:
         goods = list(made_up(bench.home_depot.titles, size))
         yield _exported_again(bench, goods)
         yield _live(bench, goods)
-    for size, target in ((bench.small * 6 // 10, 0.2), (bench.large, 0.02)):
-        first = bench.orders(size)
-        home = Path(shutil.copytree(first.home, bench.scratch / "added-to", copy_function=os.link))
-        added = _more_orders(first.source, bench.scratch / f"added-to-{size}.db")
-        again = _changing(home, ORDERS, *COUNTERHAND, "import", "orders", added, "--add", "--currency", "USD")
-        yield _row(f"`--add` of {_ADDED} orders to {size:,}", again, first.cost, target)
-        shutil.rmtree(home)
 
 
 def _exported_again(bench: Bench, goods: Sequence[Goods]) -> Row:
@@ -67,21 +53,6 @@ def _one_percent_changed(goods: Sequence[Goods]) -> list[Goods]:
         each._replace(quantities=tuple(0 if count else 25 for count in each.quantities))
         for each in chosen[1::2]
     ]
-
-
-def _more_orders(source: Path, path: Path) -> Path:
-    """Orders from all over the shop's year, with its products. Half are new, and half are known."""
-    with closing(sqlite3.connect(path)) as database, database:
-        database.execute("ATTACH ? AS shop", [str(source)])
-        every = [number for (number,) in database.execute("SELECT id FROM shop.orders")]
-        chosen = random.Random(3).sample(every, _ADDED)
-        database.execute("CREATE TABLE products AS SELECT * FROM shop.products")
-        for table, column in (("orders", "id"), *((table, "order_id") for table in _OF_ORDERS)):
-            rows = f"SELECT * FROM shop.{table} WHERE {column} IN {tuple(chosen)}"
-            database.execute(f"CREATE TABLE {table} AS {rows}")
-            renumbering = f"UPDATE main.{table} SET {column} = {column} + {max(every)}"
-            database.execute(f"{renumbering} WHERE {column} IN {tuple(chosen[::2])}")
-    return path
 
 
 def _changing(home: Path, kind: SnapshotKind, *command: object) -> Cost:

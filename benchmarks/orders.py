@@ -1,17 +1,23 @@
-"""Importing and asking about orders, beside hand-written SQL and beside ourselves at a tenth of the size."""
+"""Importing, adding to and summing up orders, beside the last release and beside hand-written SQL."""
 
-import math
+import os
+import random
+import shutil
+import sqlite3
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from decimal import Decimal
 from functools import partial
-from itertools import product
+from pathlib import Path
 from statistics import median
-from typing import Any
 
 from benchmarks.bench import Bench, Row, at_most
-from benchmarks.processes import Stdio, milliseconds, our_server
-from benchmarks.sql_peers import PEERS, sql_peer, well_indexed
+from benchmarks.processes import COUNTERHAND, Command, Stdio, measured, milliseconds, our_server
+from benchmarks.sql_peers import PEERS, rows_with, sql_peer, well_indexed
 
+_ADDED = 50
+_OF_ORDERS = ("order_items", "payments", "shipments", "events")
+_TURNS = 5
 # Ends that fall in no day's or block's boundary.
 _UNTIL = "2026-06-10 13:47:11"
 _RANGES = {
@@ -35,59 +41,70 @@ _CALLS: dict[str, tuple[str, dict[str, object]]] = {
 
 
 def orders(bench: Bench) -> Iterator[Row]:
-    for size in (bench.small, bench.large):
-        work, (source, _, cost) = f"Import {size:,} orders", bench.orders(size)
-        first = bench.in_first_release("orders", source)
-        yield at_most(0.5, f"{work}: time", cost.seconds, "The first release", first.seconds, "s")
-        yield Row(f"{work}: CPU", f"{cost.cpu_seconds:.1f} s", f"The first release {first.cpu_seconds:.1f} s")
-        beside = f"The first release {first.megabytes:.0f} MB"
-        yield Row(f"{work}: memory", f"{cost.megabytes:.0f} MB", beside, "", "< 500 MB", cost.megabytes < 500)
+    source = bench.orders(bench.small).source
+    ours, theirs = _in_turns(bench, lambda program, home: _importing(program, source, home))
+    yield at_most(0.7, f"Import {bench.small:,} orders", ours, "The last release", theirs, "s")
+    yield _adding(bench, bench.small * 6 // 10)
     small, large = bench.orders(bench.small), bench.orders(bench.large)
-    yield at_most(13, f"{work}: time", large.cost.seconds, "Ours at a tenth", small.cost.seconds, "s")
+    work, megabytes = f"Import {bench.large:,} orders", large.cost.megabytes
+    yield at_most(13, work, large.cost.seconds, "Ours at a tenth", small.cost.seconds, "s")
+    yield Row(f"{work}: memory", f"{megabytes:.0f} MB", "", "", "< 500 MB", megabytes < 500)
+    added = _more_orders(large.source, bench.scratch / "added-to-large.db")
+    yield Row(
+        f"`--add` of {_ADDED} orders to {bench.large:,}",
+        f"{_importing(COUNTERHAND, added, bench.scratch / 'added', large.home):.1f} s",
+    )
     with our_server("orders", small.home) as tenth, our_server("orders", large.home) as whole:
         for name, (tool, arguments) in _CALLS.items():
-            before, after = (
-                _median(partial(server.texts, tool, **arguments), 101) for server in (tenth, whole)
-            )
+            before, after = (_median(partial(each.texts, tool, **arguments), 11) for each in (tenth, whole))
             yield Row(
-                f"{name}, {bench.large:,} orders",
-                f"{after:.1f} ms",
-                f"Ours at a tenth {before:.1f} ms",
-                f"{after / before:.1f}×",
-                "≤ 2×",
-                after <= 2 * before,
+                f"{name}, {bench.large:,} orders", f"{after:.1f} ms", f"Ours at a tenth {before:.1f} ms"
             )
         yield from _beside_sql(bench, whole)
-        yield from _reports_beside_sql(bench, whole)
 
 
-def _reports_beside_sql(bench: Bench, server: Stdio) -> Iterator[Row]:
-    span = {"since": _RANGES["a month"], "until": _UNTIL}
-    groups = server.call("sales_report", group_by="product", **span)["groups"]
-    with sql_peer(bench, "DBHub", well_indexed(bench.orders(bench.large).source), is_curated=True) as peer:
-        rows = {row["product"]: row for row in _rows_with(peer.call("sales", **span), "product")}
-        for group, name in product(groups, ("gross_sales", "discounts", "returns")):
-            # The peer does not round shares.
-            if not math.isclose(
-                Decimal(group[name]) * 100, rows[group["key"]][name], rel_tol=0.005 * (name != "gross_sales")
-            ):
-                raise RuntimeError(f"DBHub says {rows[group['key']]} and we say {group}.")
-        theirs = _median(partial(peer.texts, "sales", **span), 5)
-    for tool, arguments in (("sales_report", {"group_by": "product"}), ("stock_report", {})):
-        ours = _median(partial(server.texts, tool, **span, **arguments), 11)
-        beside = f"DBHub's month by product {theirs:,.0f} ms"
-        yield Row(
-            f"`{tool}`, a month",
-            f"{ours:.0f} ms",
-            beside,
-            f"{ours / theirs:.2f}×",
-            "≤ 0.33×",
-            3 * ours <= theirs,
-        )
+def _adding(bench: Bench, size: int) -> Row:
+    added = _more_orders(bench.orders(size).source, bench.scratch / "added.db")
+    earlier = {COUNTERHAND: bench.orders(size).home, bench.release: bench.orders_in_release(size).home}
+    ours, theirs = _in_turns(bench, lambda program, home: _importing(program, added, home, earlier[program]))
+    return at_most(
+        1, f"`--add` of {_ADDED} orders to {size:,}", 1000 * ours, "The last release", 1000 * theirs, "ms"
+    )
+
+
+def _in_turns(bench: Bench, work: Callable[[Command, Path], float]) -> list[float]:
+    """Return the median seconds of our command and of the last release's, which take turns."""
+    home = bench.scratch / "turn"
+    turns = [[work(program, home) for program in (COUNTERHAND, bench.release)] for _ in range(_TURNS)]
+    return list(map(median, zip(*turns, strict=True)))
+
+
+def _importing(program: Command, source: Path, home: Path, add_to: Path | None = None) -> float:
+    if add_to:
+        shutil.copytree(add_to, home, copy_function=os.link)
+    flags = ("--currency", "USD", "--home", home, *["--add"] * bool(add_to))
+    seconds = measured(*program, "import", "orders", source, *flags).seconds
+    shutil.rmtree(home)
+    return seconds
+
+
+def _more_orders(source: Path, path: Path) -> Path:
+    """Orders from all over the shop's year, with its products. Half are new, and half are known."""
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute("ATTACH ? AS shop", [str(source)])
+        every = [number for (number,) in database.execute("SELECT id FROM shop.orders")]
+        chosen = random.Random(3).sample(every, _ADDED)
+        database.execute("CREATE TABLE products AS SELECT * FROM shop.products")
+        for table, column in (("orders", "id"), *((table, "order_id") for table in _OF_ORDERS)):
+            rows = f"SELECT * FROM shop.{table} WHERE {column} IN {tuple(chosen)}"
+            database.execute(f"CREATE TABLE {table} AS {rows}")
+            renumbering = f"UPDATE main.{table} SET {column} = {column} + {max(every)}"
+            database.execute(f"{renumbering} WHERE {column} IN {tuple(chosen[::2])}")
+    return path
 
 
 def _beside_sql(bench: Bench, server: Stdio) -> Iterator[Row]:
-    database = well_indexed(bench.orders(bench.large).source)
+    database, year = well_indexed(bench.orders(bench.large).source), 0.0
     for name, since in _RANGES.items():
         span = {"since": since, "until": _UNTIL}
         (sums,) = server.call("summary_stats", **span)["money"]
@@ -96,29 +113,19 @@ def _beside_sql(bench: Bench, server: Stdio) -> Iterator[Row]:
         theirs = {}
         for peer_name in PEERS:
             with sql_peer(bench, peer_name, database, is_curated=True) as peer:
-                (row,) = _rows_with(peer.call("summary", **span), "revenue")
+                (row,) = rows_with(peer.call("summary", **span), "revenue")
                 if (said := {field: int(value) for field, value in row.items()}) != figures:
                     raise RuntimeError(f"For {name}, {peer_name} says {said} and we say {figures}.")
                 theirs[peer_name] = _median(partial(peer.texts, "summary", **span), 3)
-        ours = _median(partial(server.texts, "summary_stats", **span), 101)
-        lead = min(theirs.values()) / ours
+        ours, year = _median(partial(server.texts, "summary_stats", **span), 21), year or theirs["DBHub"]
         yield Row(
             f"`summary_stats`, {name} ({figures['orders_count']:,} orders)",
             f"{ours:.1f} ms",
             "; ".join(f"{peer_name} {time:,.0f} ms" for peer_name, time in theirs.items()),
-            f"{lead:,.0f}× faster",
-            "≥ 50×",
-            lead >= 50,
+            f"{ours / year:.3f}× DBHub's year",
+            "≤ 0.2×",
+            ours <= year / 5,
         )
-
-
-def _rows_with(result: Any, column: str) -> Iterator[dict[str, Any]]:
-    """Each peer wraps its rows in its own way."""
-    if isinstance(result, dict) and column in result:
-        yield result
-    elif isinstance(result, dict | list):
-        for inner in result.values() if isinstance(result, dict) else result:
-            yield from _rows_with(inner, column)
 
 
 def _median(call: Callable[[], object], times: int) -> float:

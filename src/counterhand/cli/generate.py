@@ -26,8 +26,6 @@ def generate(
             metavar="TIME", help="When the shop's story ends, in UTC. Default: the start of this hour."
         ),
     ] = None,
-    # Accepted for consistency with the other commands, and unused.
-    home: Annotated[Path | None, typer.Option(hidden=True)] = None,
 ) -> None:
     """Write a made-up shop's database, with problem orders and their answers."""
     from counterhand.cli.display import progress_bars

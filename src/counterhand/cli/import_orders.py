@@ -31,7 +31,7 @@ def orders(
         list[str],
         typer.Argument(
             metavar="SOURCE...",
-            help="Exports of Shopify, Etsy or Square, a zip of them, a SQLite file, a folder of tables, "
+            help="Exports (see `import sources`), a zip of them, a SQLite file, a folder of tables, "
             "postgresql://…, mysql://…, or your linked shopify or woocommerce.",
         ),
     ],
@@ -67,9 +67,9 @@ def orders(
 ) -> None:
     """Publish the orders, with no customer records."""
     from counterhand.cli.display import progress_bars
+    from counterhand.core.shop_platform import platform_named
     from counterhand.ingest.pipeline.orders import import_orders
     from counterhand.ingest.pipeline.source import Source
-    from counterhand.settings.live_shops import platform_named
     from counterhand.settings.loading import load_settings
 
     home = shop_home(context, home)
@@ -124,7 +124,8 @@ def orders(
         "imports": list(done.imports),
         "for_shoppers": done.for_shoppers,
         "path": str(done.path),
-        **done.metadata.model_dump(mode="json", include={"snapshot_at", "data_as_of", "label", "data_gaps"}),
+        **done.metadata.model_dump(mode="json", include={"snapshot_at", "data_as_of", "label"}),
+        "data_gaps": done.metadata.data_gaps,
         "statuses": statuses,
         "signals": signals,
         "format": done.format,

@@ -34,6 +34,19 @@ app.command()(import_history.undo)
 app.command()(import_history.rebuild)
 
 
+@app.command("sources")
+def list_sources() -> None:
+    """List the platforms whose exports can be imported, and where to find those."""
+    from counterhand.cli.display import print_wrapped
+    from counterhand.ingest.pipeline.platforms import PLATFORMS
+
+    lines = [
+        f"{each.title} ({', '.join(dict.fromkeys(known.role for known in each.formats))}): {each.exports}"
+        for each in sorted(PLATFORMS, key=lambda each: each.title)
+    ]
+    print_wrapped([*lines, "For any other table, name its columns with --column."])
+
+
 @app.command()
 def products(
     context: typer.Context,

@@ -2,24 +2,19 @@
 
 import json
 import sys
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 
 from counterhand.cli.options import AsJson, Home, shop_home
 from counterhand.core.errors import CounterhandError
+from counterhand.core.shop_platform import ShopPlatform
 from counterhand.core.text import comma_list
-
-
-class PlatformName(StrEnum):
-    SHOPIFY = "shopify"
-    WOOCOMMERCE = "woocommerce"
 
 
 def link(
     context: typer.Context,
-    platform: Annotated[PlatformName, typer.Argument(case_sensitive=False, help="Where your shop runs.")],
+    platform: Annotated[ShopPlatform, typer.Argument(case_sensitive=False, help="Where your shop runs.")],
     address: Annotated[
         str | None,
         typer.Argument(help="Such as my-shop.myshopify.com, or https://shop.example for WooCommerce."),
@@ -37,18 +32,18 @@ def link(
     from counterhand.settings.loading import FILE_NAME, load_settings
 
     home = shop_home(context, home)
-    section = load_settings(home).live_shop(platform.value)
+    section = load_settings(home).live_shop(platform)
     address = address or section.address or _asked("The shop's address")
-    is_same_shop = with_address(section, platform.value, address).address == section.address
+    is_same_shop = with_address(section, platform, address).address == section.address
     is_given = any(secret_fields(section).values())
     # Stored secrets are another shop's, if the address has changed, and must not be sent to this one.
-    is_stored = is_same_shop and any(secret_fields(with_credentials(home, platform.value, section)).values())
+    is_stored = is_same_shop and any(secret_fields(with_credentials(home, platform, section)).values())
     if is_given and new_credentials:
         raise CounterhandError(
             f"Credentials are set in the environment or in {FILE_NAME}. Change them there."
         )
     secrets = {} if (is_given or is_stored) and not new_credentials else _asked_secrets(platform)
-    report = link_shop(home, platform.value, address, secrets)
+    report = link_shop(home, platform, address, secrets)
     if as_json:
         print(
             json.dumps(
@@ -68,20 +63,15 @@ def link(
     )
 
 
-def _asked_secrets(platform: PlatformName) -> dict[str, str]:
-    from counterhand.settings.live_shops import CREDENTIAL_STEPS, is_shopify_token
+def _asked_secrets(platform: ShopPlatform) -> dict[str, str]:
 
-    steps = (f"  {number}. {step}" for number, step in enumerate(CREDENTIAL_STEPS[platform.value], 1))
+    from counterhand.ingest.pipeline.platforms import LINKABLE
+
+    _, linking = LINKABLE[platform]
+    steps = (f"  {number}. {step}" for number, step in enumerate(linking.steps, 1))
     print("Make credentials that can only read your shop:", *steps, sep="\n", file=sys.stderr)
-    if platform is PlatformName.WOOCOMMERCE:
-        return {
-            "key": _asked("Consumer key", is_secret=True),
-            "secret": _asked("Consumer secret", is_secret=True),
-        }
-    first = _asked("Client ID, or an older app's access token", is_secret=True)
-    if is_shopify_token(first):
-        return {"token": first}
-    return {"client_id": first, "client_secret": _asked("Secret", is_secret=True)}
+    key, secret = linking.secrets.values()
+    return linking.credentials(_asked(key, is_secret=True), lambda: _asked(secret, is_secret=True))
 
 
 def _asked(question: str, *, is_secret: bool = False) -> str:

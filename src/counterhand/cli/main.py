@@ -36,6 +36,7 @@ from counterhand.cli import (
 )
 from counterhand.cli.options import Home, stop_when_stdin_closes
 from counterhand.core.errors import explain
+from counterhand.core.notices import worded
 
 
 class _Commands(TyperGroup):
@@ -109,4 +110,4 @@ def main() -> None:
     except Exception as error:
         if os.environ.get("COUNTERHAND_DEBUG"):
             raise
-        sys.exit(f"Error: {explain(error)}")
+        sys.exit(f"Error: {worded(explain(error), 'terminal')}")

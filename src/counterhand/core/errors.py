@@ -4,9 +4,14 @@ import re
 import shlex
 from collections.abc import Mapping, Sequence
 
+from counterhand.core.notices import Notice
+
+# Stands for a column that the owner has yet to name, in a suggested command.
+UNKNOWN_HEADER = "HEADER"
+
 
 class CounterhandError(Exception):
-    """A problem that the owner can fix. The message may name their files."""
+    """A problem that the owner can fix. The message may name their files, and may be a `Notice`."""
 
 
 class RequestError(CounterhandError):
@@ -49,13 +54,18 @@ class NoOrdersYetError(CounterhandError):
 
 
 class UnknownTableError(CounterhandError):
-    """A table in no known format. The message ends in a command that would read it."""
+    """A table in no known format. In a terminal, the message ends in a command that would read it."""
 
     def __init__(self, problem: str, arguments: Sequence[str], likely_columns: Mapping[str, str]) -> None:
         self.problem, self.likely_columns = problem, likely_columns
         columns = (f"--column {field}={_for_shell(header)}" for field, header in likely_columns.items())
         words = (word if shlex.quote(word) == word else _for_shell(word) for word in arguments)
-        super().__init__(f"{problem}: counterhand {' '.join((*words, *columns))}")
+        has_blanks = UNKNOWN_HEADER in likely_columns.values()
+        check = "Replace each HEADER, and check the others" if has_blanks else "Check these guesses"
+        command = " ".join((*words, *columns))
+        super().__init__(
+            Notice("unknown_table", "name_columns", problem=problem, check=check, command=command)
+        )
 
 
 def _for_shell(text: str) -> str:
@@ -64,11 +74,12 @@ def _for_shell(text: str) -> str:
 
 
 def explain(error: BaseException) -> str:
-    """Format any exception as one message for the owner."""
+    """Return one message for the owner about any exception. A `Notice` is returned as it was raised."""
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     if isinstance(error, CounterhandError):
-        return str(error)
+        message: str = error.args[0]
+        return message
     if isinstance(error, OSError):
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
     return (

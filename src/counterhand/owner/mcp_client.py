@@ -13,6 +13,7 @@ from mcp import Client, MCPError, StdioServerParameters, stdio_client
 from mcp.types import CallToolResult, ElicitRequestParams, ElicitResult, TextContent, Tool
 
 from counterhand.core.errors import CounterhandError
+from counterhand.core.notices import NOTICES_KEY, from_json
 
 _INHERITED_PREFIXES = ("COUNTERHAND_", "STOREFRONT_", "SHOP_DB_PATH", "PYTHON", "OTEL_")
 _ANSWER_TIMEOUT_SECONDS = 60
@@ -72,3 +73,21 @@ def typed_arguments(tool: Tool, raw_arguments: Mapping[str, str]) -> dict[str, A
 
 def text_of(result: CallToolResult) -> str:
     return "\n".join(block.text for block in result.content if isinstance(block, TextContent))
+
+
+def error_of(result: CallToolResult) -> str:
+    """Return a failed call's message, as a `Notice` if it is one."""
+    return next(iter(_notices(result)), text_of(result))
+
+
+def content_of(result: CallToolResult) -> dict[str, Any]:
+    """Return the result's fields, with its `warnings` and `data_gaps` as `Notice`s where they are that."""
+    content, notices = dict(result.structured_content), _notices(result)
+    for field in content.keys() & {"warnings", "data_gaps"}:
+        content[field] = [notices.get(sentence, sentence) for sentence in content[field]]
+    return content
+
+
+def _notices(result: CallToolResult) -> dict[str, str]:
+    """A notice equals its English sentence, so each is its own key."""
+    return {notice: notice for notice in map(from_json, (result.meta or {}).get(NOTICES_KEY, ()))}

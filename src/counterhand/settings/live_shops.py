@@ -1,15 +1,12 @@
 """The settings of a linked Shopify or WooCommerce shop."""
 
 import re
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar
 
 from pydantic import AfterValidator, Field, SecretStr, field_validator
 
 from counterhand.settings.fields import RedactedText, Section
 from counterhand.settings.hosting import is_loopback, secure_url
-
-Platform = Literal["shopify", "woocommerce"]
-PLATFORMS: tuple[Platform, ...] = ("shopify", "woocommerce")
 
 _SHOPIFY_ADDRESS = re.compile(
     r"(?:https?://)?(?:admin\.shopify\.com/store/([\w-]+)(?:/.*)?|([\w-]+)(?:\.myshopify\.com(?:/.*)?)?)",
@@ -33,11 +30,6 @@ def _without_secrets(text: str) -> str:
     if url.username or url.password or url.query or url.fragment:
         raise ValueError("write the address alone, such as https://shop.example")
     return str(url).rstrip("/")
-
-
-def platform_named(source: object) -> Platform | None:
-    """A source is a linked shop if it is its platform's name. So `./shopify` is a file."""
-    return next((name for name in PLATFORMS if isinstance(source, str) and source.lower() == name), None)
 
 
 class ShopifySettings(Section):
@@ -93,27 +85,3 @@ class WooCommerceSettings(Section):
     def _is_a_site(cls, value: str) -> str:
         site = re.split("/wp-(?:admin|json)", value)[0]
         return site and _without_secrets(site if "://" in site else f"https://{site}")
-
-
-# Where an owner gets credentials that can only read.
-CREDENTIAL_STEPS: dict[Platform, tuple[str, ...]] = {
-    "shopify": (
-        "In Shopify's admin, open Settings > Apps > Develop apps, and from there the Dev Dashboard.",
-        "Choose Create app, and name it Counterhand.",
-        "Under Access, enter the scopes read_products,read_inventory,read_locations,read_orders. Then "
-        "Release.",
-        "If the app's settings offer protected customer data, turn that on, with the email field.",
-        "On the app's Home, choose Install app, and pick your shop.",
-        "Its Client ID and Secret are under Settings.",
-    ),
-    "woocommerce": (
-        "In WordPress, open WooCommerce > Settings > Advanced > REST API, and choose Add key.",
-        "Name it Counterhand, pick a shop manager or an administrator, and set Permissions to Read.",
-        "Choose Generate API key. The key and the secret are shown only once.",
-    ),
-}
-
-
-def is_shopify_token(text: str) -> bool:
-    """Whether it is an older app's lasting token, and not a client ID."""
-    return text.startswith(("shpat_", "shpca_", "shppa_"))

@@ -14,6 +14,7 @@ from pydantic.fields import FieldInfo
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
 from counterhand.core.errors import CounterhandError
+from counterhand.core.shop_platform import ShopPlatform
 from counterhand.settings.fields import is_secret
 from counterhand.settings.hosting import (
     AlertsSettings,
@@ -24,7 +25,7 @@ from counterhand.settings.hosting import (
     UcpSettings,
     WebhookSettings,
 )
-from counterhand.settings.live_shops import Platform, ShopifySettings, WooCommerceSettings
+from counterhand.settings.live_shops import ShopifySettings, WooCommerceSettings
 from counterhand.settings.maintenance import ReportSettings, SourcesSettings, SyncSettings
 from counterhand.settings.model import ModelSettings
 from counterhand.settings.shop import (
@@ -66,8 +67,9 @@ class Settings(BaseSettings):
     def can_send(self) -> bool:
         return bool(self.mail.host or self.webhook.url)
 
-    def live_shop(self, platform: Platform) -> ShopifySettings | WooCommerceSettings:
-        return self.shopify if platform == "shopify" else self.woocommerce
+    def live_shop(self, platform: ShopPlatform) -> ShopifySettings | WooCommerceSettings:
+        section: ShopifySettings | WooCommerceSettings = getattr(self, platform)
+        return section
 
     @classmethod
     def settings_customise_sources(

@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 
+from counterhand.core.notices import Notice
 from counterhand.core.text import counted
 from counterhand.settings.loading import Settings
 from counterhand.snapshots.manifest import SnapshotKind
@@ -22,7 +23,7 @@ def is_stale(data_as_of: datetime, now: datetime, after_hours: float) -> bool:
 def age_warnings(data_as_of: datetime, now: datetime, after_hours: float, consequence: str) -> list[str]:
     if not is_stale(data_as_of, now, after_hours):
         return []
-    return [f"This data is {format_age(now - data_as_of)} old. {consequence}"]
+    return [Notice("old_data", "import_newer", age=format_age(now - data_as_of), consequence=consequence)]
 
 
 def stale_after_hours(kind: SnapshotKind, settings: Settings) -> float:

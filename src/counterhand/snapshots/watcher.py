@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Generic, Protocol, TypeVar
 
 from counterhand.core.errors import CounterhandError, UnavailableError
+from counterhand.core.notices import Notice
 from counterhand.core.text import comma_list
 from counterhand.snapshots.checksums import FileStats, damaged_files, file_stats
 from counterhand.snapshots.manifest import MANIFEST_FILE, Manifest, SnapshotKind, converted_snapshot
@@ -63,8 +64,13 @@ class Watcher(Generic[T]):
             return found
         state = "cannot be read" if self._refused else "has not been published yet"
         raise UnavailableError(
-            f"This shop's {self._kind.name} snapshot {state}, so no call can be answered from it. "
-            f"The owner has to run: {self._kind.cure(self._home)}"
+            Notice(
+                "no_snapshot",
+                "run_import",
+                kind=self._kind.name,
+                state=state,
+                command=self._kind.cure(self._home),
+            )
         )
 
     def current_if_any(self) -> tuple[Manifest, T] | None:

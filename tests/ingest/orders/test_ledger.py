@@ -2,14 +2,13 @@
 
 from collections import Counter
 from decimal import Decimal
-from typing import get_args
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from counterhand.ingest.orders.ledger import shares
-from counterhand.snapshots.orders.sales.sums import SalesGroupBy
+from counterhand.snapshots.orders.metrics.definitions import SALES_DIMENSIONS
 from tests.driving import rounds
 from tests.orders_shop import ago
 
@@ -90,10 +89,11 @@ def test_every_grouping_adds_up_to_the_totals(books, only, drawn):
         assert {each["currency"]: Decimal(each["total_sales"]) for each in books.sales()["totals"]} == dict(
             kept
         )
-    for group_by in get_args(SalesGroupBy):
-        report = books.sales(group_by=group_by, limit=100, **only)
+    pairs = [("month", "product"), ("category", "channel"), ("country", "quarter"), ("product", "variant")]
+    for group_by, then_by in [*((name, "none") for name in SALES_DIMENSIONS), *pairs]:
+        report = books.sales(group_by=group_by, then_by=then_by, limit=100, **only)
         for totals in report["totals"]:
             groups = [group for group in report["groups"] if group["currency"] == totals["currency"]]
-            counted = () if group_by in ("product", "variant", "category") else ("orders",)
+            counted = () if {group_by, then_by} & {"product", "variant", "category"} else ("orders",)
             for name in FIGURES + counted:
                 assert sum(Decimal(group[name] or 0) for group in groups) == Decimal(totals[name] or 0)

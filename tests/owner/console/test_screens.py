@@ -1,12 +1,15 @@
 """The screens on made-up shops, which have what the real exports lack."""
 
 import json
+import re
 import shutil
 from decimal import Decimal
 
 import pytest
 from playwright.sync_api import expect
 
+from counterhand.core.notices import Notice
+from counterhand.ingest.formats.notes import Notes
 from counterhand.owner.console.downloads import csv_download
 from counterhand.owner.console.words import CAUSES, plainly
 from counterhand.owner.pages.tables import Table
@@ -124,8 +127,23 @@ def test_a_download_keeps_text_as_text_and_figures_as_figures():
 
 
 def test_a_flag_in_a_message_becomes_something_to_do_here():
-    said = plainly("Dates such as 02/07 are unclear. Pass --dates day-first or --dates month-first.")
-    assert said.startswith("Dates such as 02/07 are unclear. Choose the order of dates")
-    assert plainly(
-        "Rows 2, 3: the quantity is read as a decimal. If it is thousands, pass --decimal comma."
-    ).startswith("Rows 2, 3")
+    said = plainly(Notice("unclear_date", "set_dates", place="Row 2", text="02/07"))
+    assert re.fullmatch(r"Row 2: 02/07 can be read [^.]*\. Choose the order of dates .*", said)
+    (notes := Notes()).about_row(2, "the quantity is read as a decimal", remedy="set_thousands")
+    assert plainly(notes.render()[0]).startswith(
+        "Row 2: the quantity is read as a decimal. If it is thousands, choose"
+    )
+
+
+def test_sales_by_quarter_and_year_are_a_click_away(console, books):
+    for day in ("2025-12-31", "2026-01-01", "2026-03-31", "2026-04-01"):
+        books.order(created_at=f"{day} 10:00:00")
+    books.publish()
+    owner = console()
+    for unit, expected in {
+        "Quarter": [("2025-Q4, in part", "1"), ("2026-Q1", "2"), ("2026-Q2, in part", "1")],
+        "Year": [("2025, in part", "1"), ("2026, in part", "3")],
+    }.items():
+        owner.go("/sales?period=all_time")
+        owner.click(unit, owner.page.get_by_label("Sales by", exact=True))
+        assert [tuple(row[:2]) for row in owner.rows()] == expected

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from counterhand.core.errors import CounterhandError
 from counterhand.core.money import currency_code, round_to_currency
+from counterhand.core.notices import Notice
 from counterhand.ingest.catalog.listing import ListedVariant, Listing
 from counterhand.ingest.catalog.stock_status import stock_status
 from counterhand.ingest.formats.context import ImportContext
@@ -30,10 +31,7 @@ def choose_currency(file_name: str, listings: Iterable[Listing], context: Import
     if not has_shown:
         return None
     if not stated and not given:
-        raise CounterhandError(
-            f"{file_name} does not say which currency its prices are in. "
-            "Set shop.currency in counterhand.toml to a code such as USD, or import with --currency."
-        )
+        raise CounterhandError(Notice("no_currency", "set_currency", name=file_name, what="its prices are"))
     if not stated or given in stated:
         return given
     currency, count = min(stated.items(), key=lambda item: (-item[1], item[0]))

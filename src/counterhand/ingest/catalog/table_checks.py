@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
+from counterhand.core.notices import Notice
 from counterhand.core.text import lookup_key, quoted
 from counterhand.ingest.catalog.listing import UNREADABLE, Listing
 from counterhand.ingest.catalog.stock_status import Stock
@@ -74,7 +75,8 @@ def heed_column(
     by_place: Mapping[int, str],
     listings: Sequence[Listing],
     notes: Notes,
-    advice: str = "is not part of this format. Move its values to the format's own column.",
+    *,
+    can_be_named: bool = False,
 ) -> None:
     """An owner's own column is not read, but nothing is published or promised against it."""
     cells = {place: lookup_key(cell) for place, cell in by_place.items()}
@@ -89,8 +91,11 @@ def heed_column(
             n for n, cell in cells.items() if cell and not (FLAGS.get(cell) or _SOME_LEFT.fullmatch(cell))
         }
     shown = quoted(name)
+    values = {"text": shown, "kind": "visibility" if is_visibility else "stock"}
     notes.about_file(
-        f"The column {shown} looks like {'visibility' if is_visibility else 'stock'}, but {advice}"
+        Notice("unnamed_column", "name_visible", **values)
+        if can_be_named
+        else Notice("foreign_column", **values)
     )
     if is_visibility:
         filled = {number for number in against if cells[number]}

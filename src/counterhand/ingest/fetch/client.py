@@ -44,7 +44,9 @@ class RetryLaterError(CounterhandError):
         self.until = until
 
 
-class _TransientError(Exception):
+class TransientError(Exception):
+    """An answer for which the request is made again: after `wait_seconds`, or else after a growing pause."""
+
     def __init__(self, reason: str, wait_seconds: float | None = None) -> None:
         super().__init__(reason)
         self.wait_seconds = wait_seconds
@@ -106,8 +108,12 @@ class WebClient:
         json: object = None,
         form: Mapping[str, str] | None = None,
         pause: float = _SECONDS_BETWEEN_REQUESTS,
+        check: Callable[[WebResponse], object] = lambda _: None,
     ) -> WebResponse:
-        """Ask an API with credentials, which follow no redirect. It caches nothing, and returns a 4xx."""
+        """Ask an API with credentials, which follow no redirect. It caches nothing, and returns a 4xx.
+
+        `check` may raise `TransientError`, for an API that tells of a passing fault in an ordinary answer.
+        """
 
         def once() -> WebResponse:
             self._check_time(url)
@@ -121,9 +127,9 @@ class WebClient:
                 _check_if_transient(response)
                 with suppress(KeyError, ValueError, TypeError):
                     self.clock_difference = parsedate_to_datetime(response.headers["date"]) - utc_now()
-                return WebResponse(
-                    self._read(url, response.iter_bytes()), response.headers, response.status_code
-                )
+                body = self._read(url, response.iter_bytes())
+            check(answer := WebResponse(body, response.headers, response.status_code))
+            return answer
 
         return self._retried(url, once, pause)
 
@@ -141,12 +147,12 @@ class WebClient:
             try:
                 return once()
             except httpx2.TimeoutException:
-                raise _TransientError(f"was silent for {self._settings.timeout_seconds:g} seconds") from None
+                raise TransientError(f"was silent for {self._settings.timeout_seconds:g} seconds") from None
             except (httpx2.HTTPError, httpx2.InvalidURL) as error:
-                raise _TransientError(f"could not be read ({error or type(error).__name__})") from None
+                raise TransientError(f"could not be read ({error or type(error).__name__})") from None
 
         retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type(_TransientError),
+            retry=tenacity.retry_if_exception_type(TransientError),
             stop=tenacity.stop_after_attempt(_TRIES),
             wait=_seconds_before_retry,
             sleep=wait,
@@ -155,7 +161,7 @@ class WebClient:
         wait(self._pause)
         try:
             page = retrying(attempt)
-        except _TransientError as error:
+        except TransientError as error:
             raise CounterhandError(f"{url.host} {error}, {_TRIES} times in a row.") from None
         self._pause = max(pause, _seconds_until_reset(page.headers))
         return page
@@ -208,13 +214,13 @@ class WebClient:
 
 def _check_if_transient(response: httpx2.Response) -> None:
     if response.status_code in _RETRY_STATUSES or "ratelimit-retry-after" in response.headers:
-        raise _TransientError(f"answered {response.status_code}", _retry_after(response.headers))
+        raise TransientError(f"answered {response.status_code}", _retry_after(response.headers))
 
 
 def _seconds_before_retry(state: tenacity.RetryCallState) -> float:
     """Use the delay that the server asked for, or else exponential backoff."""
     error = state.outcome.exception() if state.outcome else None
-    asked = error.wait_seconds if isinstance(error, _TransientError) else None
+    asked = error.wait_seconds if isinstance(error, TransientError) else None
     return max(asked or 2.0**state.attempt_number, _SECONDS_BETWEEN_REQUESTS)
 
 

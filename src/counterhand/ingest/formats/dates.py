@@ -10,6 +10,7 @@ from dateutil import parser
 
 from counterhand.core.errors import BadValueError, CounterhandError
 from counterhand.core.notation import DateOrder
+from counterhand.core.notices import Notice
 from counterhand.core.text import quoted_cell
 
 # The ISO format of databases and exports. The standard library parses it 100 times faster than dateutil.
@@ -131,7 +132,7 @@ class DateReader:
             return given == "day-first"
         if given:
             raise CounterhandError(
-                f"{place}: --dates {given} does not fit the file, which has {quoted_cell(*in_file.values())}."
+                Notice("dates_do_not_fit", place=place, order=given, text=quoted_cell(*in_file.values()))
             )
         # No country writes the month first with points.
         if len(in_file) == 1 or (not in_file and "." in match[2]):
@@ -139,8 +140,7 @@ class DateReader:
         if self._usual_order and not in_file:
             return self._usual_order == "day-first"
         raise CounterhandError(
-            f"{place}: {quoted_cell(match.string)} can be read day first or month first, and the file's "
-            "other dates do not settle which. Pass --dates day-first or --dates month-first."
+            Notice("unclear_date", "set_dates", place=place, text=quoted_cell(match.string))
         )
 
     @cached_property

@@ -11,6 +11,7 @@ from typing import TextIO
 import chardet
 
 from counterhand.core.errors import CounterhandError
+from counterhand.core.notices import Notice
 from counterhand.ingest.formats.notes import Notes
 
 MAX_FILE_BYTES = 1_000_000_000
@@ -73,10 +74,7 @@ class SourceFile:
         if self.is_workbook or self.given_encoding:
             return
         if self.encoding not in _UNICODE and not self.data.isascii():
-            notes.about_file(
-                f"{self.name} is not UTF-8 and was read as {self.encoding}. "
-                "If letters look wrong, save it as UTF-8 or pass --encoding."
-            )
+            notes.about_file(Notice("not_utf8", "set_encoding", name=self.name, encoding=self.encoding))
 
 
 def open_source(path: Path, encoding: str | None = None, max_bytes: int = MAX_FILE_BYTES) -> SourceFile:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from counterhand.core.notices import Notice
 from counterhand.core.text import comma_list
 
 _MAX_EXAMPLES = 3
@@ -21,6 +22,7 @@ class _RowNote:
     unit: str
     file_name: str
     example: str
+    remedy: str
     places: list[int] = field(default_factory=list)
 
     def render(self, most_places: int | None) -> str:
@@ -28,22 +30,22 @@ class _RowNote:
         unit = f"{self.file_name}, {self.unit}" if self.file_name else self.unit.capitalize()
         numbers = comma_list(places, most_places or len(places))
         text = f"{unit}{'s' if len(places) > 1 else ''} {numbers}: {self.message}"
-        if not self.example:
-            return f"{text}."
-        if len(places) == 1:
-            return f"{text} ({self.example})."
-        return f"{text} (in {self.unit} {self.places[0]}, {self.example})."
+        if self.example:
+            text += f" ({f'in {self.unit} {self.places[0]}, ' if len(places) > 1 else ''}{self.example})"
+        return Notice("about_rows", self.remedy, text=f"{text}.")
 
 
 @dataclass
 class _CountedNote:
     kind: str
+    remedy: str
     count: int = 0
     examples: list[str] = field(default_factory=list)
 
     def render(self, most_places: int | None) -> str:
         lead = ", such as " if self.count > len(self.examples) else ". See "
-        return f"{self.kind}: {self.count:,}{lead}{'; '.join(self.examples)}."
+        text = f"{self.kind}: {self.count:,}{lead}{'; '.join(self.examples)}."
+        return Notice("about_rows", self.remedy, text=text) if self.remedy else text
 
 
 class Notes:
@@ -60,25 +62,27 @@ class Notes:
         if (note := _FileNote(sentence)) not in self._in_order:
             self._in_order.append(note)
 
-    def about_row(self, place: int, message: str, example: object = "", *, of_table: str = "") -> None:
+    def about_row(
+        self, place: int, message: str, example: object = "", *, of_table: str = "", remedy: str = ""
+    ) -> None:
         """Record a warning about one row of the main file, or of the file that `of_table` names.
 
         Every row's number is kept, but only the first row's `example`.
         """
         file_name = of_table or self.file_name
         if not (note := self._by_row.get((message, file_name))):
-            note = _RowNote(message, "row" if of_table else self.unit, file_name, str(example))
+            note = _RowNote(message, "row" if of_table else self.unit, file_name, str(example), remedy)
             self._by_row[message, file_name] = note
             self._in_order.append(note)
         note.places.append(place)
 
-    def count(self, kind: str, example: str) -> None:
+    def count(self, kind: str, example: str, remedy: str = "") -> None:
         """Count one fault and keep only the first few examples, so that memory use is constant.
 
         `kind` names what is counted and how it was handled: "Items without an order, left out".
         """
         if not (note := self._counted.get(kind)):
-            note = self._counted[kind] = _CountedNote(kind)
+            note = self._counted[kind] = _CountedNote(kind, remedy)
             self._in_order.append(note)
         note.count += 1
         if len(note.examples) < _MAX_EXAMPLES and example not in note.examples:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from counterhand.core.errors import BadValueError, CounterhandError
 from counterhand.core.money import currency_digits, is_currency
 from counterhand.core.notation import DecimalMark
+from counterhand.core.notices import Notice
 from counterhand.core.text import quoted_cell
 
 _MARK_CHARACTERS = {"point": ".", "comma": ","}
@@ -85,8 +86,7 @@ class AmountReader:
             return Amount(_value(digits, None, text), currency)
         if not mark:
             raise CounterhandError(
-                f"{place}: {quoted_cell(text)} can be read two ways, and the file's other amounts do not "
-                "settle whether it has decimals or thousands. Pass --decimal point or --decimal comma."
+                Notice("unclear_decimal", "set_decimal", place=place, text=quoted_cell(text))
             )
         return Amount(_value(digits, mark if mark in digits else None, text), currency)
 

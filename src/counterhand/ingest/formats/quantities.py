@@ -37,8 +37,10 @@ class QuantityReader:
         if self._amounts.decimal_mark or not text.endswith(".000") or self._has_bare_integers:
             return self._amounts.decimal_mark
         # Some databases write five as 5.000.
-        message = "the quantity is read as a decimal. If it is thousands, pass --decimal comma"
-        self._notes.about_row(place, message, quoted_cell(text), of_table=self._of_table)
+        message = "the quantity is read as a decimal"
+        self._notes.about_row(
+            place, message, quoted_cell(text), of_table=self._of_table, remedy="set_thousands"
+        )
         return "."
 
     @cached_property

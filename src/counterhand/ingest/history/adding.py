@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import tzinfo
 
 from counterhand.core.errors import CounterhandError
+from counterhand.core.notices import Notice
 from counterhand.core.text import comma_list, quoted
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.history.comparing import (
@@ -37,8 +38,13 @@ def renew_live_import(history: History, part: Part, outlet: str, platform: str) 
         return added, None
     if outlet not in ("", added.outlet):
         raise CounterhandError(
-            f"{part.shop} is the outlet {quoted(added.outlet)} already. To name it anew, first run: "
-            f"counterhand import remove {added.number}"
+            Notice(
+                "shop_is_named",
+                "remove_first",
+                name=part.shop,
+                text=quoted(added.outlet),
+                number=str(added.number),
+            )
         )
     last, changes = added.parts[-1], history.changes
     part.number, added.parts[-1], added.last_step = last.number, part, history.contents.step
@@ -206,19 +212,11 @@ class PartAdder:
         if not is_better(new, old):
             self._notes.count("Orders of which a newer copy is known, kept as it is", quoted(new.order.id))
         elif not has_total and len(goods_of(new.order)) < len(goods_of(old.order)):
-            kind = "Orders whose new copy has fewer lines. If unmeant, run `counterhand import undo`"
-            self._notes.count(kind, quoted(new.order.id))
+            self._notes.count("Orders whose new copy has fewer lines", quoted(new.order.id), "undo")
 
     def _clash_error(self, order_id: str, reason: str, earlier: Import) -> CounterhandError:
-        problem = f"Order {quoted(order_id)} in {self._name} has {reason} than the order with that ID in"
+        values = {"text": quoted(order_id), "name": self._name, "reason": reason}
         if earlier is self._import and not earlier.is_synced:
-            return CounterhandError(
-                f"{problem} another of these files, so they are two orders. Nothing was changed. "
-                "Import the files one at a time, each with --add and its own --outlet NAME."
-            )
-        return CounterhandError(
-            f"{problem} import {earlier.number} ({comma_list(earlier.files, 3)}), so they are two "
-            "orders. Nothing was changed. If these were sold elsewhere, such as in a second shop, name "
-            "that with --outlet NAME. If the earlier import is wrong, first run: "
-            f"counterhand import remove {earlier.number}"
-        )
+            return CounterhandError(Notice("clash_among_files", "import_apart", **values))
+        values |= {"number": str(earlier.number), "files": comma_list(earlier.files, 3)}
+        return CounterhandError(Notice("clash_with_import", "name_outlet", **values))

@@ -11,6 +11,7 @@ from typing import get_args
 from msgspec import structs
 from msgspec.json import encode
 
+from counterhand.core.notices import to_json
 from counterhand.ingest.history.merging import Merged, Sources, coverage_of
 from counterhand.ingest.history.products import Products, Sold
 from counterhand.ingest.history.resolving import Resolver
@@ -109,7 +110,7 @@ class RowMaker:
 
     def _gap_list(self, gaps: tuple[str, ...], batch: Batch) -> int:
         if gaps not in self._gap_lists:
-            self._gap_lists[gaps] = _short_hash(record := encode(gaps)), record.decode()
+            self._gap_lists[gaps] = _short_hash(record := encode(list(map(to_json, gaps)))), record.decode()
         number, batch.gap_lists[number] = self._gap_lists[gaps]
         return number
 

@@ -7,7 +7,9 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
+from typing import get_args
 
+from counterhand.core.notices import Notice
 from counterhand.core.parallel import Workers, batched
 from counterhand.core.periods import utc_now
 from counterhand.core.progress import Progress
@@ -17,7 +19,7 @@ from counterhand.ingest.history.merging import Sources, all_shop_events, coverag
 from counterhand.ingest.history.outdated import SOLD, listed_state, outdated_keys
 from counterhand.ingest.history.store import Held, History
 from counterhand.ingest.orders.data_gaps import Covered, combined_gaps
-from counterhand.ingest.orders.ledger_rows import ledger_gaps
+from counterhand.ingest.orders.ledger import Doubt
 from counterhand.ingest.orders.writer import Counts, OrdersWriter, SoldGoods, built_from
 from counterhand.settings.loading import Settings
 from counterhand.snapshots.orders.model import Cause, OrderStatus
@@ -72,7 +74,7 @@ def build_snapshot(
         for batch in workers.map(maker.make_batch, _tasks(groups, writer.next_number()), count):
             writer.add(batch)
             progress("Writing", writer.added, count)
-        counts = writer.link_orders()
+        counts = writer.link_orders(zone)
         writer.add_shop_events(all_shop_events(map(history.shop_events, parts.values())))
         built = _describe(writer, maker, counts, settings, snapshot_at or utc_now().replace(microsecond=0))
         writer.finish(built.metadata, history.contents.version, rules)
@@ -130,8 +132,12 @@ def _describe(
         event_log_days=gaps.event_log_days,
         data_gaps=gaps.data_gaps,
         unseen_causes=gaps.unseen_causes,
-        sales_gaps=ledger_gaps(flagged) + gaps.sales_gaps,
-        zone_of_days=str(settings.shop.zone) if counts.has_days else "",
+        sales_gaps=[
+            *(Notice(each, count=flagged[each]) for each in get_args(Doubt) if flagged[each]),
+            *gaps.sales_gaps,
+        ],
+        zone=str(settings.shop.zone),
+        has_days=counts.has_days,
     )
     return Built(metadata, currencies, counts.statuses, counts.signals, flagged[UNCOVERED], writer.added)
 

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from counterhand.core.buyers import KEY_BYTES, BuyerKey
 from counterhand.core.errors import CounterhandError
+from counterhand.core.notices import Notice
 from counterhand.core.private_files import write_private
 from counterhand.ingest.publish import replace_file
 from counterhand.snapshots.orders.storage import ORDERS
@@ -42,11 +43,8 @@ CREATE TABLE lists (number INTEGER PRIMARY KEY, record BLOB NOT NULL);
 
 class DamagedHistoryError(CounterhandError):
     def __init__(self, path: Path) -> None:
-        super().__init__(
-            f"The history of orders, {path}, is {'damaged' if path.exists() else 'missing'}, so nothing was "
-            "changed. Put it back from a backup with `counterhand restore FILE --force`. With no backup, "
-            "import all your exports again, without --add."
-        )
+        state = "damaged" if path.exists() else "missing"
+        super().__init__(Notice("history_is_lost", "restore_history", path=str(path), state=state))
 
 
 def history_path(home: Path) -> Path:

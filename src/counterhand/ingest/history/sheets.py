@@ -8,6 +8,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from counterhand.core.errors import CounterhandError
+from counterhand.core.notices import Notice
 from counterhand.core.text import comma_list, lookup_key
 from counterhand.ingest.history.imports import Import
 from counterhand.ingest.history.store import History
@@ -121,11 +122,11 @@ def _share_kept(earlier: Counter[_Row], later: Counter[_Row]) -> float:
 
 
 def _overlap_error(name: str, days: Sequence[date], earlier: Import) -> CounterhandError:
+    number, files = str(earlier.number), comma_list(earlier.files, 3)
     return CounterhandError(
-        f"{name} has no order IDs, and has other sales on {comma_list(days, 3)} than import {earlier.number} "
-        f"({comma_list(earlier.files, 3)}) has. Nothing was changed. If both are right, as for two "
-        "stalls, give this one its own outlet with --outlet NAME. If it takes the place of the earlier one, "
-        f"first run: counterhand import remove {earlier.number}"
+        Notice(
+            "sheets_overlap", "name_outlet", name=name, days=comma_list(days, 3), number=number, files=files
+        )
     )
 
 

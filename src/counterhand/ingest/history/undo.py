@@ -1,7 +1,7 @@
 """What is kept of the imports that a change takes out of use, and going back to them."""
 
 from counterhand.core.errors import CounterhandError
-from counterhand.core.text import counted
+from counterhand.core.notices import Notice
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.history.store import History
 
@@ -18,16 +18,9 @@ def keep_for_undo(history: History, earlier: list[int], notes: Notes, *, is_sync
     if lost >= lost_earlier:
         contents.fullest = earlier if lost else None
     if lost:
-        notes.about_file(
-            "An import without --add replaces the earlier orders, and this one lacks "
-            f"{counted(lost, 'order')} that they had. Go back to them with `counterhand import undo`, "
-            "and then import with --add."
-        )
+        notes.about_file(Notice("orders_dropped", "undo_and_add", count=lost))
     if lost_earlier > lost > 0:
-        notes.about_file(
-            f"It also lacks {counted(lost_earlier, 'order')} that an import before it dropped. "
-            "Go back to those with `counterhand import undo --fullest`."
-        )
+        notes.about_file(Notice("more_orders_dropped", "undo_to_fullest", count=lost_earlier))
 
 
 def go_back(history: History, *, to_fullest: bool) -> None:

@@ -16,8 +16,8 @@ from counterhand.ingest.orders.model import REVERSED_STATUSES, Item, Order, Refu
 from counterhand.ingest.orders.totals import Totals
 from counterhand.snapshots.orders.model import REVENUE_STATUSES
 
-# What the ledger had to assume or leave out for an order.
-Doubt = Literal["not_a_sale", "unknown_amount", "no_items", "undated_return"]
+# What the ledger had to assume or leave out for an order. Each is the code of a notice that counts them.
+Doubt = Literal["unknown_amount", "no_items", "undated_return", "not_a_sale"]
 
 
 class Line(Struct):

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from counterhand.core.text import counted, lookup_key
-from counterhand.ingest.orders.ledger import Doubt, Entry
+from counterhand.core.text import lookup_key
+from counterhand.ingest.orders.ledger import Entry
 from counterhand.ingest.orders.model import Order
 from counterhand.ingest.orders.order_rows import Row
 from counterhand.ingest.orders.totals import Totals
@@ -18,12 +18,6 @@ LEDGER_COLUMNS = {
         gross, discounts, returns, profit, costed, shipping, tax, tips""",
 }
 
-_DOUBTS: dict[Doubt, str] = {
-    "unknown_amount": "An amount that is not known counts as 0, in {} of the data.",
-    "no_items": "With no items listed, gross sales are taken from the total, in {} of the data.",
-    "undated_return": "A refund with no date counts on its order's day, in {} of the data.",
-    "not_a_sale": "Tests, and orders never paid or shipped, are left out: {} of the data.",
-}
 _label_key = lru_cache(maxsize=4096)(lookup_key)
 
 
@@ -67,8 +61,3 @@ def ledger_rows(
             )
         )  # fmt: skip
     return [line_rows, entry_rows]
-
-
-def ledger_gaps(orders: Mapping[str, int]) -> list[str]:
-    """`orders` counts those that have each doubt."""
-    return [text.format(counted(n, "order")) for doubt, text in _DOUBTS.items() if (n := orders[doubt])]

@@ -9,6 +9,7 @@ import phonenumbers
 
 from counterhand.core.buyers import BuyerKey
 from counterhand.core.errors import CounterhandError
+from counterhand.core.notices import Notice
 from counterhand.core.parallel import Workers
 from counterhand.core.progress import no_progress
 from counterhand.core.text import quoted
@@ -133,7 +134,9 @@ class MaskedOrders:
         products = list(self._parser.products.values())
         if self._info.lists_only_products:
             if not own:
-                raise CounterhandError(f"{self._info.name} does not state its currency. Pass --currency.")
+                raise CounterhandError(
+                    Notice("no_currency", "set_currency", name=self._info.name, what="its prices are")
+                )
             if not products:
                 raise CounterhandError(f"{self._info.name} has no products.")
             return ProductList(products, own, as_of, columns["products"])

@@ -33,7 +33,7 @@ class Part:
     format: str
     coverage: Coverage
     label: DataLabel = "private"
-    # What it lacks, beyond what `coverage` shows.
+    # The codes of notices about what it lacks, beyond what `coverage` shows.
     gaps: list[str] = field(default_factory=list)
     # What its lines lack. These gaps end when another part gives an order its lines.
     item_gaps: list[str] = field(default_factory=list)

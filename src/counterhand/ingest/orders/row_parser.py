@@ -9,6 +9,7 @@ from counterhand.core.buyers import BuyerKey
 from counterhand.core.countries import country_code
 from counterhand.core.errors import BadValueError, CounterhandError
 from counterhand.core.money import is_currency, round_to_currency
+from counterhand.core.notices import Notice
 from counterhand.core.regions import region_code
 from counterhand.core.text import lookup_key, quoted, quoted_cell
 from counterhand.core.weight import Unit
@@ -93,9 +94,9 @@ class RowParser:
         """Return None if the order's currency is not recognised."""
         currency = _normalised(row.currency).upper() or self._source_info.context.currency
         if not currency:
+            what = f"order {quoted(row.key)} is"
             raise CounterhandError(
-                f"{self._source_info.name} does not say which currency order {quoted(row.key)} is in. "
-                "Set shop.currency in counterhand.toml to a code such as USD, or import with --currency."
+                Notice("no_currency", "set_currency", name=self._source_info.name, what=what)
             )
         if not is_currency(currency):
             self._notes.count("Orders in an unknown currency, left out", _example("order", row, row.currency))

@@ -17,6 +17,7 @@ from msgspec import defstruct
 from msgspec.json import Decoder
 
 from counterhand.core import parallel
+from counterhand.core.notices import Notice
 from counterhand.core.parallel import batched
 from counterhand.ingest.formats.cells import Cell, as_id
 from counterhand.ingest.formats.context import ImportContext
@@ -39,7 +40,8 @@ _EXTRA = {
     "shipments": ("parcel",),
 }
 STAGED = {table: every_column(table) + _EXTRA.get(table, ()) for table in COLUMNS}
-NO_STATUSES = "No order statuses were read, so every order counts as paid."
+# The code of the data gap of a source whose statuses were not read.
+NO_STATUSES = "all_count_as_paid"
 # A row's cells, as attributes named for the columns of `STAGED`, and the `key` of its order or product.
 Row = Any
 # `payments.split` holds one as JSON.
@@ -94,7 +96,7 @@ class SourceInfo:
     # True for a list of products that is added to earlier orders.
     lists_only_products: bool = False
     label: DataLabel = "private"
-    # What the source lacks that its columns do not show, for the snapshot's data gaps.
+    # The codes of notices about what the source lacks, beyond what its columns show.
     gaps: list[str] = field(default_factory=list)
     # What its lines lack. These gaps end when another file gives an order its lines.
     item_gaps: list[str] = field(default_factory=list)
@@ -227,7 +229,7 @@ OrderReader = Callable[[Staging], SourceInfo]
 
 
 def assumed_zone_warning(context: ImportContext) -> str:
-    return f"Some times have no offset, and were read in {context.zone} (shop.timezone)."
+    return Notice("assumed_zone", "check_zone", zone=str(context.zone))
 
 
 def _order_key(cell: Cell) -> str:

@@ -12,6 +12,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from datetime import tzinfo
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,7 +26,8 @@ from counterhand.ingest.orders.model import Event, OrderedProduct
 from counterhand.ingest.orders.order_rows import COLUMNS, Row, count, event_row, smallest_units
 from counterhand.ingest.orders.variants import Variants
 from counterhand.snapshots.orders import storage
-from counterhand.snapshots.orders.model import Cause, OrderStatus, causes_in
+from counterhand.snapshots.orders.metrics.query import add_calendar, sum_up_days
+from counterhand.snapshots.orders.model import CAUSES, STATUSES, Cause, OrderStatus
 from counterhand.snapshots.orders.storage import DATABASE_FILE, OrdersMetadata
 
 # The tables that have rows of single orders, with their columns.
@@ -161,38 +163,31 @@ class OrdersWriter:
         )
         database.executemany("INSERT OR IGNORE INTO gap_lists VALUES (?, ?)", batch.gap_lists.items())
 
-    def link_orders(self) -> Counts:
-        """Work out what depends on other orders: who came back, shared IDs, and how labels are spelled."""
+    def link_orders(self, zone: tzinfo) -> Counts:
+        """Work out what depends on other orders: who came back, shared IDs, sums by day, and spellings."""
+        database, counts, first_uses = self.database, Counts(), []
         if self._is_new:
-            self.database.executescript(storage.INDEXES + storage.VIEWS)
+            database.executescript(storage.INDEXES + storage.VIEWS)
         self._mark_repeat_orders()
         self._prefix_shared_ids()
-        counts, first_uses = Counts(), []
-        for (
-            currency,
-            status,
-            causes,
-            *labels,
-            orders,
-            has_days,
-            first_time,
-            first_id,
-        ) in self.database.execute("""
-            SELECT currency, status, causes, channel, promo_code, count(*), max(has_days),
-                coalesce(min(created_at), 0),
-                min(key)
-            FROM order_rows GROUP BY 1, 2, 3, 4, 5
+        add_calendar(database, zone)
+        sum_up_days(database)
+        sums = ", ".join(f"sum({name})" for name in (*CAUSES, *(f"is_{status}" for status in STATUSES)))
+        for currency, *found in database.execute(f"SELECT currency, {sums} FROM daily_orders GROUP BY 1"):
+            counts.signals += Counter(dict(zip(CAUSES, found, strict=False)))
+            counts.statuses += Counter(dict(zip(STATUSES, found[len(CAUSES) :], strict=True)))
+            counts.currencies[currency] = sum(found[len(CAUSES) :])
+        for *labels, has_days, first_time, first_id in database.execute("""
+            SELECT channel, promo_code, max(has_days), coalesce(min(created_at), 0), min(key)
+            FROM order_rows GROUP BY 1, 2
         """):
-            counts.currencies[currency] += orders
-            counts.statuses[status] += orders
-            counts.signals.update(dict.fromkeys(causes_in(causes), orders))
             counts.has_days |= bool(has_days)
             first_uses += [(first_time, first_id, label) for label in labels if label]
         spellings = {lookup_key(label): label for *_, label in sorted(first_uses, reverse=True)} | {"": ""}
         self._insert_and_hash("spellings", sorted(spellings.items()))
-        sums = self._value("SELECT coalesce(sum(digest), 0) FROM build.orders")
+        digests = self._value("SELECT coalesce(sum(digest), 0) FROM build.orders")
         repeats = self._value("SELECT coalesce(sum(time % 1000003), 0) FROM ledger_orders WHERE is_repeat")
-        self.digest.update(f"{sums} {repeats}".encode())
+        self.digest.update(f"{digests} {repeats}".encode())
         return counts
 
     def _mark_repeat_orders(self) -> None:

@@ -9,10 +9,10 @@ from pydantic import SecretStr
 
 from counterhand import __version__
 from counterhand.core.errors import CounterhandError
+from counterhand.core.shop_platform import platform_named
 from counterhand.ingest.pipeline.source import Source
 from counterhand.ingest.sources.database.mapping import builtin_mapping_names
 from counterhand.ingest.sources.database.reader import is_database, is_url
-from counterhand.settings.live_shops import platform_named
 from counterhand.settings.loading import Settings
 from counterhand.snapshots.checksums import file_stats
 

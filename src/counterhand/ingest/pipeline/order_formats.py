@@ -1,40 +1,28 @@
-"""Recognising each file of orders from its content, and handing it to that platform's reader."""
+"""Handing each file of orders to its platform's reader."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
 from counterhand.core.errors import CounterhandError
+from counterhand.core.notices import Notice
 from counterhand.core.text import with_article
 from counterhand.ingest.formats.archives import open_sources
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.files import SourceFile
-from counterhand.ingest.formats.tables import Table, candidate_tables, note_how_read
+from counterhand.ingest.formats.tables import Table, note_how_read
 from counterhand.ingest.orders.staging import OrderReader
-from counterhand.ingest.pipeline.product_formats import TABLE_FORMATS
+from counterhand.ingest.pipeline.platforms import recognise
 from counterhand.ingest.pipeline.source import Source
 from counterhand.ingest.pipeline.unknown_tables import unknown_table_error
-from counterhand.ingest.sources.etsy import sales_csv as etsy
-from counterhand.ingest.sources.shopify import inventory_csv
-from counterhand.ingest.sources.shopify import orders_csv as shopify
-from counterhand.ingest.sources.shopify.export_table import (
-    ORDERS,
-    PRODUCTS,
-    TRANSACTIONS,
-    export_kind,
-    wrong_export,
-)
-from counterhand.ingest.sources.shopify.order_costs import ProductFiles, stage_alone
+from counterhand.ingest.platform import Format, Platform, Role
 from counterhand.ingest.sources.spreadsheet import orders as sheet
-from counterhand.ingest.sources.square import sales_csv as square
-
-_INVENTORY = "inventory export"
 
 
 def file_readers(source: Source, context: ImportContext, *, has_orders: bool) -> Iterator[OrderReader]:
-    """Yield a reader for each part that the files make. Shopify's other exports may be among them.
+    """Yield a reader for each part that the files make. A platform's other exports may be among them.
 
-    With `has_orders`, there are earlier ones, to which a product export can be added alone.
+    With `has_orders`, there are earlier orders, to which a product export can be added alone.
     """
     files, transactions, products = (
         open_sources(filter(None, paths), source.encoding, context.notes)
@@ -42,49 +30,37 @@ def file_readers(source: Source, context: ImportContext, *, has_orders: bool) ->
     )
     for file in (*files, *transactions, *products):
         note_how_read(file, context.notes)
-    tables: dict[str, list[tuple[SourceFile, Table]]] = defaultdict(list)
-    for file in () if source.columns else files:
-        kind, table = _recognised(file)
-        tables[kind].append((file, table))
-    orders, more_transactions, more_products, inventory = (
-        [file for file, _ in tables[kind]] for kind in (ORDERS, TRANSACTIONS, PRODUCTS, _INVENTORY)
+    tables: dict[Platform, dict[Role, list[tuple[SourceFile, Table]]]] = defaultdict(
+        lambda: defaultdict(list)
     )
-    listed = ProductFiles(products + more_products, inventory)
-    if inventory and not listed.products:
-        raise CounterhandError(
-            f"{inventory[0].name} is an inventory export. Give the product export with it."
-        )
-    if orders:
-        yield from shopify.readers(orders, transactions + more_transactions, listed, context)
-    elif more_products and has_orders and not (transactions or more_transactions):
-        yield partial(stage_alone, listed, context)
-    elif more_transactions or more_products:
-        raise wrong_export(
-            (more_transactions or more_products)[0], TRANSACTIONS if more_transactions else PRODUCTS, ORDERS
-        )
-    elif transactions or products:
-        raise CounterhandError("--transactions and --products go with a Shopify orders export.")
-    for platform in (etsy, square):
-        if found := tables[platform.NAME]:
-            yield from platform.readers(found, context)
+    for file in () if source.columns else files:
+        if not (found := recognise(file)):
+            raise unknown_table_error(file, "orders")
+        if found.format.role == "products" and not found.format.is_for_orders:
+            format_name = with_article(found.format.name)
+            raise CounterhandError(
+                Notice("holds_products", "import_as", name=file.name, format=format_name, kind="products")
+            )
+        tables[found.platform][found.format.role].append((file, found.table))
+    for role, flagged in (("transactions", transactions), ("products", products)):
+        for file in reversed(flagged):
+            if not (found := recognise(file)) or found.format.role != role:
+                raise _wrong_export(file, found.format if found else None, role)
+            if not tables[found.platform]["orders"] or (
+                role == "products" and not found.format.is_for_orders
+            ):
+                raise CounterhandError(Notice("only_with_shopify_orders"))
+            tables[found.platform][found.format.role].insert(0, (file, found.table))
+    for platform in sorted(tables, key=lambda each: (not each.linking, each.title)):
+        assert platform.order_readers
+        yield from platform.order_readers(tables[platform], context, has_orders)
     for file in files if source.columns else ():
         yield partial(sheet.stage, file, source.columns, context)
 
 
-def _recognised(file: SourceFile) -> tuple[str, Table]:
-    candidates = []
-    for table in candidate_tables(file):
-        for platform in (etsy, square):
-            if platform.recognises(table):
-                return platform.NAME, table
-        other = next((each.NAME for each in TABLE_FORMATS if each.recognises(table)), "")
-        if (kind := export_kind(table)) and (kind != PRODUCTS or not other or other.startswith("Shopify")):
-            return kind, table
-        if other:
-            raise CounterhandError(
-                f"{file.name} is {with_article(other)}, with no orders. Use: counterhand import products"
-            )
-        if inventory_csv.recognises(table):
-            return _INVENTORY, table
-        candidates.append(table)
-    raise unknown_table_error(file, candidates, "orders")
+def _wrong_export(file: SourceFile, known: Format | None, wanted: str) -> CounterhandError:
+    name, role = (with_article(known.name), known.role) if known else ("in no known format", "")
+    remedy = "pass_apart" if role in ("transactions", "products") else ""
+    return CounterhandError(
+        Notice("wrong_export", remedy, name=file.name, format=name, kind=wanted, role=role)
+    )

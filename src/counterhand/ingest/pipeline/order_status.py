@@ -19,7 +19,7 @@ from counterhand.snapshots.orders.storage import ORDERS
 
 _CANNOT_LOOK_UP = "shoppers are told that the shop cannot look orders up"
 _HOW_TO_GET_ADDRESSES = (
-    "Etsy's and Square's exports have none. A sheet needs its customer column named, a mapping needs a "
+    "Some platforms' exports have none. A sheet needs its customer column named, a mapping needs a "
     "customer_key, and a database's earlier orders need importing again."
 )
 

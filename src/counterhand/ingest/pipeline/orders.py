@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from counterhand.core.errors import CounterhandError, TooFewItemsError
+from counterhand.core.notices import Notice
 from counterhand.core.parallel import batched
 from counterhand.core.progress import Progress, no_progress
 from counterhand.core.text import counted
@@ -208,9 +209,7 @@ class _FileImport:
             yield from file_readers(source, context, has_orders=source.adds and bool(self._history.imports))
             return
         if source.transactions or source.products:
-            raise CounterhandError(
-                "--transactions and --products go with a Shopify orders export, not a database."
-            )
+            raise CounterhandError(Notice("only_with_shopify_orders"))
 
         def stage(staging: Staging) -> SourceInfo:
             tables, scratch = [*COLUMNS, CUSTOMERS], self._change.snapshot.folder

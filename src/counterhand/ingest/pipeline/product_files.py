@@ -3,11 +3,18 @@
 from collections.abc import Mapping, Sequence
 
 from counterhand.core.errors import CounterhandError
+from counterhand.core.notices import Notice
 from counterhand.core.text import lookup_key, with_article
 from counterhand.ingest.catalog.listing import Listing
+from counterhand.ingest.catalog.table_checks import drop_destroyed_options
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.files import SourceFile
-from counterhand.ingest.pipeline.product_formats import read_product_file
+from counterhand.ingest.formats.json_files import read_json
+from counterhand.ingest.formats.tables import note_how_read
+from counterhand.ingest.pipeline.platforms import PLATFORMS, document_type, recognise
+from counterhand.ingest.pipeline.unknown_tables import unknown_table_error
+from counterhand.ingest.platform import ProductReader
+from counterhand.ingest.sources.spreadsheet import products as sheet
 
 
 def read_product_files(
@@ -32,6 +39,42 @@ def read_product_files(
         newer = {_identity(listing) for listing in found if listing.name or listing.hidden_because}
         listings = [listing for listing in listings if _identity(listing) not in newer] + found
     return format_name, listings
+
+
+def read_product_file(
+    file: SourceFile, context: ImportContext, columns: Mapping[str, str] | None = None
+) -> tuple[str, Sequence[Listing]]:
+    """Return the name of the file's format, and its products. With `columns`, it is read as a plain sheet."""
+    if not columns and document_type(file):
+        name, listings = _document_reader(file)(context)
+    else:
+        name, listings = (
+            (sheet.NAME, sheet.read(file, columns, context)) if columns else _read_table(file, context)
+        )
+        drop_destroyed_options(listings, context.notes)
+    note_how_read(file, context.notes)
+    return name, listings
+
+
+def _read_table(file: SourceFile, context: ImportContext) -> tuple[str, Sequence[Listing]]:
+    if not (found := recognise(file)):
+        raise unknown_table_error(file, "products")
+    if found.format.read:
+        return found.format.name, found.format.read(found.table, context)
+    if found.format.role == "inventory":
+        format_name = with_article(found.format.name)
+        raise CounterhandError(Notice("holds_inventory", "add_inventory", name=file.name, format=format_name))
+    raise CounterhandError(Notice("holds_orders", "import_as", name=file.name, kind="orders"))
+
+
+def _document_reader(file: SourceFile) -> ProductReader:
+    if reader := next(filter(None, (each.file_reader(file) for each in PLATFORMS)), None):
+        return reader
+    if document_type(file) == "XML":
+        raise CounterhandError(f"{file.name} is XML, but not an RSS or Atom product feed, nor a YML catalog.")
+    document = read_json(file)
+    # The list is gone through backwards, because Shopify takes whatever JSON is left.
+    return next(filter(None, (each.json_reader(file.name, document) for each in reversed(PLATFORMS))))
 
 
 def _identity(listing: Listing) -> str:

@@ -8,19 +8,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from counterhand.core.errors import CounterhandError
+from counterhand.core.notices import Notice
 from counterhand.core.text import comma_list, with_article
 from counterhand.ingest.catalog.listing import Listing
 from counterhand.ingest.formats.archives import open_sources
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.tables import note_how_read
+from counterhand.ingest.pipeline.platforms import format_named
 from counterhand.ingest.pipeline.product_files import read_product_files
 from counterhand.ingest.pipeline.source import Download, Source
 from counterhand.ingest.sources.database import products as shop_database
 from counterhand.ingest.sources.database.reader import open_database
-from counterhand.ingest.sources.shopify import inventory_csv
-from counterhand.ingest.sources.shopify import products_csv as shopify_csv
-from counterhand.ingest.sources.shopify import products_json as shopify_json
-from counterhand.ingest.sources.square import items_csv as square
 
 # With fewer listings, what a reader leaves behind is not worth a collection of garbage.
 _MANY_LISTINGS = 150_000
@@ -71,18 +69,17 @@ def _read_export(source: Source, context: ImportContext) -> SourceProducts:
         name, data_as_of = source.download.host, source.download.fetched_at
         context = _in_stated_currency(source.download, context)
         format_name, listings = source.download.read(context)
-    if source.locations and not source.inventory_files and format_name != square.NAME:
-        raise CounterhandError(
-            "--location names a location of an inventory export. Pass that with --inventory."
-        )
+    known = format_named(format_name)
+    if source.locations and not source.inventory_files and not known.has_locations:
+        raise CounterhandError(Notice("locations_need_inventory", "add_inventory"))
     if source.inventory_files:
-        if format_name not in (shopify_csv.NAME, shopify_json.NAME):
+        if not known.apply_inventory:
             raise CounterhandError(
-                f"--inventory goes with Shopify's products, and {name} is {with_article(format_name)}."
+                Notice("only_with_shopify_products", name=name, format=with_article(format_name))
             )
         files = open_sources(source.inventory_files, source.encoding, context.notes)
         listings = list(listings)
-        inventory_csv.apply_inventory(files, listings, context)
+        known.apply_inventory(files, listings, context)
         for file in files:
             note_how_read(file, context.notes)
             data_as_of = min(data_as_of, file.modified_at)
@@ -91,7 +88,7 @@ def _read_export(source: Source, context: ImportContext) -> SourceProducts:
 
 def _read_database(source: Source, context: ImportContext, scratch: Path) -> SourceProducts:
     if source.inventory:
-        raise CounterhandError("--inventory goes with Shopify's product export, not a database.")
+        raise CounterhandError(Notice("only_with_shopify_products", name="this", format="a database"))
     with open_database(
         source.location, source.mapping, ["products"], context, scratch=scratch, is_live=source.is_live
     ) as database:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from counterhand.core.errors import CounterhandError, TooFewItemsError
 from counterhand.core.garbage import rare_collections
+from counterhand.core.notices import Notice
 from counterhand.core.progress import Progress, no_progress
 from counterhand.ingest.catalog.import_cache import ImportCache, load_import_cache, save_import_cache
 from counterhand.ingest.catalog.listing import UNREADABLE
@@ -27,27 +28,16 @@ from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.pipeline.downloads import downloaded, web_client
 from counterhand.ingest.pipeline.meaning import MeaningReport, add_meaning
+from counterhand.ingest.pipeline.platforms import format_named
 from counterhand.ingest.pipeline.product_sources import read_changes, read_products
 from counterhand.ingest.pipeline.source import Source
+from counterhand.ingest.platform import Format
 from counterhand.ingest.publish import intact_snapshot, new_snapshot
-from counterhand.ingest.sources.shopify import products_csv as shopify_csv
-from counterhand.ingest.sources.shopify import products_json as shopify_json
-from counterhand.ingest.sources.shopify import products_jsonl as shopify_bulk
-from counterhand.ingest.sources.squarespace import products_csv as squarespace
-from counterhand.ingest.sources.woocommerce import products_csv as woocommerce_csv
 from counterhand.settings.loading import Settings
 from counterhand.snapshots.catalog.model import Cart, StockStatus
 from counterhand.snapshots.catalog.reader import CatalogReader
 from counterhand.snapshots.catalog.storage import CATALOG
 from counterhand.snapshots.watcher import Watcher
-
-_LINKED_BY_SHOP_URL = (
-    shopify_csv.NAME,
-    shopify_json.NAME,
-    shopify_bulk.NAME,
-    woocommerce_csv.NAME,
-    squarespace.NAME,
-)
 
 
 @dataclass(frozen=True)
@@ -97,11 +87,9 @@ def import_products(
         draft.publish(revision, written.data_as_of)
         save_import_cache(home, draft.folder, writer.used_settings, written.last)
     statuses = +Counter(written.last.statuses)
-    if statuses[StockStatus.UNKNOWN] and written.format == shopify_csv.NAME and not source.inventory_files:
-        context.notes.about_file(
-            "A shop with several locations exports its quantities separately, under Products > Inventory. "
-            "Pass that file with --inventory."
-        )
+    known = format_named(written.format)
+    if statuses[StockStatus.UNKNOWN] and known.stock_advice and not source.inventory_files:
+        context.notes.about_file(known.stock_advice)
     return CatalogReport(
         format=written.format,
         currency=text.currency,
@@ -110,8 +98,8 @@ def import_products(
         statuses=statuses,
         hidden=Counter(text.hidden),
         unsearchable=text.unsearchable,
-        needs_shop_url=written.format in _LINKED_BY_SHOP_URL and not text.has_urls,
-        cart_advice=_cart_advice(written.format, text.cart),
+        needs_shop_url=known.links_by_shop_url and not text.has_urls,
+        cart_advice=_cart_advice(known, text.cart),
         meaning=meaning,
         notes=context.notes,
         only_offers_changed=bool(written.same_text_as),
@@ -185,15 +173,10 @@ def _explaining(home: Path) -> Iterator[None]:
         raise CounterhandError(f"The import cannot write to {home}. Is the disk full? {error}") from error
 
 
-def _cart_advice(format_name: str, cart: Cart | None) -> str:
+def _cart_advice(known: Format, cart: Cart | None) -> str:
     if cart:
-        return "" if cart.shop_url else "They need the shop's address: run `counterhand init --url ADDRESS`."
-    if format_name == shopify_csv.NAME:
-        return (
-            "Shopify's export has no variant IDs. For those, import https://YOUR-SHOP/products.json, or "
-            "run `counterhand link shopify`."
-        )
-    return (
+        return "" if cart.shop_url else Notice("no_cart_address", "set_address")
+    return known.cart_advice or (
         "They need the platform's IDs, which this source lacks. Shopify's /products.json has them, and so "
         "have WooCommerce's export, Store API and database."
     )

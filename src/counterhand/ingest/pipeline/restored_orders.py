@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from counterhand.core.text import counted
+from counterhand.core.notices import Notice
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.history.copying import take_imports
 from counterhand.ingest.history.erasing import follow_settings
@@ -27,10 +27,7 @@ def publish_history(home: Path, saved: Path, settings: Settings, notes: Notes) -
             follow_settings(history, settings)
             if lost := history.count_lacking(history.contents.before):
                 history.contents.fullest = history.contents.before
-                notes.about_file(
-                    f"The backup lacks {counted(lost, 'order')} that this home had. Go back to them with "
-                    "`counterhand import undo`."
-                )
+                notes.about_file(Notice("backup_lacks_orders", "undo", count=lost))
         change.publish(built := change.build())
         publish_order_status(home, settings, notes)
     return built.statuses.total()

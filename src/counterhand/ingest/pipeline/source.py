@@ -9,6 +9,7 @@ from typing import NamedTuple
 from counterhand.core.errors import CounterhandError
 from counterhand.core.money import currency_code
 from counterhand.core.notation import DateOrder, DecimalMark
+from counterhand.core.notices import Notice
 from counterhand.core.progress import Progress
 from counterhand.ingest.catalog.listing import Listing
 from counterhand.ingest.fetch.shop_api import Bookmark
@@ -108,7 +109,7 @@ class Source:
         if self.more:
             raise CounterhandError("A database, a folder, a URL or a file with a mapping is imported alone.")
         if self.columns:
-            raise CounterhandError("--column goes with a sheet, not with a database, a folder or a mapping.")
+            raise CounterhandError(Notice("columns_with_database"))
         return True
 
     def context(self, settings: Settings, progress: Progress) -> ImportContext:

@@ -1,8 +1,9 @@
 """What to tell an owner whose table is in no known format."""
 
-from counterhand.core.errors import CounterhandError, UnknownTableError
+from counterhand.core.errors import UNKNOWN_HEADER, CounterhandError, UnknownTableError
 from counterhand.ingest.formats.files import SourceFile
-from counterhand.ingest.formats.tables import Table
+from counterhand.ingest.formats.tables import candidate_tables
+from counterhand.ingest.pipeline.platforms import titles_with
 from counterhand.ingest.sources.spreadsheet.columns import (
     Kind,
     likeliest_table,
@@ -10,17 +11,13 @@ from counterhand.ingest.sources.spreadsheet.columns import (
     listed_headers,
 )
 
-_KNOWN: dict[Kind, str] = {
-    "products": "Shopify, WooCommerce, Wix, Squarespace, Etsy or Square, or as a Google or Yandex feed",
-    "orders": "Shopify, Etsy or Square",
-}
 # The fields that a command cannot do without.
 _NEEDED: dict[Kind, tuple[str, ...]] = {"products": ("name", "price"), "orders": ("created_at", "unit_price")}
 
 
-def unknown_table_error(file: SourceFile, candidates: list[Table], kind: Kind) -> CounterhandError:
-    problem = f"{file.name} is not recognised as an export of {kind} from {_KNOWN[kind]}."
-    if not (table := likeliest_table(candidates, kind)):
+def unknown_table_error(file: SourceFile, kind: Kind) -> CounterhandError:
+    problem = f"{file.name} is not recognised as an export of {kind} from {titles_with(kind)}."
+    if not (table := likeliest_table(list(candidate_tables(file)), kind)):
         return CounterhandError(problem)
     try:
         likely = likely_columns(table, kind)
@@ -30,10 +27,7 @@ def unknown_table_error(file: SourceFile, candidates: list[Table], kind: Kind) -
     if "amount" in likely and "unit_price" in unknown:
         unknown.remove("unit_price")
     return UnknownTableError(
-        f"{problem} Its columns: {listed_headers(table)}. A set of tables needs --mapping. To read one "
-        "sheet, name its columns. "
-        f"{'Replace each HEADER, and check the others' if unknown else 'Check these guesses'}, above "
-        "all the price",
+        f"{problem} Its columns: {listed_headers(table)}.",
         ["import", kind, file.name],
-        likely | dict.fromkeys(unknown, "HEADER"),
+        likely | dict.fromkeys(unknown, UNKNOWN_HEADER),
     )

@@ -15,12 +15,11 @@ from counterhand.core.text import clean_line, shorten
 from counterhand.ingest.formats.archives import open_sources
 from counterhand.ingest.formats.files import SourceFile
 from counterhand.ingest.formats.notes import Notes
-from counterhand.ingest.formats.tables import Table, candidate_tables
+from counterhand.ingest.formats.tables import candidate_tables
 from counterhand.ingest.pipeline.order_history import formats_in_use
-from counterhand.ingest.pipeline.product_formats import TABLE_FORMATS, document_type
+from counterhand.ingest.pipeline.platforms import PLATFORMS, document_type, format_named, recognise
 from counterhand.ingest.pipeline.source import Source
-from counterhand.ingest.sources.etsy import sales_csv as etsy_sales
-from counterhand.ingest.sources.shopify import export_table, inventory_csv, orders_csv, products_csv
+from counterhand.ingest.platform import Role as KnownRole
 from counterhand.ingest.sources.spreadsheet.columns import (
     Kind,
     fields_of,
@@ -28,9 +27,8 @@ from counterhand.ingest.sources.spreadsheet.columns import (
     likely_columns,
     named_table,
 )
-from counterhand.ingest.sources.square import sales_csv as square_sales
 
-Role = Literal["products", "inventory", "orders", "transactions", "sheet"]
+Role = KnownRole | Literal["sheet"]
 
 _PREVIEW_ROWS = 5
 _MAX_PREVIEW_COLUMNS = 200
@@ -59,27 +57,11 @@ def sort_uploads(files: Iterable[SourceFile], notes: Notes) -> list[Upload]:
 def _role_of(file: SourceFile) -> tuple[Role, str]:
     if kind := document_type(file):
         return "products", f"product list in {kind}"
-    has_table = False
-    for table in candidate_tables(file):
-        if found := _known_table(table):
-            return found
-        has_table = True
-    if not has_table:
+    if found := recognise(file):
+        return found.format.role, found.format.name
+    if not any(candidate_tables(file)):
         raise CounterhandError(f"{file.name} is not an export, or a table of two columns or more.")
     return "sheet", "sheet in no known format"
-
-
-def _known_table(table: Table) -> tuple[Role, str] | None:
-    for platform in (etsy_sales, square_sales):
-        if platform.recognises(table):
-            return "orders", platform.NAME
-    if (kind := export_table.export_kind(table)) == export_table.ORDERS:
-        return "orders", orders_csv.NAME
-    if kind == export_table.TRANSACTIONS:
-        return "transactions", "Shopify transactions export"
-    if name := next((each.NAME for each in TABLE_FORMATS if each.recognises(table)), ""):
-        return "products", name
-    return ("inventory", "Shopify inventory export") if inventory_csv.recognises(table) else None
 
 
 def preview_sheet(file: SourceFile, kind: Kind) -> SheetPreview:
@@ -124,11 +106,17 @@ def upload_sources(
             raise CounterhandError(
                 f"{sheet.name} has other columns than {sheets[0].name}. Drop them one at a time."
             ) from None
-    # Shopify's product export gives its orders their costs and stock, also those that are here already.
-    listed = [each.file for each in uploads if each.format == products_csv.NAME]
-    is_update = bool(listed) and not orders and not sheets and orders_csv.NAME in formats_in_use(home)
-    if listed and (is_update or any(each.format == orders_csv.NAME for each in uploads)):
-        orders += listed + files("inventory")
+    # A product export may give its platform's orders their costs and stock, also those that are here already.
+    listed = [each for each in uploads if format_named(each.format).is_for_orders]
+    related = {
+        each.name
+        for platform in PLATFORMS
+        for each in platform.formats
+        if each.role == "orders" and any(format_named(upload.format) in platform.formats for upload in listed)
+    }
+    is_update = bool(listed and not orders and not sheets and related & formats_in_use(home))
+    if is_update or any(each.format in related for each in uploads):
+        orders += [each.file for each in listed] + files("inventory")
     sources: dict[Kind, Source] = {
         "orders": replace(options, uploads=orders, adds=options.adds or is_update),
         "products": replace(options, uploads=products, inventory_uploads=files("inventory")),

@@ -29,7 +29,16 @@ from counterhand.snapshots.manifest import Manifest
 _OUTLETS = ("shopify", "woocommerce", "etsy", "square", "sheet", "database")
 # The ID that a row of a sheet with no IDs was given.
 _MADE_ID = re.compile(r"R[0-9A-F]{12}-\d+")
-_NO_LINES = "Etsy's sold orders do not say what was sold."
+# That format stored a part's data gaps as sentences. These are words of each, and its code.
+_GAPS = {
+    "No order statuses": "all_count_as_paid",
+    "days without times": "etsy_no_times",
+    "beyond its stated parts": "etsy_inferred_tax",
+    "do not say what was sold": "etsy_no_lines",
+    "have no totals": "etsy_no_totals",
+    "leave out tips": "square_no_tips",
+    "orders of their own": "square_credit_notes",
+}
 
 
 class _BuildState(Struct):
@@ -115,8 +124,9 @@ def _open(path: Path) -> sqlite3.Connection:
 def _converted_part(record: bytes, fingerprint: str) -> Part:
     part = decode(record, type=Part)
     part.key_fingerprint, part.is_shops_own = fingerprint, bool(part.shop) or "database" in part.format
-    part.item_gaps = [gap for gap in part.gaps if gap == _NO_LINES]
-    part.gaps = [gap for gap in part.gaps if gap != _NO_LINES]
+    codes = [code for gap in part.gaps for words, code in _GAPS.items() if words in gap]
+    part.item_gaps = [code for code in codes if code == "etsy_no_lines"]
+    part.gaps = [code for code in codes if code not in part.item_gaps]
     return part
 
 

@@ -22,6 +22,10 @@ INSERT INTO ledger_lines
         units, gross, discounts, returns, profit
     FROM old.ledger_lines;
 INSERT INTO ledger_orders SELECT * FROM old.ledger_orders;
+UPDATE about SET record = json_set(record, '$.unseen_causes', (
+    SELECT json_group_object(key, json_array(value || ' Finding none does not mean that there are none.'))
+    FROM json_each(record, '$.unseen_causes')
+));
 INSERT OR IGNORE INTO spellings SELECT lookup_key(label), label
     FROM (SELECT channel AS label FROM ledger_orders UNION SELECT promo_code FROM ledger_orders);
 UPDATE ledger_orders SET channel = lookup_key(channel), promo_code = lookup_key(promo_code);

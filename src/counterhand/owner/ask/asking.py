@@ -7,6 +7,7 @@ from datetime import date, datetime
 from pathlib import Path
 
 from counterhand.core.errors import CounterhandError, RequestError
+from counterhand.core.notices import Notice, Surface
 from counterhand.owner.ask.agent.conversation import Conversation
 from counterhand.owner.ask.errors import NoSchemaError
 from counterhand.owner.ask.models import chat_model
@@ -40,9 +41,10 @@ class OrdersConversation:
         servers: ExitStack,
         *,
         is_agent: bool,
+        surface: Surface,
     ) -> None:
         self._home, self._settings, self._on_call = home, settings, on_call
-        self._flags, self._servers = flags, servers
+        self._flags, self._servers, self._surface = flags, servers, surface
         self._labels = OrdersWatcher(
             home,
             snapshot_path_from_environment(),
@@ -80,14 +82,16 @@ class OrdersConversation:
         toolbox = self._servers.enter_context(open_toolbox("orders", self._home, variables, flags))
         if is_agent:
             return Conversation(model, toolbox, policy, self._today, self._on_call)
-        return PlannedConversation(model, toolbox, policy, self._settings.shop, self._today, self._on_call)
+        return PlannedConversation(
+            model, toolbox, policy, self._settings.shop, self._today, self._on_call, self._surface
+        )
 
     def _label(self) -> str:
         try:
             return self._labels.current()[1]
         except RequestError:
             raise CounterhandError(
-                f"There are no orders to ask about in {self._home}. Run: {ORDERS.command}"
+                Notice("no_orders_to_ask", "run_import", home=str(self._home), command=ORDERS.command)
             ) from None
 
     def _today(self) -> date:
@@ -96,7 +100,12 @@ class OrdersConversation:
 
 @contextmanager
 def about_orders(
-    home: Path, settings: Settings, on_call: Callable[[ToolCall], None], *flags: str, is_agent: bool = False
+    home: Path,
+    settings: Settings,
+    on_call: Callable[[ToolCall], None],
+    *flags: str,
+    is_agent: bool = False,
+    surface: Surface = "terminal",
 ) -> Iterator[OrdersConversation]:
     with ExitStack() as servers:
-        yield OrdersConversation(home, settings, on_call, flags, servers, is_agent=is_agent)
+        yield OrdersConversation(home, settings, on_call, flags, servers, is_agent=is_agent, surface=surface)

@@ -6,6 +6,7 @@ from datetime import date
 from functools import partial
 from typing import Any
 
+from counterhand.core.notices import Surface
 from counterhand.owner.ask.answers.inquiry import Inquiry, Subject
 from counterhand.owner.ask.answers.wording import Wording
 from counterhand.owner.ask.answers.writing import write_answer
@@ -30,9 +31,10 @@ class PlannedConversation:
         shop: ShopSettings,
         today: Callable[[], date],
         on_call: Callable[[ToolCall], None] = lambda call: None,
+        surface: Surface = "terminal",
     ) -> None:
         self._settings, self._toolbox, self._policy = model.settings, toolbox, policy
-        self._zone, self._on_call = shop.zone, on_call
+        self._zone, self._on_call, self._surface = shop.zone, on_call, surface
         self._planner = Planner(model, policy.clear_for_sending, today, shop)
         self._subject = Subject()
 
@@ -43,7 +45,7 @@ class PlannedConversation:
         try:
             request = self._planner.request(question, trace)
             trace.plan = request.as_dict()
-            words = Wording(request.plan.language, self._zone)
+            words = Wording(request.plan.language, self._zone, self._surface)
             inquiry = Inquiry(request, words, partial(self._call, trace), self._subject)
             self._subject = write_answer(inquiry, trace).subject
         except NoAnswerError as error:

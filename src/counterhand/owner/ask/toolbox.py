@@ -10,7 +10,7 @@ from mcp import Client, MCPError
 
 from counterhand.core.errors import CounterhandError
 from counterhand.owner.ask.models.chat import ToolSpec
-from counterhand.owner.mcp_client import connected, text_of
+from counterhand.owner.mcp_client import connected, content_of, error_of
 
 
 class Outcome(NamedTuple):
@@ -41,7 +41,7 @@ class _ServerTools:
             raise CounterhandError(
                 f"The {self._server} server stopped answering ({error}). Ask again."
             ) from None
-        return Outcome(error=text_of(result)) if result.is_error else Outcome(result.structured_content)
+        return Outcome(error=error_of(result)) if result.is_error else Outcome(content_of(result))
 
 
 @contextmanager

@@ -140,7 +140,7 @@ async def _answer(view: View, handler: Handler) -> Response:
     except HTTPException:
         raise
     except CounterhandError as error:
-        return _problem(view, 400, "That did not work", str(error))
+        return _problem(view, 400, "That did not work", explain(error))
     except Exception as error:
         logger.exception("%s failed.", view.request.url.path)
         return _problem(view, 500, "Something went wrong", explain(error))

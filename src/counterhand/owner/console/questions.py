@@ -6,10 +6,11 @@ from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 
-from counterhand.core.errors import CounterhandError
+from counterhand.core.errors import CounterhandError, explain
 from counterhand.owner.ask.asking import OrdersConversation, about_orders
 from counterhand.owner.ask.models import chat_model
 from counterhand.owner.ask.trace import Trace
+from counterhand.owner.console.words import plainly
 from counterhand.settings.loading import Settings
 
 _ANSWERS_KEPT = 50
@@ -31,14 +32,16 @@ class Questions:
                     self.close()
                     self._current = (
                         settings,
-                        self._open.enter_context(about_orders(self._home, settings, lambda _: None)),
+                        self._open.enter_context(
+                            about_orders(self._home, settings, lambda _: None, surface="console")
+                        ),
                     )
                 trace = self._current[1].ask(question)
             except CounterhandError as error:
                 self.close()
                 trace = Trace(
                     question=question,
-                    error=str(error),
+                    error=plainly(explain(error)),
                     provider=settings.model.provider,
                     model=settings.model.name,
                 )

@@ -14,7 +14,7 @@ from counterhand.ingest.pipeline.order_history import repair_orders
 from counterhand.owner.console.jobs import Jobs
 from counterhand.owner.console.pending import PendingUpload
 from counterhand.owner.console.questions import Questions
-from counterhand.owner.mcp_client import text_of
+from counterhand.owner.mcp_client import content_of, error_of
 from counterhand.serve.gate.audit import CONSOLE_CALLER
 from counterhand.serve.gate.callers import Caller, TransportConfig
 from counterhand.serve.gate.limits import RateLimits
@@ -63,7 +63,7 @@ class Shop:
         """Raises `RequestError` with what the tool said."""
         result = await self._orders.call_tool(tool, _given(arguments))
         assert isinstance(result, CallToolResult), "No tool of the orders server asks a question."
-        return content_of(result)
+        return fields_of(result)
 
     def storefront(self) -> Client:
         """A client that shows cards, for a shopper who has not signed in."""
@@ -82,10 +82,10 @@ class Shop:
         self._loaded_stats = stats
 
 
-def content_of(result: CallToolResult) -> Result:
+def fields_of(result: CallToolResult) -> Result:
     if result.is_error:
-        raise RequestError(text_of(result), code=(result.meta or {}).get(ERROR_CODE_KEY, ""))
-    return dict(result.structured_content)
+        raise RequestError(error_of(result), code=(result.meta or {}).get(ERROR_CODE_KEY, ""))
+    return content_of(result)
 
 
 def _given(arguments: dict[str, object]) -> dict[str, object]:

@@ -3,25 +3,25 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from counterhand.core.errors import CounterhandError
+from counterhand.core.errors import CounterhandError, explain
 from counterhand.core.periods import utc_now
 from counterhand.core.progress import Progress
+from counterhand.core.shop_platform import ShopPlatform
 from counterhand.core.text import comma_list, counted, with_article
 from counterhand.ingest.pipeline.live.linking import link_shop
 from counterhand.ingest.pipeline.order_history import undo_last_change
 from counterhand.ingest.pipeline.orders import OrdersReport, import_orders
+from counterhand.ingest.pipeline.platforms import format_named
 from counterhand.ingest.pipeline.products import CatalogReport, import_products
 from counterhand.ingest.pipeline.source import Source
-from counterhand.ingest.sources.shopify import products_csv
 from counterhand.ingest.sources.spreadsheet.columns import Kind
 from counterhand.owner.backup.contents import BACKUPS_FOLDER
 from counterhand.owner.backup.saving import back_up
 from counterhand.owner.console.jobs import Outcome
-from counterhand.owner.console.words import STOCK_STATUSES
+from counterhand.owner.console.words import STOCK_STATUSES, plainly
 from counterhand.owner.sync.rounds import run_round
 from counterhand.owner.verify.evidence import evidence_path, save_evidence
 from counterhand.owner.verify.runner import verify_home
-from counterhand.settings.live_shops import Platform
 from counterhand.settings.loading import load_settings
 
 _ROWS_IN_A_WARNING = 10
@@ -45,14 +45,16 @@ def import_files(
                 yield _products_outcome(import_products(home, source, settings, of_kind))
         except CounterhandError as error:
             yield Outcome(
-                f"The {kind} were not imported", "bad", [str(error), f"Any earlier {kind} are still served."]
+                f"The {kind} were not imported",
+                "bad",
+                [explain(error), f"Any earlier {kind} are still served."],
             )
     if notes:
         yield Outcome("Some files were not read", "warn", warnings=list(notes))
 
 
 def _orders_outcome(report: OrdersReport) -> Outcome:
-    if report.format == products_csv.NAME:
+    if format_named(report.format).is_for_orders:
         facts = [
             "Stock now goes by the newest product export. Orders that had no costs have been given them."
         ]
@@ -88,7 +90,7 @@ def _products_outcome(report: CatalogReport) -> Outcome:
     if report.needs_shop_url:
         warnings.append("Products have no links. Fill in your shop's address, and drop the file again.")
     if report.cart_advice:
-        warnings.append(f"Shoppers get no link straight to the cart. {report.cart_advice}")
+        warnings.append(f"Shoppers get no link straight to the cart. {plainly(report.cart_advice)}")
     hidden = [f"{counted(count, 'product')}: {reason}." for reason, count in report.hidden.most_common()]
     return Outcome(
         f"Published {counted(report.products, 'product')}",
@@ -103,7 +105,7 @@ def undo_orders(home: Path, progress: Progress) -> Iterator[Outcome]:
 
 
 def link_and_sync(
-    platform: Platform, address: str, secrets: Mapping[str, str], home: Path, progress: Progress
+    platform: ShopPlatform, address: str, secrets: Mapping[str, str], home: Path, progress: Progress
 ) -> Iterator[Outcome]:
     progress("Trying the credentials", 0, 0)
     report = link_shop(home, platform, address, secrets)
@@ -114,7 +116,7 @@ def link_and_sync(
 
 def sync(force: bool, home: Path, progress: Progress) -> Iterator[Outcome]:
     progress("Reading your sources", 0, 0)
-    done = run_round(home, load_settings(home, strict_section="sources"), force=force)
+    done = run_round(home, load_settings(home, strict_section="sources"), force=force, surface="console")
     for step in done.steps:
         yield Outcome(
             step.name.capitalize(),

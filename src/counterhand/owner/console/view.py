@@ -59,4 +59,4 @@ def see(path: str, **query: object) -> Response:
 
 def notices(results: Iterable[Result | Mapping[str, list[str]]], name: str) -> list[str]:
     """Return the results' `warnings` or `data_gaps`, once each."""
-    return words.all_plainly(message for result in results for message in result.get(name, ()))
+    return list(dict.fromkeys(message for result in results for message in result.get(name, ())))

@@ -1,9 +1,10 @@
 """A shopkeeper's words for what the tools and the pipeline call by their own names."""
 
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from counterhand.core.notices import Notice, worded
+from counterhand.locales import FALLBACK, language_file
 from counterhand.owner.pages.tables import Cell
 
 
@@ -48,85 +49,20 @@ STOCK_STATUSES = {
     "out_of_stock": Cell("Sold out", tone="bad"),
 }
 
-_UNDER_OPTIONS = 'under "If a file is misread" when you import it'
-# A sentence that names a flag or command, and what does the same here. The first that fits is used.
-_CURES = {
-    r"--outlet": 'If they were sold elsewhere, import them by themselves, and name the place under "Outlet".',
-    r"counterhand import remove": 'If the last import was wrong, choose "Undo" in Set up.',
-    r"counterhand import undo --fullest": (
-        "Those can be brought back in a terminal, with: counterhand import undo --fullest"
-    ),
-    r"--inventory": "Drop Shopify's inventory export together with the product export.",
-    r"--products\b": "Profit and stock need a connected shop or, for Shopify's orders, its product export "
-    "with costs and quantities. Drop that in Set up, with the inventory export if you have several "
-    "locations.",
-    r"--transactions": "To see double charges and failed payments, drop Shopify's transactions export "
-    "together with the orders export.",
-    r"--decimal": f"Choose the decimal mark {_UNDER_OPTIONS}.",
-    r"--dates": f"Choose the order of dates {_UNDER_OPTIONS}.",
-    r"--encoding": "If letters look wrong, save the file as CSV UTF-8, and drop it again.",
-    r"--location": f"Name the locations that sell online {_UNDER_OPTIONS}.",
-    r"--currency": "Choose your currency when you import it.",
-    r"^Cancelled orders count as paid": "Cancelled orders count as paid until you choose a Status column.",
-    r"--column visible": 'When you import it, choose "Shown to shoppers" or "Publish every row".',
-    r"--column": "Choose the missing columns when you import it.",
-    r"counterhand import undo": 'To get the earlier orders back, choose "Undo" in Set up.',
-    r"^The data ends before": "This range is not whole yet, so the one before is cut at the same point.",
-    r"^Give `since`": "Choose other dates.",
-    r"counterhand link": "Connect your shop in Set up.",
-    r"counterhand init|shop\.timezone": "Check your shop's address and time zone in Set up.",
-    r"counterhand sync --force": 'If that is meant, choose "Sync and accept any loss" in Health.',
-    r"counterhand import (orders|products)": "Drop the export in Set up.",
-    r"^With no backup": 'With no backup, drop all your exports and choose "Replace".',
-}
-
-
-# A gap in the data that names no flag, and what fills it.
-_ADVICE = {
-    "The source has no costs": "A connected shop, Shopify's product export or a sheet's own column gives "
-    "them.",
-    "The source has no parcel tracking": "A connected Shopify shop has it.",
-}
-
-
-def with_advice(warnings: Iterable[str]) -> list[str]:
-    return [
-        " ".join([warning, *(advice for gap, advice in _ADVICE.items() if gap in warning)])
-        for warning in all_plainly(warnings)
-    ]
-
-
-# Words that are replaced within a sentence, which keeps the rest.
-_REWORDINGS = {
-    r"^Name the columns of (.+) that hold (.+?): --column.*": r"Choose the columns of \1 that hold \2.",
-    r"^An import without --add replaces": '"Replace" drops',
-    r"Find it with search_products.*": "Search for it in Storefront.",
-}
-
 
 def plainly(message: str) -> str:
-    for pattern, words in _REWORDINGS.items():
-        message = re.sub(pattern, words, message)
-    sentences = re.split(r"(?<=[.!?]) (?=[A-Z`])", message)
-    return " ".join(dict.fromkeys(map(_cured, sentences)))
-
-
-def all_plainly(messages: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(map(plainly, messages)))
-
-
-def names_rows(warnings: Iterable[str]) -> bool:
-    return any(re.search(r"\b[Rr]ows? \d", warning) for warning in warnings)
+    return worded(message, "console")
 
 
 def about_age(warnings: Iterable[str]) -> list[str]:
     """Return the warnings that newer data would end."""
-    return [warning for warning in warnings if warning.startswith(("This data is ", "The data ends at "))]
+    return [each for each in warnings if isinstance(each, Notice) and each.remedy == "import_newer"]
 
 
-def _cured(sentence: str) -> str:
-    """A sentence that also states a finding keeps that."""
-    if not (cure := next((words for pattern, words in _CURES.items() if re.search(pattern, sentence)), None)):
-        return sentence
-    is_finding = re.match(r"Rows? \d|\S+, rows? \d|[^:]+: [\d,]+[.,]|Some times|\S+ has no column", sentence)
-    return f"{sentence} {cure}" if is_finding else cure
+def names_rows(warnings: Iterable[str]) -> bool:
+    return any(isinstance(each, Notice) and each.code == "about_rows" for each in warnings)
+
+
+def label(kind: str, name: str) -> str:
+    """Return the label of a figure, or of a dimension as a `column` or with `by`. The console is in English."""
+    return str(language_file(FALLBACK)["labels"][kind][name])

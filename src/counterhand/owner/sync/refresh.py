@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from counterhand.core.errors import CounterhandError, NoOrdersYetError, TooFewItemsError
+from counterhand.core.notices import Notice
 from counterhand.core.text import counted
 from counterhand.ingest.pipeline.configured import input_hash
 from counterhand.ingest.pipeline.source import Source
@@ -67,7 +68,7 @@ def _refresh(
             return _unchanged(name, served)
         # An unchanged source file must not overwrite a later manual import.
         if not source.fetched and not force:
-            message = "Your own import stays until the source changes, or you run: counterhand sync --force"
+            message = Notice("own_import_stays", "sync_now")
             return SyncStep(name, "skipped", message, served.revision)
     previous_count = _served_count(home, synced)
     peak = _peak(None if force else state.peaks.get(name), served, 0 if force else previous_count)
@@ -78,10 +79,8 @@ def _refresh(
         return SyncStep(name, "skipped", str(error))
     except TooFewItemsError as error:
         lately = f" It lately had {peak.count:,}." if peak.count > previous_count else ""
-        message = (
-            f"Held back: the source has {counted(error.count, synced.noun)}, and the {previous_count:,} "
-            f"that it had stay served.{lately} If the loss is meant, run: counterhand sync --force"
-        )
+        has = counted(error.count, synced.noun)
+        message = Notice("held_back", "accept_loss", has=has, had=previous_count, lately=lately)
         return SyncStep(name, "held_back", message, served.revision if served else None)
     if not (fresh := served_manifest(home, kind)):
         raise CounterhandError(f"The {kind.name} snapshot was removed as soon as it was published.")
@@ -92,8 +91,8 @@ def _refresh(
     elif served and served.revision == fresh.revision:
         return _unchanged(name, fresh)
     fewer = f", {previous_count - count:,} fewer than before" if count < previous_count else ""
-    message = f"Published {counted(count, synced.noun)}{fewer}, as revision {fresh.revision}."
-    return SyncStep(name, "published", message, fresh.revision, notes.render(_ROWS_IN_A_WARNING))
+    done = f"Published {counted(count, synced.noun)}{fewer}, as revision {fresh.revision}."
+    return SyncStep(name, "published", done, fresh.revision, notes.render(_ROWS_IN_A_WARNING))
 
 
 def _peak(known: Peak | None, served: Manifest | None, served_count: int) -> Peak:

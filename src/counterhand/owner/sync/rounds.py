@@ -1,6 +1,5 @@
 """One sync round: refresh each source, send due alerts, check the audit log. A failed step stops no other."""
 
-import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from counterhand.core.errors import CounterhandError, explain
+from counterhand.core.notices import Notice, Surface, worded
 from counterhand.core.periods import utc_now
 from counterhand.ingest.pipeline.live.shops import LiveShops
 from counterhand.ingest.pipeline.order_history import repair_orders
@@ -23,14 +23,6 @@ from counterhand.owner.sync.warnings import round_warnings
 from counterhand.settings.loading import FILE_NAME, Settings
 from counterhand.shoppers.mail.channels import configured_channel
 
-_SETTINGS_FOR_FLAGS = {
-    **{flag: f"sources.{flag}" for flag in ("decimal", "dates", "encoding", "inventory", "transactions")},
-    "products": "sources.order_products",
-    "outlet": "sources.orders_outlet",
-    "column": "sources.product_columns or sources.order_columns",
-    "mapping": "sources.products_mapping or sources.orders_mapping",
-}
-
 
 @dataclass(frozen=True)
 class Round:
@@ -40,11 +32,7 @@ class Round:
 
 def require_work(home: Path, settings: Settings) -> None:
     if not (settings.sources.are_named or configured_channel(settings)):
-        raise CounterhandError(
-            f"The settings name no source. Run `counterhand link`, or in {home / FILE_NAME}, under "
-            "[sources], write a line such as: "
-            'products = "https://shop.example/products.json"'
-        )
+        raise CounterhandError(Notice("no_sources", "name_sources", path=str(home / FILE_NAME)))
 
 
 def run_round(
@@ -54,7 +42,9 @@ def run_round(
     force: bool = False,
     on_step: Callable[[SyncStep], None] = lambda _: None,
     sleep: Callable[[float], None] = time.sleep,
+    surface: Surface = "sync",
 ) -> Round:
+    """`surface` is where the round's messages are going to be shown."""
     require_work(home, settings)
     folder, steps = sync_folder(home), []
     for private in (home, folder):
@@ -64,8 +54,8 @@ def run_round(
         try:
             steps.append(work(*arguments))
         except Exception as error:
-            steps.append(SyncStep(name, "failed", _with_settings_for_flags(explain(error))))
-        on_step(steps[-1])
+            steps.append(SyncStep(name, "failed", explain(error)))
+        on_step(steps[-1].worded(surface))
 
     try:
         with FileLock(folder / "sync.lock", timeout=0, mode=0o600):
@@ -77,7 +67,8 @@ def run_round(
             run_step("alerts", send_due_alerts, home, settings)
             now = utc_now().replace(microsecond=0)
             state.last_steps = {
-                step.name: LastStep(time=now, state=step.state, message=step.message) for step in steps
+                step.name: LastStep(time=now, state=step.state, message=worded(step.message, "console"))
+                for step in steps
             }
             # A full disk has failed a step already.
             with suppress(OSError):
@@ -85,7 +76,8 @@ def run_round(
             follow_order_status_setting(home, settings)
     except Timeout:
         raise CounterhandError(f"Another sync is running in {home}, so this one did nothing.") from None
-    return Round(steps, warnings + round_warnings(home, settings))
+    warnings = [worded(each, surface) for each in (*warnings, *round_warnings(home, settings))]
+    return Round([step.worded(surface) for step in steps], warnings)
 
 
 def _repair_orders(home: Path, settings: Settings) -> list[str]:
@@ -95,11 +87,3 @@ def _repair_orders(home: Path, settings: Settings) -> list[str]:
     except (CounterhandError, OSError) as error:
         return [explain(error)]
     return [] if orders is None else ["The orders snapshot was lost or damaged, and is published again."]
-
-
-def _with_settings_for_flags(message: str) -> str:
-    """Import errors suggest `import` flags, so add the setting that `sync` uses instead."""
-    flag = re.search(f"--({'|'.join(_SETTINGS_FOR_FLAGS)})\\b", message)
-    return (
-        f"{message} For sync, {flag[0]} is the setting {_SETTINGS_FOR_FLAGS[flag[1]]}." if flag else message
-    )

@@ -30,6 +30,7 @@ class Peak(BaseModel):
 class LastStep(BaseModel):
     time: datetime
     state: str
+    # As the console shows it.
     message: str
 
 

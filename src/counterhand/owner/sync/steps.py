@@ -1,7 +1,9 @@
 """What one step of a round did."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
+
+from counterhand.core.notices import Surface, worded
 
 
 @dataclass(frozen=True)
@@ -15,3 +17,7 @@ class SyncStep:
     @property
     def needs_attention(self) -> bool:
         return self.state in ("held_back", "failed")
+
+    def worded(self, surface: Surface) -> Self:
+        warnings = [worded(warning, surface) for warning in self.warnings]
+        return replace(self, message=worded(self.message, surface), warnings=warnings)

@@ -63,6 +63,8 @@ def coerce_arguments(
             if len(value) > _LONGEST_TEXT:
                 raise BadArgumentsError([name], schema, arguments)
             value = clean_document(value) if name in multiline else clean_line(value)
+            if wanted == "array" and "enum" in argument["items"]:
+                value = value.replace(",", " ").split() if "[" not in value else value
         if value not in (None, ""):
             kept[name] = value
     return kept
@@ -79,6 +81,8 @@ def describe(argument: Schema) -> str:
         length = f" of {least} to {most} characters" if least > 1 else f" of at most {most} characters"
         pattern = f", matching {argument['pattern']}" if "pattern" in argument else ""
         return f"text{length if most else ''}{pattern}"
+    if argument["type"] == "array" and "enum" in argument["items"]:
+        return f"a list of any of {comma_list(argument['items']['enum'], 30)}"
     if argument["type"] == "array" and "properties" in argument["items"]:
         fields = "; ".join(
             f"`{name}`, {describe(each)}" for name, each in argument["items"]["properties"].items()

@@ -1,9 +1,11 @@
 """A tool's access to the call in progress."""
 
+from collections.abc import Iterable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from counterhand.core.notices import NOTICES_KEY, Notice, to_json
 from counterhand.serve.gate.audit import AuditRecord
 from counterhand.serve.gate.callers import Caller
 from counterhand.snapshots.manifest import Manifest
@@ -38,3 +40,11 @@ def current_snapshot(watcher: SnapshotSource[T]) -> tuple[Manifest, T]:
     manifest, snapshot = watcher.current()
     current_audit_record().snapshot_revision = manifest.revision
     return manifest, snapshot
+
+
+def told(messages: Iterable[str]) -> list[str]:
+    """Return the sentences for a result's `warnings` or `data_gaps`. Their codes go into its `_meta`."""
+    sentences = list(messages)
+    if notices := [to_json(each) for each in sentences if isinstance(each, Notice)]:
+        current_call.get().result_meta.setdefault(NOTICES_KEY, []).extend(notices)
+    return sentences

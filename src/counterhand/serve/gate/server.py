@@ -34,7 +34,8 @@ from mcp.types import (
 from pydantic import AnyUrl, ValidationError
 
 from counterhand import __version__
-from counterhand.core.errors import RequestError, UnavailableError
+from counterhand.core.errors import RequestError, UnavailableError, explain
+from counterhand.core.notices import NOTICES_KEY, Notice, to_json
 from counterhand.core.text import comma_list, quoted
 from counterhand.serve.gate.admission import Admission, CallRequest
 from counterhand.serve.gate.arguments import (
@@ -250,6 +251,8 @@ class GatedServer(MCPServer[None]):
 
     def _failed(self, error: RequestError, context: Context[None, Any] | None) -> CallToolResult:
         meta: dict[str, Any] = {ERROR_CODE_KEY: error.code}
+        if isinstance(notice := explain(error), Notice):
+            meta[NOTICES_KEY] = [to_json(notice)]
         if isinstance(error, SignInError) and error.challenge:
             meta["mcp/www_authenticate"] = [error.challenge]
         return CallToolResult(content=[TextContent(type="text", text=str(error))], is_error=True, _meta=meta)

@@ -1,11 +1,13 @@
 """Argument types that the orders server's tools share."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, GetPydanticSchema
+from pydantic_core import core_schema
 
 from counterhand.core.periods import Period
-from counterhand.snapshots.orders.summaries import GroupBy
+from counterhand.snapshots.orders.metrics.definitions import ITEM_DIMENSIONS, PERIODS
 
 
 def _as_choice(value: object) -> object:
@@ -20,6 +22,12 @@ def with_default_aliases(default: str, *aliases: str) -> BeforeValidator:
     return BeforeValidator(lambda value: default if _as_choice(value) in aliases else _as_choice(value))
 
 
+def one_of(names: Iterable[str]) -> GetPydanticSchema:
+    """Like `Literal`, for names that come from the definitions of figures and dimensions."""
+    choices: list[object] = list(names)
+    return GetPydanticSchema(lambda *_: core_schema.literal_schema(choices))
+
+
 CHOICE = BeforeValidator(_as_choice)
 
 OrderId = Annotated[str, Field(max_length=120, description="Such as 1042.")]
@@ -29,7 +37,8 @@ PeriodName = Annotated[
     Field(description="all_time unless the question names another."),
 ]
 Grouping = Annotated[
-    Literal["none", GroupBy],
+    str,
+    one_of(["none", *PERIODS, *ITEM_DIMENSIONS, "carrier"]),
     # Every summary already counts by status and by signal, so these mean no grouping.
     with_default_aliases("none", "status", "order_status", "signal"),
     Field(description="none unless the question compares these."),

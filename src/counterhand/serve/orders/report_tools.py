@@ -1,7 +1,8 @@
 """The orders server's reports on sales and stock."""
 
+import inspect
 from collections.abc import Callable
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -11,28 +12,39 @@ from counterhand.serve.orders.arguments import (
     CHOICE,
     Cursor,
     PeriodName,
-    PromoCode,
     Since,
     Until,
+    one_of,
     with_default_aliases,
 )
-from counterhand.serve.orders.sales_report import SalesReporter, SalesRequest, SalesSort
+from counterhand.serve.orders.sales_report import CHANGE, SalesReporter, SalesRequest
 from counterhand.serve.orders.sales_results import SalesReport
 from counterhand.serve.orders.stock_report import StockReport, StockRequest
 from counterhand.serve.orders.times import ShopTimes
+from counterhand.snapshots.orders.metrics.definitions import SALES_DIMENSIONS, SALES_FIGURES, SALES_FILTERS
 from counterhand.snapshots.orders.reader import OrdersReader
 from counterhand.snapshots.orders.sales.calendar import Comparison
-from counterhand.snapshots.orders.sales.selection import Filters
 from counterhand.snapshots.orders.sales.stock import StockView
-from counterhand.snapshots.orders.sales.sums import SalesGroupBy
 
 Rows = Annotated[int, Field(ge=1, le=100, description="Rows to return.")]
+
+
+def _with_filters(tool: Callable[..., Any]) -> Callable[..., Any]:
+    """Replace `**filters` in the tool's signature with an argument for each dimension that is a filter."""
+    signature = inspect.signature(tool)
+    *named, _ = signature.parameters.values()
+    for name, each in SALES_FILTERS.items():
+        text = Annotated[str | None, Field(max_length=255, description=each.description)]
+        named.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=text))
+    tool.__signature__ = signature.replace(parameters=named)  # type: ignore[attr-defined]
+    return tool
 
 
 def add_report_tools(
     server: GatedServer, current_reader: Callable[[], OrdersReader], times: ShopTimes
 ) -> None:
     @server.read_tool("Report on sales")
+    @_with_filters
     async def sales_report(
         period: PeriodName = "all_time",
         since: Since = None,
@@ -41,22 +53,29 @@ def add_report_tools(
             Literal["none", Comparison], CHOICE, Field(description="none unless the question compares.")
         ] = "none",
         group_by: Annotated[
-            Literal["none", SalesGroupBy], CHOICE, Field(description="A product is all its variants.")
+            str,
+            one_of(["none", *SALES_DIMENSIONS]),
+            CHOICE,
+            Field(description="A product is all its variants."),
         ] = "none",
-        product: Annotated[
-            str | None, Field(max_length=255, description="A SKU, or words of a name.")
+        then_by: Annotated[
+            str, one_of(["none", *SALES_DIMENSIONS]), CHOICE, Field(description="Splits each group.")
+        ] = "none",
+        figures: Annotated[
+            list[Annotated[str, one_of(SALES_FIGURES), CHOICE]] | None,
+            Field(description="More figures for each group."),
         ] = None,
         loose: Annotated[bool, Field(description="true to count all that `product` fits.")] = False,
-        category: Annotated[str | None, Field(max_length=200, description="Only this category.")] = None,
-        country: Annotated[str | None, Field(max_length=100, description="Such as FR.")] = None,
-        channel: Annotated[str | None, Field(max_length=200, description="Such as web.")] = None,
-        promo_code: PromoCode = None,
         sort: Annotated[
-            SalesSort | None, CHOICE, Field(description="Default: by date, or else net_sales.")
+            str | None,
+            one_of([*SALES_FIGURES, CHANGE]),
+            CHOICE,
+            Field(description="Default: by date, or else net_sales."),
         ] = None,
         ascending: Annotated[bool, Field(description="true for the worst first.")] = False,
         limit: Rows = 20,
         cursor: Cursor = None,
+        **filters: str | None,
     ) -> SalesReport:
         """Use it for sales as the shop's dashboard counts them: gross and net, discounts, returns, tax,
         average order value, margin, best and worst sellers, trends and comparisons. Not for order statuses
@@ -65,15 +84,15 @@ def add_report_tools(
         span, warnings = times.range_of_orders(reader, period, since, until)
         request = SalesRequest(
             span,
-            Filters(product, category, country, channel, promo_code, loose),
+            {name: text for name, text in filters.items() if text},
+            loose,
             None if compare == "none" else compare,
-            None if group_by == "none" else group_by,
+            [name for name in dict.fromkeys((group_by, then_by)) if name != "none"],
+            figures or [],
             sort,
             ascending,
         )
-        report = SalesReporter(reader, request, times.now(), times.zone).report(limit, cursor)
-        report.warnings += warnings
-        return times.with_age_warning(report)
+        return times.warned(SalesReporter(reader, request, times.now()).report(limit, cursor), warnings)
 
     @server.read_tool("Report on stock")
     async def stock_report(
@@ -96,6 +115,4 @@ def add_report_tools(
         period = period or ("all_time" if since or until else "last_30_days")
         span, warnings = times.range_of_orders(reader, period, since, until)
         request = StockRequest(view, span, lead_days, product)
-        report = StockReport.of(reader, request, limit, cursor, times.now(), times.zone)
-        report.warnings += warnings
-        return times.with_age_warning(report)
+        return times.warned(StockReport.of(reader, request, limit, cursor, times.now()), warnings)

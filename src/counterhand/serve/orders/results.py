@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from counterhand.core import weight
 from counterhand.core.periods import TimeRange
 from counterhand.core.text import shorten
+from counterhand.serve.gate.current_call import told
 from counterhand.snapshots.cursors import make_cursor
 from counterhand.snapshots.orders.model import Cause, DataLabel, OrderStatus, PaymentStatus, causes_in
 from counterhand.snapshots.orders.queries import MatchedRows, gaps_of, order_rows_of
@@ -147,6 +148,7 @@ class CurrencyTotal(BaseModel):
 class OrderList(RangedResult):
     matched_count: int = Field(description="Whole orders that match, on all pages.")
     matched_totals: list[CurrencyTotal] | None = omitted_if_none("With `signal`: their totals, added up.")
+    counts: dict[str, int] | None = omitted_if_none("With `count_by`: how many of them have each key.")
     orders: list[ListedOrder]
     truncated: bool
     next_cursor: str | None
@@ -237,7 +239,7 @@ class OrderDetails(OrderHeader, OrdersResult):
                 reader, currency, row, "items_total", "delivery_cost", "tax", "refunded", "unpaid", "profit"
             ),
             signals=OrderSignal.all_of(reader, row),
-            data_gaps=gaps_of(reader, row),
+            data_gaps=told(gaps_of(reader, row)),
             items=[
                 OrderItem(
                     **_plain(item, "sku", "name", "quantity", "unit"),

@@ -1,163 +1,194 @@
 """Putting a sales report together: totals, the comparison, a page of groups, and what the data lacks."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta, tzinfo
+from datetime import datetime
 from sqlite3 import Row
-from typing import Literal, get_args
+from typing import Any, NamedTuple
 
-from counterhand.core.countries import country_name
-from counterhand.core.periods import TimeRange, day_start
+from counterhand.core.errors import RequestError
+from counterhand.core.notices import Notice
+from counterhand.core.periods import TimeRange
+from counterhand.serve.gate.current_call import told
+from counterhand.serve.orders.figures import change_percent, values_of
 from counterhand.serve.orders.results import RangeUsed, page_fields, snapshot_fields
-from counterhand.serve.orders.sales_results import (
-    SalesFigures,
-    SalesGroup,
-    SalesReport,
-    SalesTotals,
-    change_percent,
-    net_sales,
-    percent,
-)
+from counterhand.serve.orders.sales_results import SalesGroup, SalesReport, SalesTotals
 from counterhand.snapshots.cursors import cursor_offset
+from counterhand.snapshots.orders.metrics.definitions import (
+    COSTED_SALES,
+    CURRENCY,
+    FIRST_TIME,
+    ROWS,
+    SALES_DIMENSIONS,
+    SALES_FIGURES,
+    Figure,
+)
+from counterhand.snapshots.orders.metrics.query import Query
 from counterhand.snapshots.orders.model import NONE
 from counterhand.snapshots.orders.reader import OrdersReader
-from counterhand.snapshots.orders.sales.calendar import Comparison, days_of
+from counterhand.snapshots.orders.sales.calendar import Comparison, period_around
 from counterhand.snapshots.orders.sales.coverage import Covered, previous_range
-from counterhand.snapshots.orders.sales.selection import Filters, select
-from counterhand.snapshots.orders.sales.sums import GoodsUnit, SalesGroupBy, SalesSums
+from counterhand.snapshots.orders.sales.selection import select
 
-SalesSort = Literal["net_sales", "units", "orders", "gross_profit", "returns"]
-
-_PERIODS = ("day", "week", "month")
-_GOODS = get_args(GoodsUnit)
-_SORT_COLUMNS = {"units": "units", "orders": "orders", "gross_profit": "profit", "returns": "returns"}
-_NO_COSTS = "Profit needs costs: import with --products, or from a database that has unit_cost."
-_IF_NONE_IS_KNOWN = {
-    "country": "The source has no countries.",
-    "channel": "The source has no channels.",
-    "category": "Categories need the products: import with --products, or from a database that lists them.",
-    "customer_type": "The source does not say who bought, so new and returning cannot be told apart.",
-}
+# The `sort` that ranks groups by how their net sales changed.
+CHANGE = "change"
 
 
 @dataclass(frozen=True)
 class SalesRequest:
     span: TimeRange
-    filters: Filters
+    # What was typed for each dimension that is filtered.
+    filters: Mapping[str, str]
+    is_loose: bool
     compare: Comparison | None
-    group_by: SalesGroupBy | None
-    sort: SalesSort | None
+    dimensions: Sequence[str]
+    figures: Sequence[str]
+    sort: str | None
     ascending: bool
 
 
+class _Group(NamedTuple):
+    keys: tuple[str, ...]
+    currency: str
+    row: Row
+    # Its net sales in the earlier range. None if it is not compared.
+    before: float | None
+
+
 class SalesReporter:
-    def __init__(self, reader: OrdersReader, request: SalesRequest, now: datetime, zone: tzinfo) -> None:
-        self._reader, self._request, self._zone = reader, request, zone
-        selection, self._warnings = select(reader, request.filters)
-        self._sums = SalesSums(reader, selection, zone)
-        self._covered = Covered.of(reader, now, zone)
-        self._previous = None
+    def __init__(self, reader: OrdersReader, request: SalesRequest, now: datetime) -> None:
+        self._reader, self._request = reader, request
+        self._dimensions = [SALES_DIMENSIONS[name] for name in request.dimensions]
+        self._has_periods = any(each.is_period for each in self._dimensions)
+        self._is_by_goods = any(each.grain == "line" for each in self._dimensions)
+        if request.sort == CHANGE and (not request.compare or self._has_periods):
+            raise RequestError(
+                "sort=change needs `compare`, and groups that are not days, weeks or the like."
+            )
+        asked = (*request.figures, request.sort)
+        self._figures = [each for name, each in SALES_FIGURES.items() if each.is_in_groups or name in asked]
+        self._filters, self._warnings = select(reader, request.filters, is_loose=request.is_loose)
+        self._covered, self._previous = Covered.of(reader, now), None
         if request.compare:
-            self._previous, warning = previous_range(self._covered, request.span, request.compare, zone)
-            self._warnings += [warning] if warning else []
+            self._previous, warnings = previous_range(
+                self._covered, request.span, request.compare, reader.zone
+            )
+            self._warnings += warnings
 
     def report(self, limit: int, cursor: str | None) -> SalesReport:
         reader, request = self._reader, self._request
         offset = cursor_offset(cursor, reader.metadata.revision, request)
-        totals = self._totals()
-        rows = self._sorted_groups([each.currency for each in totals])
-        end = offset + limit
+        totals, end = self._totals(), offset + limit
+        # Amounts in two currencies cannot be ranked together, so each currency has its own ranking.
+        groups = [group for each in totals if self._dimensions for group in self._ranked(each.currency)]
         return SalesReport(
             **snapshot_fields(reader),
-            range=RangeUsed.of(request.span, self._zone),
-            previous_range=self._previous and RangeUsed.of(self._previous, self._zone),
-            warnings=self._warnings,
+            range=RangeUsed.of(request.span, reader.zone),
+            previous_range=self._previous and RangeUsed.of(self._previous, reader.zone),
+            warnings=told(self._warnings),
             totals=totals,
-            groups=list(self._groups(rows[offset:end])),
-            **page_fields(reader, request, end, len(rows)),
-            data_gaps=self._gaps(totals, {row["key"] for _, row in rows}),
+            groups=list(map(self._described, groups[offset:end])),
+            **page_fields(reader, request, end, len(groups)),
+            data_gaps=told(self._gaps(totals, groups)),
         )
 
+    def _rows(
+        self, figures: Sequence[Figure], span: TimeRange, currency: str, *, is_grouped: bool
+    ) -> list[Row]:
+        dimensions = self._dimensions if is_grouped else ()
+        return self._reader.rows(Query(figures, dimensions, {**self._filters, CURRENCY: [currency]}, span))
+
     def _totals(self) -> list[SalesTotals]:
-        every, used = [], []
-        for currency in self._reader.currencies:
-            row = self._sums.totals(self._request.span, currency)
-            before = self._previous and self._sums.totals(self._previous, currency)
-            figures = SalesFigures.of(self._reader, row, currency)
-            every.append(totals := SalesTotals(**dict(figures), currency=currency))
-            if before:
-                totals.previous = SalesFigures.of(self._reader, before, currency)
-                totals.change_percent = figures.change_from(totals.previous)
-            if row["entries"] or (before and before["entries"]):
-                used.append(totals)
+        reader, figures, every, used = self._reader, SALES_FIGURES.values(), [], []
+        for currency in reader.currencies:
+            spans = filter(None, (self._request.span, self._previous))
+            rows = [self._rows([*figures, ROWS], span, currency, is_grouped=False)[0] for span in spans]
+            now, *earlier = (values_of(reader, figures, row, currency) for row in rows)
+            compared = {}
+            for before in earlier:
+                names = (each.name for each in figures if each.unit != "percent")
+                changes = {name: change_percent(now[name], before[name]) for name in names}
+                compared = {"previous": before, "change_percent": changes}
+            every.append(SalesTotals(**now, **compared, currency=currency))
+            used += every[-1:] if any(row[ROWS.name] for row in rows) else []
         return used or every[:1]
 
-    def _sorted_groups(self, currencies: list[str]) -> list[tuple[str, Row]]:
-        """Amounts in two currencies cannot be ranked together, so each currency has its own ranking."""
-        request, found = self._request, []
-        if not request.group_by:
-            return []
-        for currency in currencies:
-            rows = sorted(
-                self._sums.groups(request.group_by, request.span, currency), key=lambda row: row["key"]
-            )
-            if request.sort or request.group_by not in _PERIODS:
-                rows.sort(key=_rank(request.sort or "net_sales", ascending=request.ascending))
-            found += [(currency, row) for row in rows]
-        return found
+    def _ranked(self, currency: str) -> list[_Group]:
+        request, figures = self._request, list(self._figures)
+        figures += [FIRST_TIME] if self._has_periods else []
+        if self._is_by_goods:
+            figures += [SALES_FIGURES["margin_percent"], SALES_FIGURES["costed_percent"], COSTED_SALES]
+        before = None
+        if self._previous and not self._has_periods:
+            rows = self._rows([SALES_FIGURES["net_sales"]], self._previous, currency, is_grouped=True)
+            before = {self._keys(row): row["net_sales"] for row in rows}
+        groups = [
+            _Group(keys := self._keys(row), currency, row, None if before is None else before.get(keys, 0))
+            for row in self._rows(figures, request.span, currency, is_grouped=True)
+        ]
 
-    def _groups(self, page: list[tuple[str, Row]]) -> Iterator[SalesGroup]:
-        group_by = self._request.group_by
-        before: dict[tuple[str, str], int] = {}
-        if group_by and group_by not in _PERIODS and self._previous:
-            for currency in {currency for currency, _ in page}:
-                rows = self._sums.groups(group_by, self._previous, currency)
-                before |= {(currency, row["key"]): net_sales(row) for row in rows}
-        for currency, row in page:
-            key = row["key"] or NONE
-            group = SalesGroup.of(self._reader, row, currency, key=key, name=row["name"] or key)
-            group.change_percent = change_percent(net_sales(row), before.get((currency, row["key"])))
-            if row["costed"] not in (None, net_sales(row)) and group_by in _GOODS:
-                group.costed_percent = percent(row["costed"], net_sales(row))
-            if group_by not in _GOODS:
-                group.margin_percent = None
-            if group_by == "country":
-                group.name = country_name(key)
-            if group_by in _PERIODS and row["key"]:
-                self._describe_period(group, str(group_by))
-            yield group
+        def rank(group: _Group) -> tuple[object, ...]:
+            """Unless a figure is named, periods come in their order. What is not known comes last."""
+            if request.sort == CHANGE:
+                value = None if group.before is None else group.row["net_sales"] - group.before
+            else:
+                value = group.row[request.sort or "net_sales"]
+            periods = [key for each, key in zip(self._dimensions, group.keys, strict=True) if each.is_period]
+            amount = (value or 0) * (1 if request.ascending else -1)
+            return [] if request.sort else periods, value is None, amount, group.keys
 
-    def _describe_period(self, group: SalesGroup, unit: str) -> None:
-        first, after = days_of(unit, group.key)
-        start, end = day_start(first, self._zone), day_start(after, self._zone)
-        span, covered = self._request.span, self._covered
-        if unit == "week":
-            group.name = f"{first} to {after - timedelta(days=1)}"
+        return sorted(groups, key=rank)
+
+    def _keys(self, row: Row) -> tuple[str, ...]:
+        return tuple([row[f"{each.name}_key"] for each in self._dimensions])
+
+    def _described(self, group: _Group) -> SalesGroup:
+        reader, (keys, currency, row, before) = self._reader, group
+        fields: dict[str, Any] = values_of(reader, self._figures, row, currency)
+        for prefix, each, key in zip(("", "then_"), self._dimensions, keys, strict=False):
+            fields[f"{prefix}key"] = key or NONE
+            fields[f"{prefix}name"] = row[f"{each.name}_name"] or (each.name_of(key) if key else NONE)
+            if (
+                each.is_period
+                and key
+                and self._is_partial(period_around(each, row[FIRST_TIME.name], reader.zone))
+            ):
+                fields["partial"] = True
+        if self._is_by_goods and row["margin_percent"] is not None:
+            fields["margin_percent"] = row["margin_percent"]
+        is_partly_costed = self._is_by_goods and row[COSTED_SALES.name] not in (None, row["net_sales"])
+        if is_partly_costed and row["costed_percent"] is not None:
+            fields["costed_percent"] = row["costed_percent"]
+        if before is not None:
+            fields["previous"] = reader.amount(int(before), currency)
+            fields["change"] = reader.amount(int(row["net_sales"] - before), currency)
+        return SalesGroup(
+            **fields, currency=currency, change_percent=change_percent(row["net_sales"], before)
+        )
+
+    def _is_partial(self, period: tuple[datetime, datetime]) -> bool:
+        (start, end), span, covered = period, self._request.span, self._covered
         is_cut = (span.start and span.start > start) or (span.end and span.end < end)
-        if is_cut or (covered and (covered.first > start or covered.end_within(end) < end)):
-            group.partial = True
+        return bool(is_cut or (covered and (covered.first > start or covered.end_within(end) < end)))
 
-    def _gaps(self, totals: list[SalesTotals], keys: set[str]) -> list[str]:
-        request, gaps = self._request, list(self._reader.metadata.sales_gaps)
-        if any(each.orders and each.gross_profit is None for each in totals):
-            gaps.append(_NO_COSTS)
-        elif shares := [share for each in totals if (share := each.costed_percent) not in (None, 100)]:
-            gaps.append(f"Profit and margin cover the {shares[0]:g}% of net sales that have a cost.")
-        if keys == {""} and request.group_by in _IF_NONE_IS_KNOWN:
-            gaps.append(_IF_NONE_IS_KNOWN[request.group_by])
-        elif self._covered and any(each.orders and each.returning_orders is not None for each in totals):
-            first = self._covered.first.astimezone(self._zone)
-            gaps.append(f'"Returning" knows only the imported orders, from {first:%Y-%m-%d}.')
-        if request.filters.product or request.filters.category:
-            gaps.append("Shipping, tax and tips are these goods' share of their orders', by amount.")
-        return gaps
-
-
-def _rank(sort: SalesSort, *, ascending: bool) -> Callable[[Row], tuple[bool, float]]:
-    """A group whose profit is not known comes last either way."""
-
-    def key(row: Row) -> tuple[bool, float]:
-        value = net_sales(row) if sort == "net_sales" else row[_SORT_COLUMNS[sort]]
-        return value is None, (value or 0) * (1 if ascending else -1)
-
-    return key
+    def _gaps(self, totals: list[SalesTotals], groups: list[_Group]) -> Iterator[str]:
+        yield from self._reader.metadata.sales_gaps
+        for name, figure in SALES_FIGURES.items():
+            if figure.needs and any(each.orders and getattr(each, name) is None for each in totals):
+                yield Notice(figure.needs, "add_products")
+        shares = [share for each in totals if (share := each.costed_percent) not in (None, 100)]
+        if shares and all(each.gross_profit is not None or not each.orders for each in totals):
+            yield Notice("some_costs", count=shares[0])
+        unknown = [
+            Notice(each.needs, "add_products" if each.grain == "line" else "")
+            for at, each in enumerate(self._dimensions)
+            if each.needs and {group.keys[at] for group in groups} == {""}
+        ]
+        yield from unknown
+        if not unknown and self._covered and any(t.orders and t.returning_orders is not None for t in totals):
+            yield Notice(
+                "returning_since", day=f"{self._covered.first.astimezone(self._reader.zone):%Y-%m-%d}"
+            )
+        shows_shares = self._is_by_goods and any(each.grain == "entry" for each in self._figures)
+        if shows_shares or any(each.grain == "line" for each in self._filters):
+            yield Notice("shares")

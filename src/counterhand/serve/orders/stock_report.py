@@ -3,27 +3,26 @@
 import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
-from sqlite3 import Row
 from typing import Self
 
 from pydantic import BaseModel, Field
 
+from counterhand.core.notices import Notice
 from counterhand.core.periods import TimeRange
-from counterhand.core.text import counted
+from counterhand.serve.gate.current_call import told
+from counterhand.serve.orders.figures import as_count
 from counterhand.serve.orders.results import RangedResult, RangeUsed, Unit, page_fields, snapshot_fields
-from counterhand.serve.orders.sales_results import as_count
 from counterhand.snapshots.cursors import cursor_offset
 from counterhand.snapshots.orders.reader import OrdersReader
 from counterhand.snapshots.orders.sales.coverage import Covered
 from counterhand.snapshots.orders.sales.selection import fitting_variants
-from counterhand.snapshots.orders.sales.stock import DAYS_TO_STOCK_FOR, StockView, stock_rows
-from counterhand.snapshots.orders.storage import from_unix_time
-
-NO_STOCK = (
-    "No stock is known. Import the orders with --products and a product export that has quantities, "
-    "or from a database that has products.stock."
+from counterhand.snapshots.orders.sales.stock import (
+    DAYS_TO_STOCK_FOR,
+    Stocked,
+    StockView,
+    last_sold_at,
+    stocked,
 )
-_NO_COSTS = "stock_value needs costs: `Cost per item` in --products, or products.cost in a database."
 
 
 @dataclass(frozen=True)
@@ -46,19 +45,19 @@ class StockItem(BaseModel):
     suggested_quantity: int | None = Field(description="Enough for `lead_days` and 30 days more.")
 
     @classmethod
-    def of(cls, reader: OrdersReader, row: Row, days: int, lead_days: int) -> Self:
-        cover, value = row["days_of_cover"], row["value"]
-        needed = days and row["sold"] * (lead_days + DAYS_TO_STOCK_FOR) / days
+    def of(cls, reader: OrdersReader, item: Stocked, days: int, lead_days: int) -> Self:
+        variant, cover = item.variant, item.days_of_cover
+        needed = days and item.sold * (lead_days + DAYS_TO_STOCK_FOR) / days
         return cls(
-            sku=row["sku"] or row["key"],
-            name=row["name"],
-            unit=row["unit"],
-            stock=row["stock"],
-            units_sold=as_count(row["sold"]),
+            sku=variant["sku"] or variant["key"],
+            name=variant["name"],
+            unit=variant["unit"],
+            stock=item.stock,
+            units_sold=as_count(item.sold),
             days_of_cover=None if cover is None else round(cover, 1),
-            last_sold_at=from_unix_time(row["last_sold_at"]),
-            stock_value=reader.money(None if value is None else int(value + 0.5), reader.metadata.currency),
-            suggested_quantity=math.ceil(round(needed - row["stock"], 6)) if needed else None,
+            last_sold_at=last_sold_at(reader, variant["id"]),
+            stock_value=_value(reader, [item]),
+            suggested_quantity=math.ceil(round(needed - item.stock, 6)) if needed else None,
         )
 
 
@@ -75,42 +74,37 @@ class StockReport(RangedResult):
 
     @classmethod
     def of(
-        cls,
-        reader: OrdersReader,
-        request: StockRequest,
-        limit: int,
-        cursor: str | None,
-        now: datetime,
-        zone: tzinfo,
+        cls, reader: OrdersReader, request: StockRequest, limit: int, cursor: str | None, now: datetime
     ) -> Self:
-        days = _days_covered(Covered.of(reader, now, zone), request.span, zone)
+        days = _days_covered(Covered.of(reader, now), request.span, reader.zone)
         # With no sales to go by, everything in stock would pass for slow.
         can_tell = days or request.view in ("sold_out", "all")
-        rows = stock_rows(reader, request.view, request.span, days, request.lead_days) if can_tell else []
+        items = stocked(reader, request.view, request.span, days, request.lead_days) if can_tell else []
         warnings: list[str] = []
         if request.product:
-            variants = reader.database.execute("SELECT * FROM variants").fetchall()
-            wanted = {row["id"] for row in fitting_variants(variants, request.product, warnings)}
-            rows = [row for row in rows if row["id"] in wanted]
-        values = [int(row["value"] + 0.5) for row in rows if row["value"] is not None]
+            wanted = {row["id"] for row in fitting_variants(reader.variants(), request.product, warnings)}
+            items = [item for item in items if item.variant["id"] in wanted]
         offset = cursor_offset(cursor, reader.metadata.revision, request)
-        end, gaps = offset + limit, _gaps(reader, rows)
-        if not days:
-            gaps.append(
-                "The data does not cover this range, so no rate of sale is known. Give `since` and `until`."
-            )
+        gaps = _gaps(reader, items) + ([] if days else [Notice("no_rate", "other_dates")])
         return cls(
             **snapshot_fields(reader),
-            range=RangeUsed.of(request.span, zone),
-            warnings=warnings,
+            range=RangeUsed.of(request.span, reader.zone),
+            warnings=told(warnings),
             view=request.view,
             days_counted=days,
             currency=reader.metadata.currency,
-            total_value=reader.money(sum(values) if values else None, reader.metadata.currency),
-            items=[StockItem.of(reader, row, days, request.lead_days) for row in rows[offset:end]],
-            **page_fields(reader, request, end, len(rows)),
-            data_gaps=gaps,
+            total_value=_value(reader, items),
+            items=[
+                StockItem.of(reader, item, days, request.lead_days) for item in items[offset : offset + limit]
+            ],
+            **page_fields(reader, request, offset + limit, len(items)),
+            data_gaps=told(gaps),
         )
+
+
+def _value(reader: OrdersReader, items: list[Stocked]) -> str | None:
+    values = [int(item.value + 0.5) for item in items if item.value is not None]
+    return reader.money(sum(values) if values else None, reader.metadata.currency)
 
 
 def _days_covered(covered: Covered | None, span: TimeRange, zone: tzinfo) -> int:
@@ -121,10 +115,10 @@ def _days_covered(covered: Covered | None, span: TimeRange, zone: tzinfo) -> int
     return max(math.ceil(length / timedelta(days=1)), 1)
 
 
-def _gaps(reader: OrdersReader, rows: list[Row]) -> list[str]:
+def _gaps(reader: OrdersReader, items: list[Stocked]) -> list[Notice]:
     if not (tracked := reader.value("SELECT count(stock) FROM variants")):
-        return [NO_STOCK]
-    gaps = [_NO_COSTS] if any(row["value"] is None for row in rows) else []
+        return [Notice("no_stock", "add_products")]
+    gaps = [Notice("no_stock_value", "add_products")] if any(item.value is None for item in items) else []
     if untracked := reader.value("SELECT count(*) FROM product_rows") - tracked:
-        gaps.append(f"Stock that is not tracked is in no list: {counted(untracked, 'product')}.")
+        gaps.append(Notice("untracked", count=untracked))
     return gaps

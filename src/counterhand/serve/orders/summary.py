@@ -1,28 +1,31 @@
 """What `summary_stats` returns."""
 
 from collections import Counter
-from datetime import tzinfo
+from collections.abc import Iterator
 from decimal import Decimal
 from sqlite3 import Row
-from typing import Self
+from typing import Any, Self
 
 from pydantic import BaseModel, Field
 
+from counterhand.core.notices import Notice
 from counterhand.core.periods import TimeRange
-from counterhand.core.text import counted
+from counterhand.serve.gate.current_call import told
+from counterhand.serve.orders.figures import values_of
 from counterhand.serve.orders.results import RangedResult, RangeUsed, omitted_if_none, snapshot_fields
-from counterhand.snapshots.orders.model import CAUSES, REVENUE_STATUSES, STATUSES
-from counterhand.snapshots.orders.reader import OrdersReader
-from counterhand.snapshots.orders.summaries import (
-    GroupBy,
-    OrderGroup,
-    Tally,
-    by_carrier,
-    by_date,
-    by_goods,
-    tally_of,
+from counterhand.snapshots.orders.metrics.definitions import (
+    CURRENCY,
+    ITEM_DIMENSIONS,
+    ITEM_FIGURES,
+    ORDER_DIMENSIONS,
+    ORDER_FIGURES,
+    PERIODS,
 )
+from counterhand.snapshots.orders.metrics.query import Query
+from counterhand.snapshots.orders.model import CAUSES, NONE, REVENUE_STATUSES, STATUSES
+from counterhand.snapshots.orders.reader import OrdersReader
 
+_MAX_PERIODS, _MAX_GROUPS = 100, 50
 _DEFINITIONS_NOTE = (
     "revenue is of paid, shipped and delivered orders, less partial refunds, and includes delivery and tax. "
     "profit is before delivery expenses, and of `profit_orders` orders only."
@@ -57,32 +60,6 @@ class SummaryGroup(BaseModel):
     profit: str | None
     profit_orders: int | None = omitted_if_none("Given where some orders have no profit.")
 
-    @classmethod
-    def of_orders(cls, reader: OrdersReader, group: OrderGroup) -> Self:
-        sums = _sums(reader, group.currency, group.counts)
-        return cls(
-            key=group.key,
-            **sums.model_dump(exclude={"profit_orders", "unpaid"}),
-            profit_orders=sums.profit_orders
-            if 0 < sums.profit_orders < group.counts["with_revenue"]
-            else None,
-            signals={cause: group.counts[cause] for cause in CAUSES if group.counts[cause]} or None,
-        )
-
-    @classmethod
-    def of_lines(cls, reader: OrdersReader, row: Row, group_by: GroupBy) -> Self:
-        has_quantity = row["has_one_unit"] and row["quantity"] is not None
-        return cls(
-            key=row["key"],
-            name=row["name"] if group_by == "product" else None,
-            orders_count=row["orders"],
-            quantity=round(row["quantity"], 6) if has_quantity else None,
-            unit=row["unit"] if has_quantity else None,
-            currency=row["currency"],
-            revenue=reader.amount(row["revenue"], row["currency"]),
-            profit=reader.money(row["profit"], row["currency"]),
-        )
-
 
 class OrdersSummary(RangedResult):
     orders_count: int = Field(description="Whole orders created in the range.")
@@ -97,41 +74,37 @@ class OrdersSummary(RangedResult):
     note: str
 
     @classmethod
-    def of(
-        cls,
-        reader: OrdersReader,
-        span: TimeRange,
-        group_by: GroupBy | None,
-        zone: tzinfo,
-        warnings: list[str],
-    ) -> Self:
-        tally = tally_of(reader, span)
-        groups, group_count = _groups(reader, span, group_by, zone) if group_by else ([], 0)
-        which = "latest" if group_by in ("day", "month") else "largest"
-        is_by_line_item = group_by in ("product", "category")
+    def of(cls, reader: OrdersReader, span: TimeRange, group_by: str | None) -> Self:
+        figures = list(ORDER_FIGURES.values())
+        rows = sorted(
+            reader.rows(Query(figures, [CURRENCY], span=span)), key=lambda row: -row["orders_count"]
+        )
+        # Only its counts mean anything, since money in two currencies cannot be added.
+        count = Counter({name: sum(row[name] or 0 for row in rows) for name in ORDER_FIGURES})
+        is_by_item = group_by in ITEM_DIMENSIONS
+        groups, group_count = (
+            (_of_items if is_by_item else _of_orders)(reader, span, group_by) if group_by else ([], 0)
+        )
+        which = "latest" if group_by in PERIODS else "largest"
         notes = {
             _DEFINITIONS_NOTE: True,
-            "`unpaid` is the part of revenue that is not recorded as paid.": any(
-                counts["unpaid"] for _, counts in tally.currencies()
-            ),
-            _LINE_ITEMS_NOTE: is_by_line_item,
+            "`unpaid` is the part of revenue that is not recorded as paid.": count["unpaid"],
+            _LINE_ITEMS_NOTE: is_by_item,
             f"Only the {which} groups are shown, but `money` is of all.": group_count > len(groups),
         }
+        nothing: Any = dict.fromkeys(ORDER_FIGURES) | {"currency_key": reader.metadata.currency}
         return cls(
             **snapshot_fields(reader),
-            range=RangeUsed.of(span, zone),
-            warnings=warnings,
-            orders_count=tally.count("orders"),
-            statuses={status: count for status in STATUSES if (count := tally.count(f"status:{status}"))},
-            signals={cause: tally.count(cause) for cause in CAUSES},
-            money=[
-                _sums(reader, *pair) for pair in tally.currencies() or [(reader.metadata.currency, Counter())]
-            ],
+            range=RangeUsed.of(span, reader.zone),
+            orders_count=count["orders_count"],
+            statuses={status: orders for status in STATUSES if (orders := count[f"is_{status}"])},
+            signals={cause: count[cause] for cause in CAUSES},
+            money=[CurrencySums(**_sums(reader, row)) for row in rows or [nothing]],
             groups=groups,
-            highest_revenue=_highest(groups) if group_count == len(groups) or is_by_line_item else None,
-            matched_count=group_count if group_by else tally.count("orders"),
+            highest_revenue=_highest(groups) if group_count == len(groups) or is_by_item else None,
+            matched_count=group_count if group_by else count["orders_count"],
             truncated=group_count > len(groups),
-            data_gaps=_exclusion_notes(tally) + reader.metadata.data_gaps,
+            data_gaps=told([*_left_out(count), *reader.metadata.data_gaps]),
             note=" ".join(note for note, applies in notes.items() if applies),
         )
 
@@ -142,36 +115,54 @@ def _highest(groups: list[SummaryGroup]) -> SummaryGroup | None:
     return max(groups, key=lambda group: Decimal(group.revenue)) if is_comparable else None
 
 
-def _exclusion_notes(tally: Tally) -> list[str]:
-    earning = sum(tally.count(f"status:{status}") for status in REVENUE_STATUSES)
-    counts = {
-        "The sums leave out {} with no known total.": tally.count("orders") - tally.count("with_total"),
-        "Revenue leaves out {} whose total or refunds are unknown.": earning - tally.count("with_revenue"),
-        "Revenue leaves out {} of unknown status.": tally.count("status:unknown"),
-    }
-    return [sentence.format(counted(count, "order")) for sentence, count in counts.items() if count]
+def _left_out(count: Counter[str]) -> Iterator[Notice]:
+    if orders := count["orders_count"] - count["with_total"]:
+        yield Notice("without_total", count=orders)
+    if orders := sum(count[f"is_{status}"] for status in REVENUE_STATUSES) - count["with_revenue"]:
+        yield Notice("without_revenue", count=orders)
+    if orders := count["is_unknown"]:
+        yield Notice("without_status", count=orders)
 
 
-def _sums(reader: OrdersReader, currency: str, counts: Counter[str]) -> CurrencySums:
-    return CurrencySums(
-        currency=currency,
-        orders_count=counts["orders"],
-        ordered=reader.amount(counts["ordered"], currency),
-        revenue=reader.amount(counts["revenue"], currency),
-        unpaid=reader.money(counts["unpaid"] or None, currency),
-        refunded=reader.amount(counts["refunded"], currency),
-        profit=reader.amount(counts["profit"], currency) if counts["with_profit"] else None,
-        profit_orders=counts["with_profit"],
-    )
+def _sums(reader: OrdersReader, row: Row) -> dict[str, Any]:
+    sums = values_of(reader, ORDER_FIGURES.values(), row, row["currency_key"])
+    return sums | {"currency": row["currency_key"], "unpaid": sums["unpaid"] if row["unpaid"] else None}
 
 
-def _groups(
-    reader: OrdersReader, span: TimeRange, group_by: GroupBy, zone: tzinfo
-) -> tuple[list[SummaryGroup], int]:
-    if group_by in ("product", "category"):
-        rows, count = by_goods(reader, span, group_by)
-        return [SummaryGroup.of_lines(reader, row, group_by) for row in rows], count
-    groups, count = (
-        by_carrier(reader, span) if group_by == "carrier" else by_date(reader, span, group_by, zone)
-    )
-    return [SummaryGroup.of_orders(reader, group) for group in groups], count
+def _of_orders(reader: OrdersReader, span: TimeRange, by: str) -> tuple[list[SummaryGroup], int]:
+    """Return the latest periods, oldest first, or the groups with the most orders, and how many there are."""
+    rows = reader.rows(Query(list(ORDER_FIGURES.values()), [ORDER_DIMENSIONS[by], CURRENCY], span=span))
+    if by in PERIODS:
+        latest = set(sorted({row[f"{by}_key"] for row in rows})[-_MAX_PERIODS:])
+        rows.sort(key=lambda row: (row[f"{by}_key"], -row["orders_count"]))
+        shown = [row for row in rows if row[f"{by}_key"] in latest]
+    else:
+        shown = sorted(rows, key=lambda row: -row["orders_count"])[:_MAX_GROUPS]
+    groups = []
+    for row in shown:
+        sums = _sums(reader, row)
+        sums["profit_orders"] = (
+            row["profit_orders"] if 0 < row["profit_orders"] < row["with_revenue"] else None
+        )
+        signals = {cause: row[cause] for cause in CAUSES if row[cause]}
+        groups.append(SummaryGroup(**sums, key=row[f"{by}_key"] or NONE, signals=signals or None))
+    return groups, len(rows)
+
+
+def _of_items(reader: OrdersReader, span: TimeRange, by: str) -> tuple[list[SummaryGroup], int]:
+    """Return each currency's highest revenue, then each one's second, and so on, and how many there are."""
+    figures, places, ranked = list(ITEM_FIGURES.values()), Counter[str](), []
+    rows = reader.rows(Query(figures, [ITEM_DIMENSIONS[by], CURRENCY], span=span))
+    for row in sorted(rows, key=lambda row: -row["revenue"]):
+        places[currency := row["currency_key"]] += 1
+        ranked.append((places[currency], currency, row))
+    groups = [
+        SummaryGroup(
+            **values_of(reader, figures, row, currency),
+            key=row[f"{by}_key"] or NONE,
+            name=row[f"{by}_name"],
+            currency=currency,
+        )
+        for _, currency, row in sorted(ranked, key=lambda each: each[:2])[:_MAX_GROUPS]
+    ]
+    return groups, len(rows)

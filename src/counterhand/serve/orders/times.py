@@ -1,10 +1,11 @@
 """A call's range in the shop's time, and the warnings that go with a range or with old data."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import TypeVar
 
 from counterhand.core.periods import TimeRange, named_range, parse_range
+from counterhand.serve.gate.current_call import told
 from counterhand.serve.orders.arguments import PeriodName
 from counterhand.serve.orders.results import OrdersResult
 from counterhand.settings.loading import Settings
@@ -38,7 +39,8 @@ class ShopTimes:
         span, warnings = self.range_of(period, start, end)
         return span, warnings + order_warnings(reader, span, self.now(), self.zone)
 
-    def with_age_warning(self, result: Result) -> Result:
-        hours = self._stale_after_hours
-        result.warnings += age_warnings(result.data_as_of, self.now(), hours, "Nothing later is known.")
+    def warned(self, result: Result, warnings: Sequence[str] = ()) -> Result:
+        """Add these warnings to the result, and one if its data is old."""
+        old = age_warnings(result.data_as_of, self.now(), self._stale_after_hours, "Nothing later is known.")
+        result.warnings += told([*warnings, *old])
         return result

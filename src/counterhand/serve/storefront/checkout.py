@@ -21,12 +21,11 @@ from counterhand.serve.storefront.results import (
     money,
     snapshot_fields,
 )
-from counterhand.snapshots.catalog.model import Platform, Product, StockStatus, Variant
+from counterhand.snapshots.catalog.model import Product, StockStatus, Variant
 from counterhand.snapshots.catalog.reader import CatalogReader
 from counterhand.snapshots.watcher import Watcher
 
 _MAX_QUANTITY = 999
-_CART_PATHS = {Platform.SHOPIFY: "/cart/", Platform.WOOCOMMERCE: "/checkout-link/?products="}
 
 _Choice = tuple[Product, Variant]
 
@@ -163,5 +162,5 @@ def _cart_address(
         notes.append(
             f"A link cannot add {comma_list(others, 20)}, so the shopper must, from each line's `url`."
         )
-    url = f"{base.rstrip('/')}{_CART_PATHS[catalog.cart.platform]}{','.join(pairs)}"
+    url = f"{base.rstrip('/')}{catalog.cart.platform.cart_path}{','.join(pairs)}"
     return url if pairs else None, " ".join(notes)

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field
 
+from counterhand.serve.gate.current_call import told
 from counterhand.serve.gate.results import ToolResult
 from counterhand.snapshots.catalog.model import Product, Variant, best_status, cheapest
 from counterhand.snapshots.catalog.pictures import picture_of
@@ -244,5 +245,5 @@ def snapshot_fields(catalog: CatalogReader, moment: datetime) -> dict[str, Any]:
         "catalog_revision": manifest.revision,
         "snapshot_at": manifest.snapshot_at,
         "data_as_of": manifest.data_as_of,
-        "warnings": catalog.warnings(moment),
+        "warnings": told(catalog.warnings(moment)),
     }

@@ -10,6 +10,8 @@ from typing import Self
 from msgspec import Struct
 from msgspec.structs import replace
 
+from counterhand.core.shop_platform import ShopPlatform
+
 MAX_REFERENCE_LENGTH = 255
 
 
@@ -141,15 +143,10 @@ class Product(Struct, frozen=True, omit_defaults=True):
         return f"{self.name} ({label})" if label else self.name
 
 
-class Platform(StrEnum):
-    SHOPIFY = "shopify"
-    WOOCOMMERCE = "woocommerce"
-
-
 class Cart(Struct, frozen=True, omit_defaults=True):
     """The shop whose cart takes the variants' `cart_id`. `shop_url` is blank if it was not known."""
 
-    platform: Platform
+    platform: ShopPlatform
     shop_url: str
 
 

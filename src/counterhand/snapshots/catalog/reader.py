@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 from tantivy import Query, Schema, Searcher
 
 from counterhand.core.errors import RequestError
+from counterhand.core.notices import Notice
+from counterhand.core.shop_platform import ShopPlatform
 from counterhand.core.text import comma_list, lookup_key, quoted
 from counterhand.settings.shop import CatalogSettings
 from counterhand.snapshots.catalog import storage
@@ -16,7 +18,7 @@ from counterhand.snapshots.catalog.codes import barcode_key, barcode_name
 from counterhand.snapshots.catalog.index_files import open_index
 from counterhand.snapshots.catalog.index_queries import count_of, phrase
 from counterhand.snapshots.catalog.meaning.files import open_meaning_files
-from counterhand.snapshots.catalog.model import Cart, Platform, Product, Variant
+from counterhand.snapshots.catalog.model import Cart, Product, Variant
 from counterhand.snapshots.catalog.offers.files import OfferFiles
 from counterhand.snapshots.catalog.sizes import closest_variants, offered_values, pick_variants
 from counterhand.snapshots.catalog.synonyms import Synonyms
@@ -79,7 +81,7 @@ class CatalogReader:
         self.database = open_database(folder / storage.DATABASE_FILE, owner=self)
         self._offers_database = open_database(folder / storage.OFFERS_FILE, owner=self)
         self.currency, language, platform, url = self.database.execute("SELECT * FROM shop").fetchone()
-        self.cart = Cart(Platform(platform), url) if platform else None
+        self.cart = Cart(ShopPlatform(platform), url) if platform else None
         self._offer_files = OfferFiles(folder)
         self._meaning_files = open_meaning_files(folder) if settings.search_by_meaning else None
         # Fail now if a table is missing, so that the error names the command to import again.
@@ -169,9 +171,7 @@ class CatalogReader:
         )
         if not rows:
             raise RequestError(
-                f"No product has the sku {quoted(name)}. "
-                "Find it with search_products and pass the `sku` of a result.",
-                code="not_found",
+                Notice("no_storefront_sku", "search_first", text=quoted(name)), code="not_found"
             )
         product_id, position, count, is_reference = rows[0]
         if len(rows) > 1 and not is_reference:

@@ -18,6 +18,16 @@ DataLabel = Literal["demo", "private"]
 STATUSES: tuple[OrderStatus, ...] = get_args(OrderStatus)
 # Snapshots store causes by their position here, so a new one goes last.
 CAUSES: tuple[Cause, ...] = get_args(Cause)
+_NO_PAYMENTS = ("no_payments", "some_payments", "order_is_uncovered", "order_has_no_payment")
+# The codes of the data gaps with which an order may have each problem and not show it.
+HIDDEN_BY: dict[Cause, tuple[str, ...]] = {
+    "double_charge": _NO_PAYMENTS,
+    "stuck_in_delivery": ("no_tracking", "parcel_is_undated"),
+    "promo_not_applied": ("no_codes", "no_discounts"),
+    "refund_not_arrived": ("no_refunds",),
+    "out_of_stock_cancel": ("no_stock_counts",),
+    "payment_failed": _NO_PAYMENTS,
+}
 REVENUE_STATUSES: tuple[OrderStatus, ...] = ("paid", "shipped", "delivered")
 # The key of the group of orders or lines that have no value to group by.
 NONE = "(none)"

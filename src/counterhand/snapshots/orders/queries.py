@@ -9,9 +9,12 @@ from sqlite3 import Row
 from typing import Literal, NamedTuple
 
 from counterhand.core.errors import RequestError
+from counterhand.core.notices import Notice, from_json
 from counterhand.core.periods import TimeRange
 from counterhand.core.text import comma_list, lookup_key, quoted
-from counterhand.snapshots.orders.model import Cause, OrderStatus, order_id
+from counterhand.snapshots.orders.metrics.definitions import ORDER_NUMBER, ROWS, Dimension
+from counterhand.snapshots.orders.metrics.query import Query, in_range
+from counterhand.snapshots.orders.model import NONE, Cause, OrderStatus, order_id
 from counterhand.snapshots.orders.reader import OrdersReader
 
 OrderPart = Literal["items", "payments", "shipments", "signals", "events"]
@@ -48,28 +51,17 @@ class OrderFilter:
     sort: OrderSort = "newest"
 
 
-def created_in(span: TimeRange) -> str:
-    """Return the SQL condition that the order `o` is in the range. Only an open range has undated orders."""
-    bounds = {">=": span.start, "<": span.end}
-    given = [
-        f"o.created_at {sign} {math.ceil(moment.timestamp())}" for sign, moment in bounds.items() if moment
-    ]
-    return " AND ".join(given) or "TRUE"
-
-
 def find_order(reader: OrdersReader, written: str) -> Row:
     wanted = order_id(written)
     if order := _order(reader, wanted):
         return order
     if not (newest := reader.value(f"SELECT own_id FROM order_rows o ORDER BY {_NEWEST_FIRST} LIMIT 1")):
-        raise RequestError(f"There is no order {quoted(wanted)}. The data has no orders at all.")
+        raise RequestError(Notice("no_order_at_all", text=quoted(wanted)))
     # People say 1042 for PS-1042, and models say "order 1042".
     prefix, number = re.split(r"\d", newest)[0], re.sub(r"^\D*", "", wanted)
     if number and (near := _order(reader, prefix + number)):
-        raise RequestError(f"There is no order {quoted(wanted)}. Did you mean {quoted(near['id'])}?")
-    raise RequestError(
-        f"There is no order {quoted(wanted)}. The newest is {quoted(newest)}. Find IDs with list_orders."
-    )
+        raise RequestError(Notice("similar_order", text=quoted(wanted), meant=near["id"]))
+    raise RequestError(Notice("no_order", "find_ids", text=quoted(wanted), names=quoted(newest)))
 
 
 def order_rows_of(reader: OrdersReader, order: Row, part: OrderPart, most: int) -> tuple[list[Row], bool]:
@@ -83,7 +75,9 @@ def order_rows_of(reader: OrdersReader, order: Row, part: OrderPart, most: int) 
 
 
 def gaps_of(reader: OrdersReader, order: Row) -> list[str]:
-    return list(json.loads(reader.value("SELECT gaps FROM gap_lists WHERE id = ?", order["gaps"])))
+    return list(
+        map(from_json, json.loads(reader.value("SELECT gaps FROM gap_lists WHERE id = ?", order["gaps"])))
+    )
 
 
 def _matching(wanted: OrderFilter) -> tuple[str, list[object]]:
@@ -103,7 +97,7 @@ def _matching(wanted: OrderFilter) -> tuple[str, list[object]]:
     tables = (
         "signal_rows s CROSS JOIN order_rows o ON o.number = s.number" if wanted.cause else "order_rows o"
     )
-    where = " AND ".join([created_in(wanted.span), *given])
+    where = " AND ".join([in_range("o.created_at", wanted.span), *given])
     return f"FROM {tables} WHERE {where}", list(given.values())
 
 
@@ -112,6 +106,14 @@ def sum_totals(reader: OrdersReader, wanted: OrderFilter) -> dict[str, int]:
     clauses, given = _matching(wanted)
     query = f"SELECT currency, sum(total) {clauses} AND total NOT NULL GROUP BY currency ORDER BY currency"
     return dict(map(tuple, reader.database.execute(query, given)))
+
+
+def count_orders(reader: OrdersReader, wanted: OrderFilter, by: Dimension) -> dict[str, int]:
+    """Return how many of the orders have each of the dimension's keys."""
+    clauses, given = _matching(wanted)
+    numbers = [number for (number,) in reader.database.execute(f"SELECT o.number {clauses}", given)]
+    rows = reader.rows(Query([ROWS], [by], {ORDER_NUMBER: numbers}))
+    return {row[f"{by.name}_key"] or NONE: row[ROWS.name] for row in rows}
 
 
 def find_orders(reader: OrdersReader, wanted: OrderFilter, limit: int, offset: int) -> MatchedRows:
@@ -183,14 +185,10 @@ def find_product(reader: OrdersReader, sku: str) -> MatchedRows:
     if rows := reader.database.execute(query, [key, sku]).fetchall():
         return MatchedRows(rows[:1], len(rows))
     if reader.value("SELECT 1 FROM product_rows") is None:
-        raise RequestError(
-            "This snapshot has no list of products. For what was sold, use sales_report with "
-            "group_by=product."
-        )
+        raise RequestError(Notice("no_product_list", "add_products"))
     query = "SELECT sku, name FROM product_rows WHERE instr(folded_name, :key) OR instr(key, :key) LIMIT 5"
     near = [f"{quoted(row['sku'])} ({row['name']})" for row in reader.database.execute(query, {"key": key})]
-    advice = f"Did you mean: {comma_list(near)}?" if near else "An order's items have their `sku`."
-    raise RequestError(f"No product has the sku {quoted(sku)}. {advice}")
+    raise RequestError(Notice("similar_sku" if near else "no_sku", text=quoted(sku), names=comma_list(near)))
 
 
 def _order(reader: OrdersReader, wanted: str) -> Row | None:
@@ -201,9 +199,6 @@ def _order(reader: OrdersReader, wanted: str) -> Row | None:
     found: list[Row] = reader.database.execute(query, keys).fetchall()
     found = [row for row in found if row["id"] == wanted] or found
     if len({row["outlet"] for row in found}) > 1:
-        raise RequestError(
-            f"Several outlets have an order {quoted(wanted)}. "
-            f"Pass one of these: {comma_list(quoted(row['id']) for row in found)}.",
-            code="several_orders",
-        )
+        names = comma_list(quoted(row["id"]) for row in found)
+        raise RequestError(Notice("several_orders", text=quoted(wanted), names=names), code="several_orders")
     return found[0] if found else None

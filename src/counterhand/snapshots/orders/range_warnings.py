@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta, tzinfo
 
+from counterhand.core.notices import Notice
 from counterhand.core.periods import TimeRange
 from counterhand.snapshots.orders.reader import OrdersReader
 
@@ -15,32 +16,30 @@ def order_warnings(reader: OrdersReader, span: TimeRange, now: datetime, zone: t
     if not span.start and not span.end:
         return []
     if not first or not last:
-        return ["No order has a time, so no range finds any."]
-    held = f"orders from {_day(first, zone)} to {_day(last, zone)}"
+        return [Notice("no_times")]
+    held = {"day": _day(first, zone), "last": _day(last, zone)}
     if (span.end and span.end <= first) or (span.start and span.start > last):
-        return [f"The range lies outside the data, which has {held}."]
-    warnings = []
+        return [Notice("outside", **held)]
+    warnings: list[str] = []
     if span.start and span.start < first - _DAY:
-        warnings.append(f"The range starts before the data, which has {held}.")
+        warnings.append(Notice("starts_before", **held))
     if undated := reader.undated:
-        warnings.append(f"Orders with no time are in no range. There are {undated:,}.")
+        warnings.append(Notice("undated", count=undated))
     return warnings + _staleness(reader, span, now, zone)
 
 
 def event_warnings(reader: OrdersReader, span: TimeRange, now: datetime, zone: tzinfo) -> list[str]:
     if not reader.first_event_at:
-        return (
-            [] if reader.value("SELECT 1 FROM event_rows") else ["The data has no events, so none can match."]
-        )
+        return [] if reader.value("SELECT 1 FROM event_rows") else [Notice("log_is_empty")]
     days = reader.metadata.event_log_days
     starts = (
         min(reader.first_event_at, reader.metadata.data_as_of - days * _DAY)
         if days
         else reader.first_event_at
     )
-    kept = f"The event log starts on {_day(starts, zone)}{f': the shop keeps {days} days' if days else ''}."
+    kept: str = Notice("log_is_kept" if days else "log_starts", day=_day(starts, zone), count=days)
     if span.end and span.end <= starts:
-        return [f"The range lies outside the data. {kept}"]
+        return [Notice("outside_log", day=_day(starts, zone), text=str(kept))]
     return ([kept] if span.start and span.start < starts - _DAY else []) + _staleness(reader, span, now, zone)
 
 
@@ -52,7 +51,7 @@ def _staleness(reader: OrdersReader, span: TimeRange, now: datetime, zone: tzinf
     ):
         return []
     return [
-        f"The data ends at {as_of.astimezone(zone):%Y-%m-%d %H:%M} local time. The range goes on past that."
+        Notice("data_ends", "import_newer", day=_day(as_of, zone), time=f"{as_of.astimezone(zone):%H:%M}")
     ]
 
 

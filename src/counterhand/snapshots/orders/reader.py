@@ -4,14 +4,24 @@ import sqlite3
 import weakref
 from contextlib import closing
 from datetime import tzinfo
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from counterhand.core.errors import CounterhandError
 from counterhand.snapshots.manifest import REBUILD_COMMAND
 from counterhand.snapshots.orders.days import with_days_in
+from counterhand.snapshots.orders.metrics.definitions import Dimension
+from counterhand.snapshots.orders.metrics.query import (
+    Filters,
+    Query,
+    add_calendar,
+    sql_of,
+    sum_up_days,
+    values_sql,
+    variants_sql,
+)
 from counterhand.snapshots.orders.storage import (
     APPLICATION_ID,
     ORDERS,
@@ -21,22 +31,25 @@ from counterhand.snapshots.orders.storage import (
 )
 
 _HOW_TO_MAKE_ONE = f"Make a snapshot with: {ORDERS.command}"
+# How many short results are kept. A screen of the console asks for the same totals with each of its tables.
+_REMEMBERED = 64
 
 
 class OrdersReader:
     def __init__(self, path: Path, zone: tzinfo | None = None) -> None:
-        """`zone` is the shop's, in which an order with a day but no time is placed."""
+        """`zone` is the shop's, in which days begin. It defaults to the zone of the import."""
         if format_version_of(path) > ORDERS.format_version:
             raise CounterhandError(f"A newer Counterhand wrote {path}. Upgrade this one.")
-        self.path, self._zone = path, zone
-        self._labels: dict[str, list[str]] = {}
+        self.path = path
         try:
             with closing(self._open_file()) as file:
                 (record,) = file.execute("SELECT record FROM about").fetchone()
             self.metadata = OrdersMetadata.model_validate_json(record)
+            self.zone = zone or ZoneInfo(self.metadata.zone or "UTC")
             self.database = self.connect()
             weakref.finalize(self, self.database.close)
             self.database.row_factory = sqlite3.Row
+            self._remembered = lru_cache(_REMEMBERED)(partial(_fetch, self.database))
             self._digits = dict(self.database.execute("SELECT code, digits FROM currencies").fetchall())
             self.undated: int = self.value("SELECT count(*) FROM order_rows WHERE created_at IS NULL")
             self.first_order_at = from_unix_time(self.value("SELECT min(created_at) FROM order_rows"))
@@ -55,20 +68,29 @@ class OrdersReader:
         """The shop's own currency comes first."""
         return sorted(self._digits, key=lambda code: (code != self.metadata.currency, code))
 
-    def labels(self, column: Literal["promo_code", "channel", "country"]) -> list[str]:
-        """Return the values that orders have in this column, the commonest first."""
-        if column not in self._labels:
-            query = (
-                f"SELECT {column} FROM order_rows WHERE {column} != '' GROUP BY 1 ORDER BY count(*) DESC, 1"
-            )
-            self._labels[column] = [label for (label,) in self.database.execute(query)]
-        return self._labels[column]
+    def rows(self, query: Query) -> list[sqlite3.Row]:
+        statement, parameters = sql_of(query, self.zone)
+        if query.dimensions:
+            return self.database.execute(statement, parameters).fetchall()
+        return self._remembered(statement, **parameters)
+
+    def keys_of(self, dimension: Dimension) -> dict[str, str]:
+        """Return the key of each value that the dimension has, the commonest first."""
+        return dict(map(tuple, self._remembered(values_sql(dimension))))
+
+    def variants(self, filters: Filters | None = None) -> list[sqlite3.Row]:
+        statement, parameters = variants_sql(filters or {})
+        return self._remembered(statement, **parameters)
 
     def connect(self) -> sqlite3.Connection:
-        database, imported_zone = self._open_file(), self.metadata.zone_of_days
-        if self._zone and imported_zone not in ("", str(self._zone)):
+        """The shop's zone may have changed since the import. Its days are then worked out again."""
+        database, has_moved = self._open_file(), self.metadata.zone != str(self.zone)
+        if has_moved and self.metadata.has_days:
             with closing(database) as file:
-                database = with_days_in(file, ZoneInfo(imported_zone), self._zone)
+                database = with_days_in(file, ZoneInfo(self.metadata.zone), self.zone)
+        add_calendar(database, self.zone)
+        if has_moved:
+            sum_up_days(database, "temp")
         database.execute("PRAGMA query_only = ON")
         return database
 
@@ -85,6 +107,10 @@ class OrdersReader:
 
     def amount(self, smallest_units: int, currency: str) -> str:
         return format_money(smallest_units, self._digits[currency])
+
+
+def _fetch(database: sqlite3.Connection, statement: str, /, **parameters: object) -> list[sqlite3.Row]:
+    return database.execute(statement, parameters).fetchall()
 
 
 def format_version_of(path: Path) -> int:

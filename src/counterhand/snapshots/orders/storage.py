@@ -2,9 +2,11 @@
 
 from datetime import UTC, datetime
 from decimal import Decimal
+from typing import Annotated
 
-from pydantic import BaseModel
+from pydantic import BaseModel, PlainSerializer, PlainValidator
 
+from counterhand.core.notices import from_json, to_json
 from counterhand.snapshots.manifest import FORMAT_VERSIONS, SnapshotKind
 from counterhand.snapshots.orders.model import Cause, DataLabel
 
@@ -20,6 +22,11 @@ DATABASE_FILE = "orders.db"
 APPLICATION_ID = 0x43486F72
 # In the ledger, the time of an order that has none.
 NO_TIME = -(2**62)
+# The columns of `ledger_orders` for the amounts that belong to no line.
+AMOUNTS_OF_ORDERS = ("shipping", "tax", "tips")
+
+# A notice is stored as its code and values.
+_Gap = Annotated[str, PlainValidator(from_json), PlainSerializer(to_json)]
 
 
 class OrdersMetadata(BaseModel):
@@ -30,17 +37,21 @@ class OrdersMetadata(BaseModel):
     # The currency of the products' prices.
     currency: str
     event_log_days: int | None
-    data_gaps: list[str]
-    unseen_causes: dict[Cause, str]
+    data_gaps: list[_Gap]
+    # For each cause that the data cannot show, why not.
+    unseen_causes: dict[Cause, list[_Gap]]
     # What the ledger had to assume.
-    sales_gaps: list[str]
-    # The time zone in which days with no time were placed. Blank if no order has such a day.
-    zone_of_days: str = ""
+    sales_gaps: list[_Gap]
+    # The time zone of the days in `daily_orders`, and in which days with no time were placed.
+    zone: str = ""
+    # Whether any order has a day with no time.
+    has_days: bool = False
 
 
 HEADER = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {ORDERS.format_version};"
 
 # Times are Unix seconds, and money is in the currency's smallest unit so that sums are exact.
+# `metrics/query.py` makes one more table, `daily_orders`, from the definitions of the figures.
 TABLES = """
 CREATE TABLE about (record TEXT NOT NULL);
 CREATE TABLE currencies (code TEXT PRIMARY KEY, digits INTEGER NOT NULL, scale REAL NOT NULL) WITHOUT ROWID;
@@ -115,6 +126,7 @@ CREATE TABLE ledger_lines (
     currency TEXT NOT NULL, is_order INTEGER NOT NULL, units NUMERIC NOT NULL,
     gross INTEGER NOT NULL, discounts INTEGER NOT NULL, returns INTEGER NOT NULL,
     profit INTEGER,  -- null if the cost is not known
+    costed INTEGER AS (iif(profit IS NULL, NULL, gross - discounts - returns)),
     PRIMARY KEY (goods, time, number, part, line)
 ) WITHOUT ROWID;
 -- A row for each sale or return of an order: the sums of its lines, and what belongs to no line.

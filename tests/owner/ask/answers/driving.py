@@ -10,7 +10,7 @@ from counterhand.owner.ask.planning.plan import Plan
 from counterhand.owner.ask.planning.request import Request
 from counterhand.owner.ask.toolbox import Outcome
 from counterhand.owner.ask.trace import Trace
-from counterhand.owner.mcp_client import text_of
+from counterhand.owner.mcp_client import content_of, error_of
 
 APRIL, MAY, JUNE = (
     Days(date(2026, month, 1), date(2026, month, last)) for month, last in ((4, 30), (5, 31), (6, 30))
@@ -20,7 +20,7 @@ APRIL, MAY, JUNE = (
 def answer(server, want, *ranges, language="en", unused=(), **fields):
     def make_call(tool, arguments):
         result = server.ask("call_tool", tool, arguments)
-        return Outcome(error=text_of(result)) if result.is_error else Outcome(result.structured_content)
+        return Outcome(error=error_of(result)) if result.is_error else Outcome(content_of(result))
 
     request = Request(Plan(language=language, want=want, **fields), date(2026, 6, 17), ranges, None, unused)
     trace = Trace(question="", provider="", model="")

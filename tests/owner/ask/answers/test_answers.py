@@ -78,10 +78,10 @@ def test_the_first_line_is_the_whole_answer(shop, want, ranges, fields, line):
 
 def test_what_would_make_a_figure_mislead_is_on_the_first_line(shop):
     earlier = MAY._replace(first=MAY.first.replace(year=2020), last=MAY.last.replace(year=2020))
-    assert "The data has orders only from April 1, 2026" in first_line(shop, "revenue", earlier)
+    assert "which has orders from April 1, 2026" in first_line(shop, "revenue", earlier)
     assert 'No order has "NOPE"' in first_line(shop, "sales", promo_code="NOPE")
     assert "I could not take 500" in first_line(shop, "orders", unused=("500",))
-    assert "I cannot compare" in first_line(shop, "sales", MAY, compare="previous_year")
+    assert "so it is not compared" in first_line(shop, "sales", MAY, compare="previous_year")
 
 
 def test_a_filter_that_no_tool_has_is_never_dropped(shop):

@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 
 from counterhand.core.countries import country_code
-from counterhand.owner.ask.languages import CODES, language_file
+from counterhand.locales import CODES, language_file
 from counterhand.owner.ask.planning.cues import find_cues
 from counterhand.owner.ask.planning.dates import DateReader
 from counterhand.owner.ask.planning.examples import every_example, standing_examples

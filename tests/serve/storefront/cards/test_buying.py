@@ -2,13 +2,11 @@
 
 import json
 import re
-import tomllib
-from importlib.resources import files
 
 import pytest
 from playwright.sync_api import expect
 
-from counterhand.serve.storefront.cards.page import LANGUAGES
+from counterhand.locales import CODES, language_file
 
 
 def publish_coat(hosting, web, *, has_small=True, language="en"):
@@ -84,11 +82,8 @@ def shape(words):
     return list(map(shape, words)) if isinstance(words, list) else sorted(re.findall(r"{\w+}", words))
 
 
-@pytest.mark.parametrize("language", LANGUAGES[1:])
+@pytest.mark.parametrize("language", CODES)
 def test_each_language_has_every_word(language):
-    folder = files("counterhand.serve.storefront.cards") / "words"
-    english, other = (
-        tomllib.loads((folder / f"{code}.toml").read_text("utf-8")) for code in ("en", language)
-    )
+    english, other = (language_file(code)["cards"] for code in ("en", language))
     assert shape(other) == shape(english)
     assert list(other["statuses"]) == list(english["statuses"])

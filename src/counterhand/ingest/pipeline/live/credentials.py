@@ -11,8 +11,10 @@ import tomlkit
 from pydantic import SecretStr, ValidationError
 
 from counterhand.core.errors import CounterhandError
+from counterhand.core.notices import Notice
 from counterhand.core.private_files import write_private
-from counterhand.settings.live_shops import Platform, ShopifySettings, WooCommerceSettings
+from counterhand.core.shop_platform import ShopPlatform
+from counterhand.settings.live_shops import ShopifySettings, WooCommerceSettings
 from counterhand.settings.loading import first_problem
 
 CREDENTIALS_FILE = "credentials.toml"
@@ -24,18 +26,18 @@ def secret_fields(section: ShopifySettings | WooCommerceSettings) -> dict[str, s
     return {name: value.get_secret_value() for name, value in section if isinstance(value, SecretStr)}
 
 
-def changed(section: S, platform: Platform, values: Mapping[str, object]) -> S:
+def changed(section: S, platform: ShopPlatform, values: Mapping[str, object]) -> S:
     try:
         return type(section)(**{**dict(section), **values})
     except ValidationError as error:
         raise CounterhandError(first_problem(error, platform)) from None
 
 
-def with_address(section: S, platform: Platform, address: str) -> S:
+def with_address(section: S, platform: ShopPlatform, address: str) -> S:
     return changed(section, platform, {section.ADDRESS_KEY: address})
 
 
-def with_credentials(home: Path, platform: Platform, section: S) -> S:
+def with_credentials(home: Path, platform: ShopPlatform, section: S) -> S:
     """Fill in the secrets that neither the environment nor the settings give."""
     given = secret_fields(section)
     stored = _read(home / CREDENTIALS_FILE).get(platform)
@@ -47,11 +49,11 @@ def with_credentials(home: Path, platform: Platform, section: S) -> S:
     return changed(section, platform, {name: stored[name] for name in wanted if name in stored})
 
 
-def save_credentials(home: Path, platform: Platform, secrets: Mapping[str, str]) -> Path:
+def save_credentials(home: Path, platform: ShopPlatform, secrets: Mapping[str, str]) -> Path:
     path = home / CREDENTIALS_FILE
     if path.exists():
         path.chmod(0o600)
-    write_private(path, tomlkit.dumps(_read(path) | {platform: dict(secrets)}).encode())
+    write_private(path, tomlkit.dumps(_read(path) | {str(platform): dict(secrets)}).encode())
     return path
 
 
@@ -65,5 +67,5 @@ def _read(path: Path) -> dict[str, Any]:
     except ValueError:
         # The parser's message can quote the file.
         raise CounterhandError(
-            f"{path} cannot be read. Remove it, and run `counterhand link` again."
+            Notice("unreadable_credentials", "link_again", path=str(path), platform="PLATFORM")
         ) from None

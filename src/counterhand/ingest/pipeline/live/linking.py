@@ -8,7 +8,9 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from counterhand.core.errors import CounterhandError
+from counterhand.core.errors import CounterhandError, explain
+from counterhand.core.notices import Notice
+from counterhand.core.shop_platform import ShopPlatform
 from counterhand.ingest.fetch.client import WebClient
 from counterhand.ingest.fetch.shop_api import ShopFacts
 from counterhand.ingest.pipeline.live.credentials import (
@@ -19,8 +21,8 @@ from counterhand.ingest.pipeline.live.credentials import (
     with_credentials,
 )
 from counterhand.ingest.pipeline.live.shop import expecting_records, only_recent_orders
-from counterhand.ingest.pipeline.live.shops import LiveShops, shop_api
-from counterhand.settings.live_shops import Platform
+from counterhand.ingest.pipeline.live.shops import LiveShops
+from counterhand.ingest.pipeline.platforms import LINKABLE
 from counterhand.settings.loading import Settings, load_settings
 from counterhand.settings.shop import ShopSettings
 from counterhand.settings.writing import set_settings
@@ -41,7 +43,7 @@ class LinkReport:
 
 def link_shop(
     home: Path,
-    platform: Platform,
+    platform: ShopPlatform,
     address: str,
     secrets: Mapping[str, str],
     sleep: Callable[[float], None] = time.sleep,
@@ -54,22 +56,21 @@ def link_shop(
     else:
         section = with_credentials(home, platform, section)
     with WebClient(settings.sync, sleep=sleep) as web, expecting_records(section.address):
-        api = shop_api(section, web)
+        api = LINKABLE[platform][1].open_api(section, web, False)
         facts = api.facts()
         problems = {
             "products": facts.products_problem or _problem(lambda: next(api.product_pages("", facts))),
             "orders": facts.orders_problem or _problem(lambda: next(api.order_pages(None, "", facts))),
         }
     if not (readable := [name for name, problem in problems.items() if not problem]):
-        raise CounterhandError(" ".join(dict.fromkeys(problems.values())))
+        first, second = problems.values()
+        raise CounterhandError(first if first == second else f"{first} {second}")
     warnings = [*filter(None, problems.values()), *api.warnings(facts)]
     if facts.visible_days and "orders" in readable:
         warnings.append(only_recent_orders(facts.visible_days))
     if not facts.timezone and settings.shop.timezone == "UTC":
-        warnings.append(
-            "The shop names no time zone, so its days are UTC's. Run: counterhand init --timezone ZONE"
-        )
-    values = {platform: {section.ADDRESS_KEY: section.address}, "shop": _unset(settings.shop, facts)}
+        warnings.append(Notice("shop_has_no_zone", "set_zone"))
+    values = {str(platform): {section.ADDRESS_KEY: section.address}, "shop": _unset(settings.shop, facts)}
     changes = set_settings(home, values | {"sources": _sources(settings, platform, readable)})
     stored = {name: value for name, value in secret_fields(section).items() if value}
     credentials_file = save_credentials(home, platform, stored) if secrets else None
@@ -82,7 +83,7 @@ def _problem(first_page: Callable[[], object]) -> str:
     try:
         first_page()
     except CounterhandError as error:
-        return str(error)
+        return explain(error)
     return ""
 
 
@@ -96,7 +97,7 @@ def _unset(shop: ShopSettings, facts: ShopFacts) -> dict[str, str]:
     return values
 
 
-def _sources(settings: Settings, platform: Platform, readable: list[str]) -> dict[str, str]:
+def _sources(settings: Settings, platform: ShopPlatform, readable: list[str]) -> dict[str, str]:
     """Name the shop as the source, and blank the settings that went with the source that it replaces."""
     replaced = {
         "products": ("inventory", "products_mapping", "product_columns"),

@@ -14,11 +14,11 @@ from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.json_records import JsonObject
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.formats.spreadsheet_damage import is_destroyed_id
+from counterhand.ingest.live_api import ShopApi
 from counterhand.ingest.orders.erasure import Forgotten
 from counterhand.ingest.orders.masked_orders import MaskedOrders
 from counterhand.ingest.orders.model import Order
 from counterhand.ingest.orders.staging import SourceInfo, Staging
-from counterhand.ingest.pipeline.live.api import ShopApi
 from counterhand.settings.loading import Settings
 from counterhand.snapshots.orders.model import order_id
 

@@ -9,8 +9,8 @@ from counterhand.core.progress import Progress
 from counterhand.ingest.fetch.client import WebClient
 from counterhand.ingest.fetch.shop_api import Page, RemoteOrder, ShopFacts
 from counterhand.ingest.formats.json_records import JsonObject
+from counterhand.ingest.live_api import ShopApi
 from counterhand.ingest.orders.model import Order
-from counterhand.ingest.pipeline.live.api import ShopApi
 from counterhand.ingest.pipeline.live.mirror import ListState, Mirror, Reading
 
 # A shop's search can show a change a little after the time that it gives it.

@@ -13,6 +13,7 @@ from msgspec import structs
 
 from counterhand.core.buyers import BuyerKey
 from counterhand.core.errors import BadValueError, CounterhandError, NoOrdersYetError
+from counterhand.core.notices import Notice
 from counterhand.core.parallel import batched
 from counterhand.core.periods import utc_now
 from counterhand.core.text import clean_line, comma_list, with_article
@@ -25,11 +26,11 @@ from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.history.adding import PartAdder, renew_live_import
 from counterhand.ingest.history.products import keep_products
 from counterhand.ingest.history.store import History
+from counterhand.ingest.live_api import ShopApi
 from counterhand.ingest.orders.erasure import Forgotten
 from counterhand.ingest.orders.masking import mask_label
 from counterhand.ingest.orders.model import Coverage, OrderedProduct
 from counterhand.ingest.orders.records import Part, ProductList
-from counterhand.ingest.pipeline.live.api import ShopApi
 from counterhand.ingest.pipeline.live.masked_pages import masked_page
 from counterhand.ingest.pipeline.live.mirror import Mirror
 from counterhand.ingest.pipeline.live.reading import MirrorReader, is_due
@@ -37,12 +38,8 @@ from counterhand.ingest.pipeline.source import Download, LiveChanges, LiveOrders
 from counterhand.settings.loading import Settings
 
 
-def only_recent_orders(days: int) -> str:
-    return (
-        f"The shop shows the app only the last {days} days of orders. Those stay once they are read. "
-        "For older ones, give the app the scope read_all_orders, or export them under Orders > Export "
-        "and run: counterhand import orders orders_export.csv --add"
-    )
+def only_recent_orders(days: int) -> Notice:
+    return Notice("only_recent_orders", "add_export", count=days)
 
 
 @contextmanager
@@ -69,7 +66,7 @@ class LiveShop:
     ) -> None:
         self._address, self._api, self._mirror, self._reader = address, api, mirror, reader
         self._customers, self._settings = customers, settings
-        self._platform = platform
+        self._platform = str(platform)
         self._has_products = self._has_new_facts = False
         self._failure: CounterhandError | None = None
 
@@ -224,10 +221,7 @@ class LiveShop:
             warnings.append(only_recent_orders(facts.visible_days))
         if others and all(other.shop != address for other in others):
             formats = comma_list(dict.fromkeys(with_article(other.format) for other in others))
-            warnings.append(
-                f"The earlier orders, from {formats}, are kept beside the shop's. If they do not "
-                "belong here, take them out with `counterhand import remove NUMBER`."
-            )
+            warnings.append(Notice("earlier_orders_kept", "remove_others", formats=formats))
         for warning in filter(None, warnings):
             context.notes.about_file(warning)
         return api.name

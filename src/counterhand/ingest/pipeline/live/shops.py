@@ -9,31 +9,22 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from counterhand.core.errors import CounterhandError
+from counterhand.core.notices import Notice
 from counterhand.core.progress import Progress, no_progress
+from counterhand.core.shop_platform import ShopPlatform, platform_named
 from counterhand.ingest.fetch.client import WebClient
 from counterhand.ingest.history.file import customer_key, history_path
 from counterhand.ingest.history.store import read_history
 from counterhand.ingest.orders.erasure import Forgotten
-from counterhand.ingest.pipeline.live.api import ShopApi
 from counterhand.ingest.pipeline.live.credentials import with_credentials
 from counterhand.ingest.pipeline.live.mirror import Mirror, erase_from_mirror
 from counterhand.ingest.pipeline.live.reading import MirrorReader
 from counterhand.ingest.pipeline.live.shop import LiveShop
+from counterhand.ingest.pipeline.platforms import LINKABLE
 from counterhand.ingest.pipeline.source import Source
-from counterhand.ingest.sources.shopify.admin_api import ShopifyApi
-from counterhand.ingest.sources.woocommerce.rest_api import WooCommerceApi
-from counterhand.settings.live_shops import Platform, ShopifySettings, WooCommerceSettings, platform_named
 from counterhand.settings.loading import Settings
 
 _WAIT_FOR_OTHER_READER_SECONDS = 600
-
-
-def shop_api(
-    section: ShopifySettings | WooCommerceSettings, web: WebClient, *, with_tracking: bool = False
-) -> ShopApi:
-    if isinstance(section, ShopifySettings):
-        return ShopifyApi(section, web, with_tracking=with_tracking)
-    return WooCommerceApi(section, web)
 
 
 class LiveShops(ExitStack):
@@ -52,7 +43,7 @@ class LiveShops(ExitStack):
         super().__init__()
         self._home, self._settings, self._progress = home, settings, progress
         self._check_all, self._sleep = check_all, sleep
-        self._shops: dict[Platform, LiveShop] = {}
+        self._shops: dict[ShopPlatform, LiveShop] = {}
 
     def products(self, source: Source) -> Source:
         shop = self._named(source)
@@ -70,7 +61,7 @@ class LiveShops(ExitStack):
             return history.contents.forgotten
         return Forgotten()
 
-    def read_anew(self, platform: Platform) -> None:
+    def read_anew(self, platform: ShopPlatform) -> None:
         """Make the next reading ask for every record, as after the credentials were given more rights."""
         state = (mirror := self._open_mirror(platform)).state
         state.facts, state.not_before = None, 0
@@ -100,19 +91,21 @@ class LiveShops(ExitStack):
             self._shops[platform] = self._open(platform)
         return self._shops[platform]
 
-    def _open(self, platform: Platform) -> LiveShop:
+    def _open(self, platform: ShopPlatform) -> LiveShop:
         section = with_credentials(self._home, platform, self._settings.live_shop(platform))
         if not section.address:
-            raise CounterhandError(f"No shop is linked. Run: counterhand link {platform}")
+            raise CounterhandError(
+                Notice("not_linked", "link", title=LINKABLE[platform][0].title, platform=platform)
+            )
         web = self.enter_context(WebClient(self._settings.sync, sleep=self._sleep))
-        api = shop_api(section, web, with_tracking=self._settings.shoppers.order_status)
+        api = LINKABLE[platform][1].open_api(section, web, self._settings.shoppers.order_status)
         mirror = self._open_mirror(platform)
         reader = MirrorReader(api, web, mirror, self._progress, check_all=self._check_all)
         return LiveShop(
             platform, section.address, api, mirror, reader, customer_key(self._home), self._settings
         )
 
-    def _open_mirror(self, platform: Platform) -> Mirror:
+    def _open_mirror(self, platform: ShopPlatform) -> Mirror:
         identity = f"{self._settings.live_shop(platform).address} {customer_key(self._home).fingerprint}"
         if platform == "shopify" and self._settings.shoppers.order_status:
             identity += " with tracking numbers"

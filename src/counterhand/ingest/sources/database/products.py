@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from counterhand.core.errors import BadValueError
 from counterhand.core.money import is_currency
+from counterhand.core.shop_platform import ShopPlatform
 from counterhand.core.text import quoted, slug
 from counterhand.core.weight import price_per, priced_units
 from counterhand.ingest.catalog.listing import UNREADABLE, ListedVariant, Listing
@@ -22,7 +23,7 @@ from counterhand.ingest.formats.numbers import Amount
 from counterhand.ingest.formats.quantities import QuantityReader
 from counterhand.ingest.formats.reference_schema import every_column
 from counterhand.ingest.sources.database.reader import SourceDatabase
-from counterhand.snapshots.catalog.model import Cart, Option, Platform, StockStatus
+from counterhand.snapshots.catalog.model import Cart, Option, StockStatus
 
 NAME = "shop database"
 
@@ -64,7 +65,9 @@ def read(database: SourceDatabase) -> list[Listing]:
                 variant.stock = _stock(row, place, quantities)
                 if not listing.variants:
                     _describe(listing, row, group)
-                    listing.cart = Cart(Platform.WOOCOMMERCE, context.shop_url or as_text(row["shop_url"]))
+                    listing.cart = Cart(
+                        ShopPlatform.WOOCOMMERCE, context.shop_url or as_text(row["shop_url"])
+                    )
                     with context.optional("date", place):
                         listing.created_at = numbers.time(row["created_at"], where)
                 listing.variants.append(variant)

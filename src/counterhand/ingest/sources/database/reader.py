@@ -12,6 +12,7 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from counterhand.core.errors import CounterhandError
+from counterhand.core.notices import Notice
 from counterhand.core.text import comma_list
 from counterhand.ingest.formats.cells import as_text
 from counterhand.ingest.formats.context import ImportContext
@@ -124,9 +125,9 @@ class SourceDatabase:
         if self.mapping:
             return CounterhandError(f"The mapping has no {table} query.")
         of_folder = " An export is passed as a file, not as its folder." if self.is_folder else ""
-        return CounterhandError(
+        return _needs_mapping(
             f"{self.connection.name} has no {table} table of the reference schema. "
-            f"Its tables: {comma_list(self.connection.tables(), 12) or 'none'}. {_NEEDS_MAPPING}{of_folder}"
+            f"Its tables: {comma_list(self.connection.tables(), 12) or 'none'}.{of_folder}"
         )
 
     def _reference_query(self, table: str, without: Collection[str]) -> str:
@@ -136,10 +137,9 @@ class SourceDatabase:
         present = self.connection.columns(found)
         columns = [name for name in present if name.lower() in set(COLUMNS[table]).difference(without)]
         if COLUMNS[table][0] not in map(str.lower, columns):
-            raise CounterhandError(
+            raise _needs_mapping(
                 f"The {table} table of {self.connection.name} has no column {COLUMNS[table][0]}, "
-                f"so it is not in the reference schema. Its columns: {comma_list(present, 12)}. "
-                f"{_NEEDS_MAPPING}"
+                f"so it is not in the reference schema. Its columns: {comma_list(present, 12)}."
             )
         quote = self.connection.quote
         # A server returns rows in any order, which would change an order's lines from import to import.
@@ -196,9 +196,9 @@ class SourceDatabase:
             raise CounterhandError(message) from None
 
 
-_NEEDS_MAPPING = (
-    f"Another shape needs --mapping, with a file of yours or one of: {comma_list(builtin_mapping_names())}."
-)
+def _needs_mapping(problem: str) -> CounterhandError:
+    names = comma_list(builtin_mapping_names())
+    return CounterhandError(Notice("needs_mapping", "name_mapping", problem=problem, names=names))
 
 
 def is_database(source: str | Path) -> bool:

@@ -69,10 +69,6 @@ _COLUMN_NAMES = {
 }
 _REVERSED = {"canceled": "cancelled", "cancelled": "cancelled", "refunded": "refunded"}
 
-_NO_TIMES = "Etsy gives days without times, so every order is at midnight."
-_INFERRED_TAX = "What Etsy's total has beyond its stated parts is taken to be tax that Etsy collected."
-_NO_LINES = "Etsy's sold orders do not say what was sold."
-_NO_TOTALS = "Etsy's sold items have no totals, so tax that Etsy collected is in no sum."
 _BOTH_HINT = "For totals and products, import both Etsy's sold orders and its sold items."
 
 
@@ -118,7 +114,7 @@ def _stage(
         staging.add_row("orders", order)
         for line in [_all_goods(entries[0])] if has_totals else map(_line, entries):
             staging.add_row("order_items", line)
-    gaps = {_NO_TIMES: True, _INFERRED_TAX: has_inferred_tax, _NO_TOTALS: not has_totals}
+    gaps = {"etsy_no_times": True, "etsy_inferred_tax": has_inferred_tax, "etsy_no_totals": not has_totals}
     return SourceInfo(
         name=file.name,
         format=NAME,
@@ -129,7 +125,7 @@ def _stage(
         records_refunds=False,
         column_names=_COLUMN_NAMES,
         gaps=[gap for gap, holds in gaps.items() if holds],
-        item_gaps=[_NO_LINES] * has_totals,
+        item_gaps=["etsy_no_lines"] * has_totals,
         hints=hints,
     )
 

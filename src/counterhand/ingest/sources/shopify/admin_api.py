@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from counterhand.core.errors import CounterhandError
+from counterhand.core.notices import Notice
 from counterhand.core.text import comma_list
 from counterhand.ingest.catalog.listing import Listing
 from counterhand.ingest.fetch.client import WebClient
@@ -23,8 +24,7 @@ from counterhand.settings.live_shops import ShopifySettings
 VISIBLE_DAYS = 60
 _PRODUCT_ID = "gid://shopify/Product/"
 _WITHHELD = {
-    "email": "Shopify withholds customers' email addresses from the app, so returning customers are not "
-    "told apart. Turn on the email field of protected customer data, and run `counterhand link shopify`.",
+    "email": Notice("emails_withheld", "link_again", platform="shopify"),
     "shippingAddress": "Shopify withholds addresses from the app, so orders have no country.",
     "unitCost": "Shopify withholds the products' costs from the app, so profit is unknown.",
 }
@@ -42,7 +42,7 @@ class ShopifyApi:
 
     def __init__(self, settings: ShopifySettings, web: WebClient, *, with_tracking: bool) -> None:
         if not settings.token and not (settings.client_id and settings.client_secret):
-            raise CounterhandError("There are no credentials for Shopify. Run: counterhand link shopify")
+            raise CounterhandError(Notice("not_linked", "link", title="Shopify", platform="shopify"))
         self._client = AdminClient(settings, web)
         self._with_tracking = with_tracking
 

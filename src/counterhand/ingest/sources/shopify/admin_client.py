@@ -2,29 +2,27 @@
 
 import re
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import httpx2
 
 from counterhand.core.errors import CounterhandError
+from counterhand.core.notices import Notice
 from counterhand.core.text import clean_line, shorten
-from counterhand.ingest.fetch.client import WebClient, WebResponse
+from counterhand.ingest.fetch.client import TransientError, WebClient, WebResponse
 from counterhand.ingest.fetch.json_pages import json_of
 from counterhand.ingest.fetch.shop_api import Page
 from counterhand.ingest.formats.json_records import JsonObject, objects_in
 from counterhand.ingest.sources.shopify.admin_queries import API_VERSION
 from counterhand.settings.live_shops import ShopifySettings
 
-_TRIES = 6
 # No query may cost more, so one whose cost is not yet known is taken to cost this.
 _MAX_COST = 1000
 _RETRY_CODES = {"THROTTLED", "INTERNAL_SERVER_ERROR"}
 # Shopify withholds these from some apps, and gives the rest of the record.
 _OPTIONAL_FIELDS = ("email", "phone", "shippingAddress", "billingAddress", "countryCodeV2", "unitCost")
 _ADVICE = {
-    401: "does not accept the credentials. Check that the app is still installed, and run `counterhand link "
-    "shopify`",
     402: "is frozen until Shopify's bill is paid",
     403: "does not let the app in. Check that it is installed",
     404: "is no shop. Check its address under Settings > Domains",
@@ -57,19 +55,24 @@ class AdminClient:
         self.withheld: set[str] = set()
 
     def ask(self, query: str, variables: Mapping[str, object]) -> JsonObject:
-        for attempt in range(_TRIES):
-            self._wait_for_points(query)
-            answer = json_of(self._url, self._post({"query": query, "variables": variables}))
-            answer = answer if isinstance(answer, dict) else {}
+        answer: JsonObject = {}
+        errors: list[JsonObject] = []
+
+        def check(response: WebResponse) -> None:
+            nonlocal answer, errors
+            found = json_of(self._url, response) if response.status == 200 else None
+            answer = found if isinstance(found, dict) else {}
             has_cost = self._note_cost(query, answer)
             errors = [error for error in objects_in(answer.get("errors")) if not self._is_optional(error)]
-            if not errors and isinstance(answer.get("data"), dict):
-                return dict(answer["data"])
-            if not errors or not (codes := set(map(_code, errors))) <= _RETRY_CODES:
-                break
-            if codes != {"THROTTLED"} or not has_cost:
-                self._web.pause(2.0**attempt)
-        raise self._refusal(errors)
+            if errors and (codes := set(map(_code, errors))) <= _RETRY_CODES:
+                is_paced = has_cost and codes == {"THROTTLED"}
+                raise TransientError(f"answered {min(codes)}", self._seconds_for(query) if is_paced else None)
+
+        self._web.pause(self._seconds_for(query))
+        self._post({"query": query, "variables": variables}, check)
+        if errors or not isinstance(answer.get("data"), dict):
+            raise self._refusal(errors)
+        return dict(answer["data"])
 
     def ask_within_cost(
         self, query: str, size: int, variables: Mapping[str, object], ids: Sequence[str] = ()
@@ -122,14 +125,19 @@ class AdminClient:
             yield from filter(None, objects_in(data["nodes"]))
             ids = ids[self._sizes[query] :]
 
-    def _post(self, body: JsonObject) -> WebResponse:
+    def _post(self, body: JsonObject, check: Callable[[WebResponse], None]) -> WebResponse:
         is_fresh = not self._token
         self._token = self._token or self._new_token()
-        response = self._web.call(self._url, {"X-Shopify-Access-Token": self._token}, json=body, pause=0)
+        response = self._web.call(
+            self._url, {"X-Shopify-Access-Token": self._token}, json=body, pause=0, check=check
+        )
         if response.status == 401 and not is_fresh and self._settings.client_secret:
             # A token lasts a day, and less if the app is released again.
             self._token = ""
-            return self._post(body)
+            return self._post(body, check)
+        if response.status == 401:
+            host = self._url.host
+            raise CounterhandError(Notice("credentials_refused", "link_again", host=host, platform="shopify"))
         if response.status != 200:
             raise CounterhandError(
                 f"{self._url.host} {_ADVICE.get(response.status, f'answered {response.status}')}."
@@ -155,12 +163,11 @@ class AdminClient:
             raise CounterhandError(f"{self._url.host} does not accept the client ID and secret. {advice}")
         return token
 
-    def _wait_for_points(self, query: str) -> None:
-        """Shopify holds back a query's whole possible cost, so wait until that much has returned."""
+    def _seconds_for(self, query: str) -> float:
+        """Shopify holds back a query's whole possible cost. Return how long until that much has returned."""
         available, rate, said_at = self._bucket
         seconds = (self._costs.get(query, _MAX_COST) - available) / rate - (time.monotonic() - said_at)
-        if seconds > 0:
-            self._web.pause(seconds + 0.1)
+        return seconds + 0.1 if seconds > 0 else 0
 
     def _note_cost(self, query: str, answer: JsonObject) -> bool:
         try:
@@ -195,13 +202,10 @@ class AdminClient:
             return CounterhandError(_PROTECTED_DATA)
         for secret in filter(None, (self._token, self._settings.client_secret.get_secret_value())):
             message = message.replace(secret, "…")
-        cure = (
-            " Run `counterhand link shopify` to see what is missing."
-            if _code(errors[0]) == "ACCESS_DENIED"
-            else ""
-        )
+        remedy = "check_link" if _code(errors[0]) == "ACCESS_DENIED" else ""
+        text = shorten(clean_line(message[:1000]), 200)
         return CounterhandError(
-            f'{self._url.host} refused a query: "{shorten(clean_line(message[:1000]), 200)}".{cure}'
+            Notice("query_refused", remedy, host=self._url.host, text=text, platform="shopify")
         )
 
 

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator
 
 from counterhand.core.errors import BadValueError
+from counterhand.core.shop_platform import ShopPlatform
 from counterhand.core.text import clean_line, lookup_key, slug
 from counterhand.ingest.catalog.listing import UNREADABLE, ListedVariant, Listing
 from counterhand.ingest.catalog.stock_status import Stock
@@ -18,7 +19,7 @@ from counterhand.ingest.formats.json_records import Flag, Items, JsonObject, Tex
 from counterhand.ingest.formats.numbers import Amount, AmountReader
 from counterhand.ingest.sources.shopify import product_rules
 from counterhand.ingest.sources.shopify.graphql_records import GraphqlRecord, Money, Nodes
-from counterhand.snapshots.catalog.model import Cart, Platform, StockStatus
+from counterhand.snapshots.catalog.model import Cart, StockStatus
 
 # Shopify writes prices with a point in every language.
 _AMOUNTS = AmountReader(tuple, decimal_mark="point")
@@ -168,7 +169,7 @@ def _listing(product: GraphqlProduct, place: int, context: ImportContext) -> Lis
         hidden_because=product_rules.hidden_because(
             lookup_key(product.status), is_published=bool(published) and product.is_published
         ),
-        cart=Cart(Platform.SHOPIFY, context.shop_url),
+        cart=Cart(ShopPlatform.SHOPIFY, context.shop_url),
     )
     with context.optional("date", place):
         listing.created_at = context.dates(tuple).start(product.created_at, f"product {place}")

@@ -4,18 +4,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from counterhand.core.errors import CounterhandError
 from counterhand.core.text import lookup_key
 from counterhand.ingest.formats.cells import Cell
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.files import SourceFile
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.formats.numbers import unambiguous_text
-from counterhand.ingest.formats.tables import candidate_tables
+from counterhand.ingest.formats.tables import Table
+from counterhand.ingest.orders.export_table import ExportTable
 from counterhand.ingest.orders.product_lookup import ProductLookup
 from counterhand.ingest.orders.staging import SourceInfo, Staging
 from counterhand.ingest.sources.shopify import products_csv
-from counterhand.ingest.sources.shopify.export_table import PRODUCTS, open_export
 from counterhand.ingest.sources.shopify.inventory_csv import apply_inventory
 from counterhand.ingest.sources.shopify.order_rules import OUTLET
 from counterhand.ingest.sources.shopify.product_columns import COLUMNS, has_variant, is_tracked, option_values
@@ -40,16 +39,20 @@ CostLookup = ProductLookup[CostedVariant]
 class ProductFiles(NamedTuple):
     """Each is oldest first."""
 
-    products: Sequence[SourceFile]
+    products: Sequence[tuple[SourceFile, Table]]
     inventory: Sequence[SourceFile]
+
+    @property
+    def files(self) -> list[SourceFile]:
+        return [*(file for file, _ in self.products), *self.inventory]
 
 
 def stage_alone(files: ProductFiles, context: ImportContext, staging: Staging) -> SourceInfo:
     """For orders that were imported before."""
     stage_products(files, staging, context)
-    newest = max(file.modified_at for file in (*files.products, *files.inventory))
+    newest = max(file.modified_at for file in files.files)
     return SourceInfo(
-        files.products[-1].name,
+        files.products[-1][0].name,
         products_csv.NAME,
         OUTLET,
         newest,
@@ -64,16 +67,14 @@ def stage_products(files: ProductFiles, staging: Staging, context: ImportContext
     """A product that several files have is taken from the newest."""
     staged: set[str] = set()
     variants: list[CostedVariant] = []
-    for file in reversed(files.products):
-        quantities = _quantities(file, files.inventory, context) if files.inventory else {}
-        variants += _stage(file, quantities, staged, staging, context.notes)
+    for _, table in reversed(files.products):
+        quantities = _quantities(table, files.inventory, context) if files.inventory else {}
+        variants += _stage(table, quantities, staged, staging, context.notes)
     return ProductLookup(variants)
 
 
-def _quantities(file: SourceFile, inventory: Sequence[SourceFile], context: ImportContext) -> dict[int, str]:
+def _quantities(table: Table, inventory: Sequence[SourceFile], context: ImportContext) -> dict[int, str]:
     """Return the quantity of each row's variant, as the storefront counts it. Blank is not known."""
-    if not (table := next(filter(products_csv.recognises, candidate_tables(file)), None)):
-        raise CounterhandError(f"{file.name} is not recognised as a Shopify {PRODUCTS}.")
     # What is wrong for shoppers is for the import of products to say.
     listings = products_csv.read(table, replace(context, notes=Notes()))
     apply_inventory(inventory, listings, context)
@@ -85,10 +86,10 @@ def _quantities(file: SourceFile, inventory: Sequence[SourceFile], context: Impo
 
 
 def _stage(
-    file: SourceFile, quantities: Mapping[int, str], staged: set[str], staging: Staging, notes: Notes
+    table: Table, quantities: Mapping[int, str], staged: set[str], staging: Staging, notes: Notes
 ) -> Iterator[CostedVariant]:
     """Leave out the handles in `staged`, and add this file's to it."""
-    export = open_export(file, PRODUCTS, {field: COLUMNS[field] for field in _FIELDS}, notes)
+    export = ExportTable(table, {field: COLUMNS[field] for field in _FIELDS}, notes)
     rows = [each for each in export.rows(unpublished=["cost"]) if lookup_key(each[1]["handle"]) not in staged]
     products = {lookup_key(cells["handle"]): cells for _, cells in reversed(rows) if cells["title"]}
     staged.update(products)

@@ -6,10 +6,11 @@ repeat orders. Only a keyed hash of the email or phone is stored.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 
 from counterhand.core.errors import CounterhandError
+from counterhand.core.notices import Notice
 from counterhand.core.text import lookup_key, quoted
 from counterhand.ingest.formats.cells import Cell, as_id
 from counterhand.ingest.formats.context import ImportContext
@@ -18,10 +19,17 @@ from counterhand.ingest.formats.delimited import Row
 from counterhand.ingest.formats.files import SourceFile
 from counterhand.ingest.formats.flags import FLAGS
 from counterhand.ingest.formats.numbers import is_amount, without_minus
+from counterhand.ingest.formats.tables import Table
 from counterhand.ingest.orders.export_table import ExportTable
 from counterhand.ingest.orders.staging import OrderReader, SourceInfo, Staging, assumed_zone_warning
-from counterhand.ingest.sources.shopify.export_table import ORDERS, open_export
-from counterhand.ingest.sources.shopify.order_costs import CostLookup, ProductFiles, stage_products
+from counterhand.ingest.platform import Tables
+from counterhand.ingest.sources.shopify.export_table import PRODUCTS, TRANSACTIONS
+from counterhand.ingest.sources.shopify.order_costs import (
+    CostLookup,
+    ProductFiles,
+    stage_alone,
+    stage_products,
+)
 from counterhand.ingest.sources.shopify.order_rows import (
     UNQUOTED_COLUMNS,
     OrderRows,
@@ -84,28 +92,36 @@ _FIRST_FILLED = {
     "payment_method": ("gateway",),
     "customer_key": ("email", "phone"),
 }
-_PRODUCTS_HINT = "For profit and stock, add Shopify's product export with --products FILE."
-_PAYMENTS_HINT = (
-    "To find double charges and failed payments, add Shopify's transaction history with --transactions FILE."
-)
 # Replaces a cell that may have shifted from a column with personal details.
 _WITHHELD = "(not shown)"
 
 
-def readers(
-    orders: Sequence[SourceFile],
-    transactions: Sequence[SourceFile],
-    listed: ProductFiles,
-    context: ImportContext,
-) -> Iterator[OrderReader]:
+def readers(tables: Tables, context: ImportContext, has_orders: bool) -> Iterator[OrderReader]:
     """Yield a reader for each file of orders. The products go with the first, and the history shares them."""
-    payments = Transactions(transactions, context.notes) if transactions else None
-    hints = [_PRODUCTS_HINT] * (not listed.products) + [_PAYMENTS_HINT] * (not transactions)
+    orders, transactions = tables["orders"], [file for file, _ in tables["transactions"]]
+    listed = ProductFiles(tables["products"], [file for file, _ in tables["inventory"]])
+    if listed.inventory and not listed.products:
+        raise CounterhandError(Notice("products_are_missing", name=listed.inventory[0].name))
+    if not orders and (transactions or not has_orders):
+        name = (transactions or listed.files)[0].name
+        role, kind = ("transactions", TRANSACTIONS) if transactions else ("products", PRODUCTS)
+        raise CounterhandError(
+            Notice("orders_are_missing", "pass_apart", name=name, format=f"a Shopify {kind}", role=role)
+        )
+    if not orders:
+        return iter([partial(stage_alone, listed, context)])
+    payments = (
+        Transactions([table for _, table in tables["transactions"]], context.notes) if transactions else None
+    )
+    hints: list[str] = [] if listed.products else [Notice("no_shopify_products")]
+    hints += [] if transactions else [Notice("no_shopify_transactions")]
 
-    def stage(file: SourceFile, staging: Staging) -> SourceInfo:
-        export = open_export(file, ORDERS, _NAMES, context.notes)
+    def stage(file: SourceFile, table: Table, staging: Staging) -> SourceInfo:
+        export = ExportTable(table, _NAMES, context.notes)
         export.require("id", "financial_status", "fulfillment", "created_at", "closed_at", "total")
-        variants = stage_products(listed, staging, context) if listed.products and file is orders[0] else None
+        variants = (
+            stage_products(listed, staging, context) if listed.products and file is orders[0][0] else None
+        )
         rows = OrderRows(export)
         staged = _stage_orders(export, rows.read(context.progress), variants, staging)
         if staged and not any(order.financial_status for order in staged.values()):
@@ -116,7 +132,7 @@ def readers(
         if variants:
             _note_other_currencies(staged, context)
         if payments:
-            payments.stage(staged, rows.repeated, staging, is_last=file is orders[-1])
+            payments.stage(staged, rows.repeated, staging, is_last=file is orders[-1][0])
         return SourceInfo(
             name=file.name,
             format=NAME,
@@ -129,11 +145,11 @@ def readers(
             records_refunds="refunded" in export.at or bool(transactions),
             discounts_include_delivery=False,
             has_separate_payments=bool(transactions),
-            other_files=[each.name for each in (*transactions, *listed.products, *listed.inventory)],
+            other_files=[each.name for each in (*transactions, *listed.files)],
             hints=hints,
         )
 
-    return (partial(stage, file) for file in orders)
+    return (partial(stage, file, table) for file, table in orders)
 
 
 def _note_other_currencies(orders: Mapping[str, ExportedOrder], context: ImportContext) -> None:

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator
 
 from counterhand.core.errors import BadValueError, CounterhandError
+from counterhand.core.shop_platform import ShopPlatform
 from counterhand.core.text import clean_line, lookup_key, quoted, slug
 from counterhand.ingest.catalog.listing import UNREADABLE, ListedVariant, Listing
 from counterhand.ingest.catalog.stock_status import Stock
@@ -13,7 +14,7 @@ from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.json_records import Flag, Items, JsonRecord, Text
 from counterhand.ingest.formats.numbers import Amount, AmountReader
 from counterhand.ingest.sources.shopify import product_rules
-from counterhand.snapshots.catalog.model import Cart, Platform, StockStatus
+from counterhand.snapshots.catalog.model import Cart, StockStatus
 
 NAME = "Shopify JSON file"
 
@@ -146,7 +147,7 @@ def _listing(product: _ShopifyProduct, place: int, amounts: AmountReader, contex
             lookup_key(product.status),
             is_published=bool(product.published_at) and product.published is not False,
         ),
-        cart=Cart(Platform.SHOPIFY, context.shop_url),
+        cart=Cart(ShopPlatform.SHOPIFY, context.shop_url),
     )
     with context.optional("date", place):
         written = product.created_at or (product.published_at if product.published_at is not True else "")

@@ -11,11 +11,10 @@ from typing import NamedTuple
 from counterhand.core.text import quoted_cell
 from counterhand.ingest.formats.cells import as_id
 from counterhand.ingest.formats.delimited import Row
-from counterhand.ingest.formats.files import SourceFile
 from counterhand.ingest.formats.notes import Notes
+from counterhand.ingest.formats.tables import Table
 from counterhand.ingest.orders.export_table import ExportTable
 from counterhand.ingest.orders.staging import Staging
-from counterhand.ingest.sources.shopify.export_table import TRANSACTIONS, open_export
 from counterhand.ingest.sources.shopify.order_rules import PAYMENT_STATUSES
 from counterhand.snapshots.orders.model import order_id
 
@@ -52,11 +51,11 @@ class _Transaction(NamedTuple):
 class Transactions:
     """The rows of one or more exports, which are handed out to the files of orders that they belong to."""
 
-    def __init__(self, files: Iterable[SourceFile], notes: Notes) -> None:
+    def __init__(self, tables: Iterable[Table], notes: Notes) -> None:
         self._by_order: dict[str, list[_Transaction]] = defaultdict(list)
         self._staged: set[str] = set()
-        for file in files:
-            export = open_export(file, TRANSACTIONS, _NAMES, notes)
+        for table in tables:
+            export = ExportTable(table, _NAMES, notes)
             export.require("order", "kind", "status", "amount")
             for row, cells in export.rows():
                 transaction = _Transaction(export, row, cells, _identity(cells))

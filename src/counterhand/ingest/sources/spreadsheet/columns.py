@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Literal
 
 from counterhand.core.errors import CounterhandError
+from counterhand.core.notices import Notice
 from counterhand.core.text import clean_line, comma_list, quoted, quoted_cell
 from counterhand.ingest.formats.dates import looks_like_a_date
 from counterhand.ingest.formats.files import SourceFile
@@ -78,7 +79,7 @@ def named_table(file: SourceFile, kind: Kind, columns: Mapping[str, str]) -> Tab
     for field in columns:
         if field not in _HEADERS[kind]:
             raise CounterhandError(
-                f"{quoted(field)} is not a field of {kind}. --column takes: {', '.join(_HEADERS[kind])}."
+                Notice("no_such_field", text=quoted(field), kind=kind, names=", ".join(_HEADERS[kind]))
             )
     headers = list(filter(None, columns.values()))
     best: Table | None = None
@@ -88,9 +89,7 @@ def named_table(file: SourceFile, kind: Kind, columns: Mapping[str, str]) -> Tab
         if not best or sum(map(table.has, headers)) > sum(map(best.has, headers)):
             best = table
     if not best:
-        raise CounterhandError(
-            f"{file.name} is not a table of two columns or more, so --column does not apply."
-        )
+        raise CounterhandError(Notice("not_a_table", name=file.name))
     missing = next(header for header in headers if not best.has(header))
     near = get_close_matches(missing, best.header.cells, 1)
     raise CounterhandError(

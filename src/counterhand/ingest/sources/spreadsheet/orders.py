@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import UTC
 
 from counterhand.core.errors import CounterhandError
+from counterhand.core.notices import Notice
 from counterhand.core.text import lookup_key
 from counterhand.ingest.formats.cells import Cell, as_id
 from counterhand.ingest.formats.context import ImportContext
@@ -39,16 +40,11 @@ def stage(
     table = named_table(file, "orders", columns)
     export = ExportTable(table, {field: [name] for field, name in columns.items() if name}, context.notes)
     if "created_at" not in export.at or not export.at.keys() & {"unit_price", "amount"}:
-        raise CounterhandError(
-            f"Name the columns of {file.name} that hold the day and the price: "
-            "--column created_at=HEADER and --column unit_price=HEADER, or amount=HEADER for a line's total."
-        )
+        raise CounterhandError(Notice("no_sale_columns", name=file.name))
     if "quantity" not in export.at:
         context.notes.about_file("No column is named for quantity, so each row counts as one item.")
     if "status" not in columns and table.has("Status", "Order Status", "Payment Status"):
-        context.notes.about_file(
-            f"Cancelled orders count as paid, unless you name {file.name}'s --column status."
-        )
+        context.notes.about_file(Notice("no_status_column", name=file.name))
     # An ID that is made from the row must stay the same when the shop's zone is corrected.
     zone = context.zone if "order_id" in export.at else UTC
     parser = ExportCells(export, ("unit_price", "amount"), ("created_at",), replace(context, zone=zone))

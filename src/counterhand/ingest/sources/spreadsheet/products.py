@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 
 from counterhand.core.errors import BadValueError, CounterhandError
+from counterhand.core.notices import Notice
 from counterhand.core.text import lookup_key, quoted, slug
 from counterhand.ingest.catalog.listing import UNREADABLE, ListedVariant, Listing
 from counterhand.ingest.catalog.product_table import ProductTable
@@ -26,7 +27,7 @@ _COST = re.compile("cost|wholesale|purchase|buying|supplier|custo|coût|einkauf|
 def read(file: SourceFile, columns: Mapping[str, str], context: ImportContext) -> list[Listing]:
     table, notes = named_table(file, "products", columns), context.notes
     if not columns.get("name"):
-        raise CounterhandError(f"Name the column of {file.name} that holds names: --column name=HEADER")
+        raise CounterhandError(Notice("no_name_column", name=file.name))
     if _COST.search(column_key(columns.get("price", ""))):
         notes.about_file(f"{quoted(columns['price'])} looks like what you paid, and is now the public price.")
     at = table.columns({field: [name] for field, name in columns.items() if name})
@@ -90,8 +91,7 @@ def _heed_visibility(
     table: Table, at: Mapping[str, int], listings: list[Listing], context: ImportContext
 ) -> None:
     """A column that was not named gives no value, but may keep a product from being published."""
-    advice = "was not named. Name it with --column visible=HEADER, or ignore it with --column visible="
     for column, name in enumerate(table.header.cells):
         if column not in at.values() and looks_like_visibility(name):
             cells = {row.number: row.cell(column) for row in table.rows()}
-            heed_column(name, cells, listings, context.notes, advice)
+            heed_column(name, cells, listings, context.notes, can_be_named=True)

@@ -162,6 +162,6 @@ def _price(
     }
     if len(prices) == 1:
         return prices.pop()
-    message = "the price differs by location, so none is published. Name one location with --location"
-    context.notes.about_row(row.number, message)
+    message = "the price differs by location, so none is published"
+    context.notes.about_row(row.number, message, remedy="name_one_location")
     return None

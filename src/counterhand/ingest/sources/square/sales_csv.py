@@ -58,8 +58,6 @@ _COLUMN_NAMES = {
     "order_items.amount": "Gross Sales",
 }
 _SMALLEST_QUANTITY = Decimal("0.00001")
-_NO_TIPS = "Square's item sales leave out tips and service charges."
-_CREDIT_NOTES = "Square's refunds are listed as orders of their own, with a negative total."
 
 
 class _Line(NamedTuple):
@@ -107,7 +105,7 @@ def _stage(file: SourceFile, table: Table, context: ImportContext, staging: Stag
         zone_warning=assumed_zone_warning(context),
         records_refunds=True,
         column_names=_COLUMN_NAMES,
-        gaps=[NO_STATUSES, _NO_TIPS, *[_CREDIT_NOTES] * has_refunds],
+        gaps=[NO_STATUSES, "square_no_tips", *["square_credit_notes"] * has_refunds],
     )
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from counterhand.core.errors import BadValueError, CounterhandError
+from counterhand.core.shop_platform import ShopPlatform
 from counterhand.core.text import clean_line, lookup_key, quoted, slug
 from counterhand.ingest.catalog.listing import UNREADABLE, ListedVariant, Listing
 from counterhand.ingest.catalog.stock_status import Stock
@@ -18,11 +19,10 @@ from counterhand.ingest.formats.tables import Table
 from counterhand.ingest.sources.woocommerce import product_columns
 from counterhand.ingest.sources.woocommerce.product_columns import keyword
 from counterhand.ingest.sources.woocommerce.shortcodes import without_shortcodes
-from counterhand.snapshots.catalog.model import Cart, Option, Platform, StockStatus
+from counterhand.snapshots.catalog.model import Cart, Option, StockStatus
 
 NAME = "WooCommerce product export"
 
-recognises = product_columns.recognises
 
 _HIDDEN = {"1": None, "0": "private", "-1": "draft", "2": "pending review"}
 _IN_STOCK = {
@@ -189,7 +189,7 @@ class _WooCommerceReader:
             listing.url = f"{self._context.shop_url}/?post_type=product&p={number}"
         if "external" in parsed.kinds:
             listing.url = cells["external_url"] or listing.url
-        listing.cart = Cart(Platform.WOOCOMMERCE, self._context.shop_url)
+        listing.cart = Cart(ShopPlatform.WOOCOMMERCE, self._context.shop_url)
         if parsed.is_variable or {"external", "grouped"} & set(parsed.kinds):
             parsed.variant.cart_id = ""
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import BeforeValidator
 
 from counterhand.core.errors import BadValueError
+from counterhand.core.shop_platform import ShopPlatform
 from counterhand.core.text import quoted, slug
 from counterhand.ingest.catalog.listing import UNREADABLE, ListedVariant, Listing
 from counterhand.ingest.catalog.stock_status import Stock
@@ -23,7 +24,7 @@ from counterhand.ingest.formats.json_records import (
 )
 from counterhand.ingest.formats.markup import plain_line
 from counterhand.ingest.formats.numbers import Amount
-from counterhand.snapshots.catalog.model import Cart, Option, Platform, StockStatus
+from counterhand.snapshots.catalog.model import Cart, Option, StockStatus
 
 NAME = "WooCommerce Store API answer"
 _AS_TYPED = {" – ": " - ", " — ": " -- ", "–": "--", "—": "---", "…": "...", "×": "x"}
@@ -160,7 +161,7 @@ def _listing(
         url=product.permalink,
         image_url=own.image_url,
         hidden_because="behind a password" if product.is_password_protected else None,
-        cart=Cart(Platform.WOOCOMMERCE, context.shop_url or _site_of(product.permalink)),
+        cart=Cart(ShopPlatform.WOOCOMMERCE, context.shop_url or _site_of(product.permalink)),
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from counterhand.core.errors import CounterhandError
+from counterhand.core.notices import Notice
 from counterhand.ingest.fetch.client import WebClient
 from counterhand.ingest.fetch.shop_api import Page, RemoteOrder, ShopFacts
 from counterhand.ingest.formats.json_records import JsonObject, objects_in
@@ -31,7 +32,7 @@ class WooCommerceApi:
 
     def __init__(self, settings: WooCommerceSettings, web: WebClient) -> None:
         if not settings.key or not settings.secret:
-            raise CounterhandError("There is no key for WooCommerce. Run: counterhand link woocommerce")
+            raise CounterhandError(Notice("not_linked", "link", title="WooCommerce", platform="woocommerce"))
         self._client, self._url = RestClient(settings, web), settings.url
 
     def facts(self) -> ShopFacts:

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
 from counterhand.core.errors import BadValueError
+from counterhand.core.shop_platform import ShopPlatform
 from counterhand.core.text import slug
 from counterhand.ingest.catalog.listing import UNREADABLE, ListedVariant, Listing
 from counterhand.ingest.catalog.stock_status import Stock
@@ -15,7 +16,7 @@ from counterhand.ingest.formats.markup import plain_line
 from counterhand.ingest.formats.numbers import AmountReader
 from counterhand.ingest.orders.model import OrderedProduct
 from counterhand.ingest.sources.woocommerce.shortcodes import without_shortcodes
-from counterhand.snapshots.catalog.model import Cart, Option, Platform, StockStatus
+from counterhand.snapshots.catalog.model import Cart, Option, StockStatus
 
 # WooCommerce stores prices with a point in every language.
 _AMOUNTS = AmountReader(tuple, decimal_mark="point")
@@ -157,7 +158,7 @@ def _listing(product: _Product, facts: ShopFacts, context: ImportContext) -> Lis
         image_url=product.images[0].src if product.images else "",
         is_searchable=product.catalog_visibility != "hidden",
         created_at=_in_utc(product.date_created_gmt),
-        cart=Cart(Platform.WOOCOMMERCE, context.shop_url),
+        cart=Cart(ShopPlatform.WOOCOMMERCE, context.shop_url),
         hidden_because="behind a password"
         if product.post_password
         else _HIDDEN.get(product.status, "not published"),

@@ -1,28 +1,20 @@
 """A figure for each day, product, country or other group."""
 
-from collections import Counter
-from datetime import date, timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
-from counterhand.core.periods import next_month
-from counterhand.owner.ask.answers.inquiry import CannotAnswerError, Inquiry, Result
+from counterhand.owner.ask.answers.inquiry import Inquiry, Result
 from counterhand.owner.ask.answers.measures import (
     COUNTS,
     NEAREST_IN_SALES,
-    SALES,
     SUMMARY,
     is_of_listed_orders,
     order_filters,
     sales_filters,
 )
+from counterhand.owner.ask.answers.wording import SALES
 from counterhand.owner.ask.planning.dates import Days
-from counterhand.snapshots.orders.model import NONE
-
-PERIODS = ("day", "week", "month")
-_SORTED_BY_THE_SERVER = ("net_sales", "units", "orders", "gross_profit", "returns")
-_FILTERS = ("product", "category", "country", "channel", "promo_code")
-_MOST_LOOKED_UP = 40
+from counterhand.snapshots.orders.metrics.definitions import ORDER_DIMENSIONS, PERIODS, SALES_FIGURES
 
 
 class Group(NamedTuple):
@@ -58,18 +50,10 @@ def grouped(inquiry: Inquiry, days: Days) -> Grouped:
 
 
 def _counted_from_orders(inquiry: Inquiry, days: Days) -> list[Group]:
-    by = str(inquiry.plan.by)
-    if by not in (*PERIODS, "carrier", "status", "promo_code"):
+    if (by := str(inquiry.plan.by)) not in ORDER_DIMENSIONS:
         raise inquiry.cannot_combine("status" if inquiry.plan.status else "problem", by)
-
-    def key(order: Result) -> str:
-        if by not in PERIODS or not order["created_at"]:
-            return order.get(by) or NONE
-        day = inquiry.words.local(order["created_at"]).date()
-        return f"{day:%Y-%m}" if by == "month" else str(day - timedelta(days=day.weekday() * (by == "week")))
-
-    orders = inquiry.every_row("orders", "list_orders", days, **order_filters(inquiry), limit=50)
-    return [Group(each, each, "", Decimal(count)) for each, count in Counter(map(key, orders)).items()]
+    counts = inquiry.call("list_orders", days, **order_filters(inquiry), count_by=by, limit=1)["counts"]
+    return [Group(key, key, "", Decimal(count)) for key, count in counts.items()]
 
 
 def _from_summary(inquiry: Inquiry, days: Days) -> list[Group] | None:
@@ -96,9 +80,10 @@ def _from_summary(inquiry: Inquiry, days: Days) -> list[Group] | None:
 def _from_sales(inquiry: Inquiry, days: Days) -> Grouped:
     plan = inquiry.plan
     figure = NEAREST_IN_SALES.get(plan.want, plan.want)
-    name, arguments = SALES[figure], {**sales_filters(inquiry), "group_by": plan.by, "limit": 100}
-    report = None
-    if name in _SORTED_BY_THE_SERVER and (plan.sort or plan.by not in PERIODS):
+    name, report = SALES[figure], None
+    arguments = {**sales_filters(inquiry), "group_by": plan.by, "limit": 100}
+    arguments |= {} if SALES_FIGURES[name].is_in_groups else {"figures": [name]}
+    if plan.sort or plan.by not in PERIODS:
         report = inquiry.call("sales_report", days, **arguments, sort=name, ascending=plan.sort == "worst")
     # A first page may hold only the first currency.
     if report and not (report["truncated"] and len(report["totals"]) > 1):
@@ -106,43 +91,9 @@ def _from_sales(inquiry: Inquiry, days: Days) -> Grouped:
     else:
         rows = inquiry.every_row("groups", "sales_report", days, **arguments)
         count = len(rows)
-    groups = [
-        Group(row["key"], row["name"], row["currency"], _value(inquiry, days, name, row, count), row)
-        for row in rows
-    ]
+    groups = [Group(row["key"], row["name"], row["currency"], _decimal(row[name]), row) for row in rows]
     groups = _across_currencies(groups) if figure in COUNTS else groups
     return Grouped(figure, groups, count - len(rows) + len(groups))
-
-
-def _value(inquiry: Inquiry, days: Days, name: str, row: Result, group_count: int) -> Decimal | None:
-    """A group lacks some of the figures, which then take a report of its own."""
-    by = str(inquiry.plan.by)
-    if name == "average_order_value":
-        return (
-            (Decimal(row["gross_sales"]) - Decimal(row["discounts"])) / row["orders"]
-            if row["orders"]
-            else None
-        )
-    if name in row or (name == "margin_percent" and by in ("product", "variant", "category")):
-        return _decimal(row.get(name))
-    if by not in (*PERIODS, *_FILTERS):
-        raise inquiry.cannot_combine("figure", by)
-    if group_count > _MOST_LOOKED_UP:
-        raise CannotAnswerError(inquiry.words.say("too_many", most=_MOST_LOOKED_UP))
-    if by in PERIODS and row["key"] == NONE:
-        return None
-    if by in PERIODS:
-        first, last = period_days(by, row["key"])
-        days = Days(max(first, days.first or first), min(last, days.last or last))
-    own = {by: row["key"]} if by in _FILTERS else {}
-    totals = inquiry.call("sales_report", days, **sales_filters(inquiry) | own)["totals"]
-    return next((_decimal(each[name]) for each in totals if each["currency"] == row["currency"]), None)
-
-
-def period_days(unit: str, key: str) -> tuple[date, date]:
-    first = date.fromisoformat(f"{key}-01" if unit == "month" else key)
-    after = next_month(first) if unit == "month" else first + timedelta(days=7 if unit == "week" else 1)
-    return first, after - timedelta(days=1)
 
 
 def _across_currencies(groups: list[Group]) -> list[Group]:

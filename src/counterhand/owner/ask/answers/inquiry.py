@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from counterhand.core.notices import Notice
 from counterhand.core.text import clean_line
 from counterhand.owner.ask.answers.wording import Wording
 from counterhand.owner.ask.planning.dates import Days
@@ -51,7 +52,7 @@ class Inquiry:
     words: Wording
     make_call: Callable[[str, dict[str, Any]], Outcome]
     earlier: Subject
-    # The warnings and data gaps of every result, as the server words them.
+    # The warnings and data gaps of every result.
     notices: list[str] = field(default_factory=list)
 
     @property
@@ -75,7 +76,7 @@ class Inquiry:
             found += page[rows]
             if not (cursor := page["next_cursor"]):
                 return found
-        raise CannotAnswerError(self.words.say("too_many", most=self.words.number(len(found))))
+        raise CallFailedError(Notice("too_many_groups", count=len(found)))
 
     def cannot_combine(self, *fields: str) -> CannotAnswerError:
         names = [self.words.label("field", name) for name in fields]

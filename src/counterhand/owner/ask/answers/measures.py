@@ -4,28 +4,12 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from counterhand.owner.ask.answers.inquiry import Inquiry, Result
-from counterhand.owner.ask.answers.wording import Wording
+from counterhand.owner.ask.answers.wording import SALES, Wording
 from counterhand.owner.ask.planning.dates import Days
 
 # Whole orders by their status today. summary_stats has no filters, so with one the nearest of SALES serves.
 SUMMARY = {"revenue": "revenue", "profit": "profit", "refunds": "refunded", "orders": "orders_count"}
 NEAREST_IN_SALES = {"revenue": "sales", "profit": "gross_profit", "refunds": "returns"}
-SALES = {
-    "sales": "net_sales",
-    "orders": "orders",
-    "units": "units",
-    "average_order": "average_order_value",
-    "gross_sales": "gross_sales",
-    "discounts": "discounts",
-    "returns": "returns",
-    "shipping": "shipping",
-    "tax": "tax",
-    "tips": "tips",
-    "total_sales": "total_sales",
-    "gross_profit": "gross_profit",
-    "margin": "margin_percent",
-    "returning_customers": "returning_orders",
-}
 COUNTS = ("orders", "units", "returning_customers")
 _STATUSES = {"unpaid": "new", "unshipped": "paid"}
 _ONLY_IN_SALES = ("product", "country", "channel")

@@ -1,83 +1,56 @@
-"""The server's warnings, data gaps and errors, in the question's language.
+"""Which of the server's warnings and data gaps matter to a question, and which go on its first line."""
 
-Snapshots store their gaps as English sentences, so these are known by their wording.
-"""
+from counterhand.core.notices import Notice
+from counterhand.owner.ask.answers.inquiry import Inquiry
 
-import re
-import tomllib
-from collections.abc import Iterable, Iterator
-from datetime import date
-from functools import cache
-from pathlib import Path
-from typing import NamedTuple
-
-from counterhand.owner.ask.answers.wording import Wording
-
-_SLOTS = {
-    "day": r"\d{4}-\d\d-\d\d",
-    "last": r"\d{4}-\d\d-\d\d",
-    "count": r"[\d,.]+",
-    "text": r".+?",
-    "names": r".+?",
+_PROFITS = ("profit", "gross_profit", "margin")
+_ORDERS = ("orders", "problems", "order")
+# The codes of the notices that matter only to some kinds of question, and those kinds.
+_ONLY_FOR = {
+    code: wants
+    for codes, wants in {
+        "untracked": ("reorder", "slow", "sold_out", "stock_value"),
+        "no_rate": ("reorder", "slow"),
+        "no_costs no_profit order_lacks_cost no_stock_value": (*_PROFITS, "stock_value"),
+        "some_costs": _PROFITS,
+        "returning_since": ("returning_customers", "customer_type"),
+        "shares": ("shipping", "tax", "tips", "total_sales"),
+        "no_payments some_payments order_is_uncovered order_has_no_payment": (*_ORDERS, "profit"),
+        "no_tracking parcel_is_undated": _ORDERS,
+        "no_codes no_discounts": (*_ORDERS, "discounts"),
+        "no_stock_counts": ("orders", "problems"),
+        "no_events log_is_empty order_has_no_events": ("order", "events", "problems"),
+        "older_than_log": ("order", "events"),
+        "no_order_items": ("items", "units", "sales"),
+        # The answer itself says these.
+        "earlier_is_cut earlier_starts_before": (),
+    }.items()
+    for code in codes.split()
 }
-_SUGGESTION = re.compile(r'Did you mean "(.+)"\?$')
+# Without these the answer would mislead.
+_URGENT = {
+    *("outside", "no_times", "no_order_times", "no_statuses", "no_such_label", "no_labels"),
+    *("compare_needs_start", "compare_outside", "earlier_outside", "earlier_partly_outside"),
+    *("no_such_earlier_day", "no_countries", "no_channels", "no_buyers", "no_categories", "no_stock"),
+    *("no_rate", "no_costs", "no_profit", "order_lacks_cost", "no_stock_value", "some_costs"),
+}
 
 
-class Notice(NamedTuple):
-    name: str
-    text: str
-    # Without it the answer would mislead, so it goes on the first line.
-    is_urgent: bool
+def matters(message: str, inquiry: Inquiry) -> bool:
+    if not isinstance(message, Notice) or message.remedy == "may_be_hidden":
+        return True
+    if message.code == "no_such_label" and message.values["dimension"] == "country":
+        # The answer names the country, and other countries' codes are no help.
+        return False
+    want = "customer_type" if inquiry.plan.by == "customer_type" else inquiry.plan.want
+    return want in _ONLY_FOR.get(message.code, [want])
 
 
-class _Known(NamedTuple):
-    name: str
-    pattern: re.Pattern[str]
-    is_urgent: bool
-    # The only kinds of question that it matters to. With none, it matters to all.
-    wants: list[str]
-
-
-def translated(messages: Iterable[str], words: Wording, want: str | None) -> list[Notice]:
-    """A sentence that is not known stays in English."""
-    return list(dict.fromkeys(each for message in messages for each in _translated(message, words, want)))
-
-
-def suggested_order(error: str) -> str | None:
-    match = _SUGGESTION.search(error)
-    return match[1] if match else None
-
-
-def _translated(message: str, words: Wording, want: str | None) -> Iterator[Notice]:
-    while message := message.strip():
-        known, match = next(((k, m) for k in _known() if (m := k.pattern.match(message))), (None, None))
-        if not known or not match:
-            yield Notice("", message, is_urgent=False)
-            return
-        message = message[match.end() :]
-        if known.name != "for_models" and (not known.wants or not want or want in known.wants):
-            values = {name: _shown(words, name, match.groupdict().get(name)) for name in _SLOTS}
-            yield Notice(known.name, words.say(known.name, "notices", **values), known.is_urgent)
-
-
-def _shown(words: Wording, slot: str, value: str | None) -> str:
-    if value and slot in ("day", "last"):
-        return words.day(date.fromisoformat(value))
-    return words.number(value.replace(",", "")) if value and slot == "count" else value or ""
-
-
-@cache
-def _known() -> list[_Known]:
-    entries = tomllib.loads(Path(__file__).with_name("server_notices.toml").read_text("utf-8"))
-    return [
-        _Known(name, _pattern(wording), entry.get("urgent", False), entry.get("for", []))
-        for name, entry in entries.items()
-        for wording in entry["said"]
-    ]
-
-
-def _pattern(wording: str) -> re.Pattern[str]:
-    escaped = re.escape(wording).replace(r"\(s\)", "s?").replace(r"\{\}", ".+?")
-    slotted = re.sub(r"\\\{(\w+)\\\}", lambda slot: f"(?P<{slot[1]}>{_SLOTS[slot[1]]})", escaped)
-    # A name may hold a full stop, so a sentence that ends with names ends with the message.
-    return re.compile(slotted + ("$" if re.search(r"\{(names)?\}[.?]$", wording) else r"(?= |$)"))
+def is_urgent(message: str, inquiry: Inquiry) -> bool:
+    if not isinstance(message, Notice):
+        return False
+    if message.code == "starts_before":
+        return len(inquiry.request.ranges) > 1
+    if message.code in ("no_refunds", "only_whole_returns") and inquiry.plan.want in ("refunds", "returns"):
+        return True
+    return message.code in _URGENT or message.remedy == "may_be_hidden"

@@ -1,12 +1,15 @@
 """Groups in words: the best, the worst, or each in turn."""
 
+from datetime import date
 from itertools import groupby
 
-from counterhand.owner.ask.answers.groups import PERIODS, Group, grouped, period_days
+from counterhand.owner.ask.answers.groups import Group, grouped
 from counterhand.owner.ask.answers.inquiry import TABLE_ROWS, Answer, Inquiry, Subject
-from counterhand.owner.ask.answers.measures import SALES, shown
+from counterhand.owner.ask.answers.measures import shown
 from counterhand.owner.ask.answers.totals import compared_ranges
+from counterhand.owner.ask.answers.wording import SALES
 from counterhand.owner.ask.planning.dates import Days
+from counterhand.snapshots.orders.metrics.definitions import PERIODS
 from counterhand.snapshots.orders.model import NONE
 
 _GOODS = ("product", "variant")
@@ -29,7 +32,7 @@ def _for_range(inquiry: Inquiry, days: Days) -> Answer:
     plan, words = inquiry.plan, inquiry.words
     figure, groups, count = grouped(inquiry, days)
     said = {
-        "name": words.label("figure", figure),
+        "name": words.figure(figure),
         "by": words.label("by", str(plan.by)),
         "scope": inquiry.scope(days),
     }
@@ -55,7 +58,7 @@ def _for_range(inquiry: Inquiry, days: Days) -> Answer:
             name = "lowest" if plan.sort == "worst" else "highest"
             sentences.append(words.say(name, **said, groups=list(map(described, leaders))))
     notes = [*inquiry.cut_note(len(listed), count - is_ranking * (len(ranked) - len(real)))]
-    notes.append(words.say(figure, "definitions"))
+    notes.append(words.definition(figure))
     if plan.sort == "worst" and plan.by in _GOODS:
         notes.append(words.say("only_sold"))
     beside = [each for each in _BESIDE if each != figure]
@@ -70,7 +73,7 @@ def _for_range(inquiry: Inquiry, days: Days) -> Answer:
         ]
         for group in listed
     ]
-    table = inquiry.table([str(plan.by), *(words.label("figure", each) for each in (figure, *beside))], rows)
+    table = inquiry.table([str(plan.by), *(words.figure(each) for each in (figure, *beside))], rows)
     return Answer(
         sentences, table, notes, Subject(product=real[0].key if plan.by in _GOODS else plan.product)
     )
@@ -90,7 +93,7 @@ def _name(inquiry: Inquiry, group: Group) -> str:
     if group.key in (NONE, _NO_ITEMS):
         return words.say("no_key")
     if by in PERIODS:
-        first, _ = period_days(by, group.key)
+        first = date.fromisoformat(f"{group.key}-01" if by == "month" else group.key)
         name = words.month(first) if by == "month" else words.day(first)
         name = words.say("week_of", day=name) if by == "week" else name
         return words.say("partial", name=name) if group.row and group.row.get("partial") else name

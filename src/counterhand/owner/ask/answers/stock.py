@@ -78,14 +78,7 @@ def _meant(inquiry: Inquiry) -> tuple[list[str], list[str]]:
 
 
 def _variants(inquiry: Inquiry, name: str) -> list[Result]:
-    try:
-        tracked = inquiry.every_row("items", "stock_report", Days(), view="all", product=name, limit=100)
-    except CallFailedError:
-        # Orders from the first release have no report, but do have SKUs.
-        with suppress(CallFailedError):
-            return [inquiry.call("get_product", sku=name)]
-        raise
-    if tracked:
+    if tracked := inquiry.every_row("items", "stock_report", Days(), view="all", product=name, limit=100):
         return tracked
     sold = inquiry.call("sales_report", product=name, loose=True, group_by="variant")["groups"]
     return [{"sku": row["key"], "name": row["name"], "stock": None} for row in sold] or [

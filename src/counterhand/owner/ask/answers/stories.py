@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 
+from counterhand.core.notices import Notice
 from counterhand.core.text import shorten
 from counterhand.owner.ask.answers.inquiry import (
     MOST_NAMED,
@@ -12,8 +13,8 @@ from counterhand.owner.ask.answers.inquiry import (
     Result,
     Subject,
 )
-from counterhand.owner.ask.answers.notices import suggested_order, translated
 from counterhand.owner.ask.answers.order_lists import found_orders
+from counterhand.snapshots.orders.model import HIDDEN_BY
 
 AMOUNTS = {
     **dict.fromkeys(("profit", "gross_profit", "margin"), ("profit", "profit")),
@@ -21,14 +22,6 @@ AMOUNTS = {
     "discounts": ("discounts", "discount"),
     "shipping": ("shipping", "delivery_cost"),
     "tax": ("tax", "tax"),
-}
-# With this gap in its data, an order may have the problem and not show it.
-_HIDDEN_BY = {
-    "double_charge": "no_payments",
-    "payment_failed": "no_payments",
-    "stuck_in_delivery": "no_tracking",
-    "refund_not_arrived": "no_refunds",
-    "promo_not_applied": "no_codes",
 }
 _CANCELLATIONS = ("cancelled", "auto_cancel")
 
@@ -48,9 +41,9 @@ def the_order(inquiry: Inquiry) -> Result:
     try:
         return inquiry.call("get_order", order_id=wanted)
     except CallFailedError as error:
-        if not (meant := suggested_order(str(error))):
+        if not isinstance(notice := error.args[0], Notice) or notice.code != "similar_order":
             raise
-        return inquiry.call("get_order", order_id=meant)
+        return inquiry.call("get_order", order_id=notice.values["meant"])
 
 
 def story(inquiry: Inquiry) -> Answer:
@@ -68,11 +61,8 @@ def story(inquiry: Inquiry) -> Answer:
     causes = [_cause(inquiry, order, signal) for signal in order["signals"]]
     asked = inquiry.plan.problem
     if asked and asked not in [signal["cause"] for signal in order["signals"]]:
-        gaps = [
-            gap.text
-            for gap in translated(order["data_gaps"], words, None)
-            if gap.name == _HIDDEN_BY.get(asked)
-        ]
+        hiding = next(codes for cause, codes in HIDDEN_BY.items() if cause == asked)
+        gaps = [words.notice(gap) for gap in order["data_gaps"] if getattr(gap, "code", "") in hiding]
         denial = words.say("no_such_problem", id=order["id"], problem=words.label("no_problem", asked))
         sentences = [*(gaps or [denial]), *causes, facts]
     elif causes:
@@ -155,11 +145,11 @@ def amount(inquiry: Inquiry) -> Answer:
     value = words.money(order[name], order["currency"])
     sentence = words.say(
         "order_amount",
-        name=words.label("figure", figure),
+        name=words.figure(figure),
         id=order["id"],
         value=value,
         total=words.money(order["total"], order["currency"]),
     )
     causes = [_cause(inquiry, order, signal) for signal in order["signals"]]
-    notes = [words.say("profit", "definitions")] if figure == "profit" else []
+    notes = [words.definition("profit")] if figure == "profit" else []
     return Answer([sentence, *causes], None, notes, Subject(order["id"]))

@@ -4,7 +4,8 @@ from datetime import date, datetime, timedelta
 
 from counterhand.core.weight import PRICED_GRAMS
 from counterhand.owner.ask.answers.inquiry import Answer, Inquiry, Result, Subject
-from counterhand.owner.ask.answers.measures import SALES, Measured, measure, measured_in, shown
+from counterhand.owner.ask.answers.measures import Measured, measure, measured_in, shown
+from counterhand.owner.ask.answers.wording import SALES
 from counterhand.owner.ask.planning.dates import Days
 from counterhand.owner.ask.trace import Table
 
@@ -14,9 +15,9 @@ _IN_A_SUMMARY = {"orders": "orders_count", "revenue": "revenue", "refunds": "ref
 def total(inquiry: Inquiry) -> Answer:
     words, days = inquiry.words, inquiry.request.days
     measured = measure(inquiry, days)
-    name = words.label("figure", measured.figure)
+    name = words.figure(measured.figure)
     sentences = [words.say("figure", name=name, scope=inquiry.scope(days), value=measured.shown(words))]
-    notes = [words.say(measured.figure, "definitions")]
+    notes = [words.definition(measured.figure)]
     if measured.figure == "sales":
         orders, units, whole = (
             measured_in(measured.rows, each, SALES[each]) for each in ("orders", "units", "total_sales")
@@ -32,7 +33,7 @@ def total(inquiry: Inquiry) -> Answer:
         sentences.append(words.say("of_units", grams=_grams(inquiry, measured), sales=sales))
     elif other := {"margin": "gross_profit", "gross_profit": "margin"}.get(measured.figure):
         value = measured_in(measured.rows, other, SALES[other]).shown(words)
-        sentences.append(words.say("also", name=words.label("figure", other), value=value))
+        sentences.append(words.say("also", name=words.figure(other), value=value))
     elif measured.figure == "returning_customers":
         sentences.append(words.say("of_orders", orders=sum(row["orders"] for row in measured.rows)))
     elif measured.figure == "refunds" and inquiry.request.ranges:
@@ -62,7 +63,7 @@ def comparison(inquiry: Inquiry) -> Answer:
         ranges.append(_whole(cut, later, inquiry.plan.compare == "previous_year"))
     measured = {days: measure(inquiry, days) for days in ranges}
     figure = measured[later].figure
-    said = {"name": words.label("figure", figure), "filters": inquiry.bracketed_filters()}
+    said = {"name": words.figure(figure), "filters": inquiry.bracketed_filters()}
     parts = [
         words.say("value_in", value=measured[days].shown(words), days=words.days(days)) for days in ranges
     ]
@@ -77,7 +78,7 @@ def comparison(inquiry: Inquiry) -> Answer:
             sentences += _change(inquiry, same, measured[later])
         else:
             sentences += _change(inquiry, measured[earlier], measured[later])
-    return Answer(sentences, None, [words.say(figure, "definitions")], Subject(product=inquiry.plan.product))
+    return Answer(sentences, None, [words.definition(figure)], Subject(product=inquiry.plan.product))
 
 
 def compared_ranges(inquiry: Inquiry) -> list[Days]:
@@ -127,7 +128,7 @@ def _figures(inquiry: Inquiry, rows: list[Result]) -> Table | None:
         return None
     words, fields = inquiry.words, SALES if "net_sales" in rows[0] else _IN_A_SUMMARY
     cells = [
-        [words.label("figure", figure), *(shown(words, figure, row[name], row["currency"]) for row in rows)]
+        [words.figure(figure), *(shown(words, figure, row[name], row["currency"]) for row in rows)]
         for figure, name in fields.items()
         if any(float(row[name] or 0) for row in rows)
     ]

@@ -10,11 +10,30 @@ from typing import Any
 from babel import Locale, dates, lists, numbers
 from jinja2 import Environment, StrictUndefined, Template
 
+from counterhand.core.notices import NoticeFormatter, Surface, worded
 from counterhand.core.text import clean_line
-from counterhand.owner.ask.languages import language_file
+from counterhand.locales import language_file
 from counterhand.owner.ask.planning.dates import Days
 
 Number = Decimal | int | float | str
+
+# The figure of `sales_report` for each that a plan can want.
+SALES = {
+    "sales": "net_sales",
+    "orders": "orders",
+    "units": "units",
+    "average_order": "average_order_value",
+    "gross_sales": "gross_sales",
+    "discounts": "discounts",
+    "returns": "returns",
+    "shipping": "shipping",
+    "tax": "tax",
+    "tips": "tips",
+    "total_sales": "total_sales",
+    "gross_profit": "gross_profit",
+    "margin": "margin_percent",
+    "returning_customers": "returning_orders",
+}
 
 _ENGLISH_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 # Babel has CLDR's names for plural forms. A template gives them in this order, those that its language has.
@@ -26,13 +45,23 @@ _TEMPLATES = Environment(undefined=StrictUndefined, autoescape=False)
 class Wording:
     """The shop's text is only ever a template's value, and never a template."""
 
-    def __init__(self, language: str, zone: tzinfo) -> None:
+    def __init__(self, language: str, zone: tzinfo, surface: Surface = "terminal") -> None:
+        self._language, self._surface = language, surface
         self._file, self._locale, self._zone = language_file(language), Locale(language), zone
 
     def say(self, name: str, section: str = "answers", /, **values: Any) -> str:
-        text = clean_line(_template(self._file[section][name]).render(values, counted=self._counted))
-        # A Russian date ends with a full stop of its own.
-        return re.sub(r"(?<=\w\.)\.(?= |$)", "", text)
+        return _tidied(_template(self._file[section][name]).render(values, counted=self._counted))
+
+    def notice(self, message: str) -> str:
+        formatter = NoticeFormatter(self.number, lambda day: self.day(date.fromisoformat(day)))
+        return _tidied(worded(message, self._surface, self._language, formatter))
+
+    def figure(self, want: str) -> str:
+        """Return the label of what a plan wants, which may be a figure under a name of its own."""
+        return self.label("figure", SALES.get(want, want))
+
+    def definition(self, want: str) -> str:
+        return self.say(SALES.get(want, want), "definitions")
 
     def label(self, kind: str, name: str) -> str:
         """A name that the file lacks, such as a shop's own type of event, stands for itself."""
@@ -102,6 +131,11 @@ class Wording:
         names = [name for name in _PLURAL_FORMS if name in {*self._locale.plural_form.tags, "other"}]
         place = names.index(self._locale.plural_form(count))
         return f"{self.number(count)} {forms[min(place, len(forms) - 1)]}"
+
+
+def _tidied(text: str) -> str:
+    """A Russian date ends with a full stop of its own."""
+    return re.sub(r"(?<=\w\.)\.(?= |$)", "", clean_line(text))
 
 
 @cache

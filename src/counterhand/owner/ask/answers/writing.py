@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from rich.cells import cell_len
 
+from counterhand.core.notices import Notice
 from counterhand.owner.ask.answers import order_lists, stock, stories, totals
 from counterhand.owner.ask.answers.events import events
 from counterhand.owner.ask.answers.inquiry import Answer, CallFailedError, CannotAnswerError, Inquiry
-from counterhand.owner.ask.answers.notices import Notice, translated
+from counterhand.owner.ask.answers.notices import is_urgent, matters
 from counterhand.owner.ask.answers.rankings import breakdown
 from counterhand.owner.ask.errors import NoAnswerError
 from counterhand.owner.ask.planning.plan import FIGURES, REFUSALS
@@ -34,36 +35,30 @@ _BY_WANT: dict[str, Callable[[Inquiry], Answer]] = {
 
 
 def write_answer(inquiry: Inquiry, trace: Trace) -> Answer:
-    plan, words = inquiry.plan, inquiry.words
+    words = inquiry.words
     try:
         answer = _with_a_known_product(inquiry)
     except CannotAnswerError as error:
         answer = Answer([str(error)])
     except CallFailedError as error:
-        told = translated([str(error)], words, None)
-        if not told or not all(notice.name for notice in told):
+        if not isinstance(message := error.args[0], Notice) or message.code == "no_snapshot":
             raise NoAnswerError(f"The orders server could not answer: {error}") from None
-        answer = Answer([notice.text for notice in told])
-    notices = translated(inquiry.notices, words, "customer_type" if plan.by == "customer_type" else plan.want)
-    notices = [notice._replace(is_urgent=_is_urgent(notice, inquiry)) for notice in notices]
+        answer = Answer([words.notice(message)])
+    notices = {
+        words.notice(each): is_urgent(each, inquiry) for each in inquiry.notices if matters(each, inquiry)
+    }
     left_out = [
         f"“{words.country(name) if kind == 'country' else words.label(kind, name)}”"
         for kind, name in inquiry.request.left_out
     ]
     if unused := [*inquiry.request.unused, *left_out]:
         answer.sentences.append(words.say("unused", parts=words.listed(unused)))
-    first_line = " ".join([*answer.sentences, *(notice.text for notice in notices if notice.is_urgent)])
+    first_line = " ".join([*answer.sentences, *(text for text, is_first in notices.items() if is_first)])
     trace.table, trace.understood = answer.table, _understood(inquiry)
-    trace.notes = [*answer.notes, *(notice.text for notice in notices if not notice.is_urgent)]
+    trace.notes = [*answer.notes, *(text for text, is_first in notices.items() if not is_first)]
     below = [_as_text(answer.table) if answer.table else "", "\n".join([*trace.notes, trace.understood])]
     trace.answer = "\n\n".join([first_line, *filter(None, below)])
     return answer
-
-
-def _is_urgent(notice: Notice, inquiry: Inquiry) -> bool:
-    if notice.name == "starts_before":
-        return len(inquiry.request.ranges) > 1
-    return notice.is_urgent or (notice.name == "no_refunds" and inquiry.plan.want in ("refunds", "returns"))
 
 
 def _with_a_known_product(inquiry: Inquiry) -> Answer:
@@ -117,7 +112,7 @@ def _way_to_answer(inquiry: Inquiry) -> Callable[[Inquiry], Answer]:
 def _understood(inquiry: Inquiry) -> str:
     plan, words = inquiry.plan, inquiry.words
     parts = [
-        words.label("figure", plan.want),
+        words.figure(plan.want),
         words.say("filter", name=words.label("field", "order"), value=plan.order) if plan.order else "",
         words.say("filter", name=words.label("field", "text"), value=plan.text) if plan.text else "",
         *inquiry.filters().values(),

@@ -6,7 +6,8 @@ from functools import cache
 from babel import Locale
 
 from counterhand.core.countries import country_code
-from counterhand.owner.ask.languages import FALLBACK, folded, language_file, without_accents
+from counterhand.locales import FALLBACK, language_file
+from counterhand.owner.ask.folding import folded, without_accents
 
 # Each of these takes its words from those after it: "sales tax" is no cue for sales.
 TAKING = (

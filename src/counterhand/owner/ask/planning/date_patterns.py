@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from counterhand.owner.ask.languages import language_file, without_accents
+from counterhand.locales import language_file
+from counterhand.owner.ask.folding import without_accents
 from counterhand.owner.ask.planning.calendar_units import UNIT_DAYS
 
 _IN_EVERY_LANGUAGE = {

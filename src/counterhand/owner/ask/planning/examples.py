@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from counterhand.owner.ask.languages import folded
+from counterhand.owner.ask.folding import folded
 from counterhand.owner.ask.planning.plan import Plan
 
 # Each costs a model on two cores about two seconds to read.

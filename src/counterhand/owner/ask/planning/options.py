@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, get_args
 
-from counterhand.owner.ask.languages import CODES
+from counterhand.locales import CODES
 from counterhand.owner.ask.planning.cues import Cues
 from counterhand.owner.ask.planning.examples import nearest_examples
 from counterhand.owner.ask.planning.plan import (

@@ -10,8 +10,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from counterhand.core.text import clean_document, clean_line
+from counterhand.locales import FALLBACK
 from counterhand.owner.ask.errors import NoAnswerError, NoSchemaError
-from counterhand.owner.ask.languages import FALLBACK
 from counterhand.owner.ask.models.chat import ChatMessage, ChatModel, Reply
 from counterhand.owner.ask.planning.cues import Cues, find_cues
 from counterhand.owner.ask.planning.dates import DateReader, FoundDays

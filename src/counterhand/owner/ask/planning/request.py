@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from counterhand.core.countries import country_code
-from counterhand.owner.ask.languages import CODES, FALLBACK
+from counterhand.locales import CODES, FALLBACK
 from counterhand.owner.ask.planning.cues import Cues
 from counterhand.owner.ask.planning.dates import Days, FoundDays
 from counterhand.owner.ask.planning.plan import FIGURES, MOST_ROWS, REFUSALS, Plan

@@ -2,7 +2,8 @@
 
 import re
 
-from counterhand.owner.ask.languages import CODES, FALLBACK, folded
+from counterhand.locales import CODES, FALLBACK
+from counterhand.owner.ask.folding import folded
 from counterhand.owner.ask.planning.cue_patterns import cue_patterns, is_telling
 from counterhand.owner.ask.planning.vocabulary import WORD, alphabet, language_scores, likely_meant
 

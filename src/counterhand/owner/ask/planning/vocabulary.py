@@ -10,7 +10,8 @@ from babel import Locale
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from counterhand.owner.ask.languages import CODES, folded, language_file
+from counterhand.locales import CODES, language_file
+from counterhand.owner.ask.folding import folded
 from counterhand.owner.ask.planning.examples import every_example
 
 WORD = re.compile(r"[^\W\d_]+")

@@ -10,7 +10,6 @@ from counterhand.core.errors import CounterhandError
 from counterhand.core.periods import utc_now
 from counterhand.owner.console import formats, tasks
 from counterhand.owner.console.view import View, see
-from counterhand.owner.console.words import plainly
 from counterhand.owner.pages.tables import Cell, Table
 from counterhand.owner.report.page import activity
 from counterhand.owner.report.spikes import SPIKE_WINDOW
@@ -40,7 +39,7 @@ async def overview(view: View) -> Response:
     checks = sorted(
         evidence.checks if evidence else (), key=lambda check: ("fail", "warn", "pass").index(check.state)
     )
-    rows = [(f"{c.subject.capitalize()}: {c.name}", _STATES[c.state], plainly(c.detail)) for c in checks]
+    rows = [(f"{c.subject.capitalize()}: {c.name}", _STATES[c.state], c.detail) for c in checks]
     state = SyncState.load(home)
     return view.page(
         "health.html",
@@ -69,7 +68,7 @@ def _sources(view: View, state: SyncState) -> Table:
         else:
             condition = Cell("Fresh", tone="good")
         how = "Not synced yet." if is_synced else "Imported by hand. To refresh it, import a new export."
-        said = f"{formats.time(last.time, settings.shop.zone)}: {plainly(last.message)}" if last else how
+        said = f"{formats.time(last.time, settings.shop.zone)}: {last.message}" if last else how
         rows.append(
             (name.capitalize(), condition, format_age(now - manifest.data_as_of) if manifest else "", said)
         )

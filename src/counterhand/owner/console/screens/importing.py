@@ -11,7 +11,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 from starlette.responses import Response
 
-from counterhand.core.errors import CounterhandError
+from counterhand.core.errors import CounterhandError, explain
 from counterhand.core.notation import DateOrder, DecimalMark
 from counterhand.core.periods import utc_now
 from counterhand.core.text import clean_line, shorten
@@ -69,7 +69,7 @@ async def upload(view: View) -> Response:
             raise CounterhandError("Choose a file first.")
         view.shop.pending = PendingUpload(await run_in_threadpool(sort_uploads, files, notes), notes.render())
     except CounterhandError as error:
-        return await setup.overview(view, str(error))
+        return await setup.overview(view, explain(error))
     asyncio.get_running_loop().call_later(KEPT_SECONDS, _forget, view.shop, view.shop.pending.id)
     return see("/setup/confirm")
 
@@ -155,7 +155,7 @@ async def begin(view: View) -> Response:
         sources = await run_in_threadpool(upload_sources, shop.home, pending.files, options, kind, columns)
         save_details(view)
     except CounterhandError as error:
-        return await confirm(view, str(error))
+        return await confirm(view, explain(error))
     changed = {
         name: value for name, value in earlier.items() if value not in ("", getattr(shop.settings.shop, name))
     }

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from counterhand.core.errors import RequestError
+from counterhand.core.errors import RequestError, explain
 from counterhand.core.text import quoted
 from counterhand.owner.console import formats, ranges
 from counterhand.owner.console.formats import money, money_cell
@@ -26,8 +26,8 @@ class _Cause(NamedTuple):
     title: str
     orders: int
     at_stake: str
-    # Why the data cannot show it. Blank if it can.
-    unseen: str
+    # Whether the data lacks what would show it.
+    unseen: bool
     table: Table
 
 
@@ -41,9 +41,7 @@ async def overview(view: View) -> Response:
         at_stake = " and ".join(
             money(each["total"], each["currency"]) for each in found.result["matched_totals"]
         )
-        unseen = " ".join(
-            warning for warning in found.result["warnings"] if warning not in summary["warnings"]
-        )
+        unseen = any(getattr(each, "remedy", "") == "may_be_hidden" for each in found.result["warnings"])
         links = list_links(view, f"/problems/{cause}", count > _TOP_ROWS)
         table = on_screen(_table(view, cause, found))._replace(links=links)
         causes.append(_Cause(words.title, count, at_stake, unseen, table))
@@ -89,6 +87,10 @@ async def order(view: View) -> Response:
     except RequestError as error:
         if error.code in ("unavailable", "failed"):
             raise
+        if error.code == "several_orders":
+            return view.page(
+                "problem.html", 400, title="Which order?", problem=explain(error), back="/problems"
+            )
         problem = f"There is no order {quoted(view.asked('id'))}. Check its number, or import newer orders."
         return view.page("problem.html", 404, title="No such order", problem=problem, back="/problems")
     if found["truncated"]:

@@ -1,11 +1,11 @@
 """Sales: the main figures against an earlier range, a chart, and what sold best and where."""
 
 from functools import partial
+from typing import Any
 
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from counterhand.core.countries import country_name
 from counterhand.owner.console import ranges
 from counterhand.owner.console.downloads import csv_download
 from counterhand.owner.console.formats import money_cell, percent_cell
@@ -14,25 +14,33 @@ from counterhand.owner.console.ranges import ChosenRange
 from counterhand.owner.console.screens.sales_chart import over_time
 from counterhand.owner.console.shop import Result
 from counterhand.owner.console.view import View, notices
+from counterhand.owner.console.words import label
 from counterhand.owner.pages.tables import Cell, Link, Table
+from counterhand.snapshots.orders.metrics.definitions import SALES_DIMENSIONS, SALES_FIGURES, SALES_FILTERS
 from counterhand.snapshots.orders.model import NONE
 
 _TOP_ROWS = 8
-# For each grouping, its table's title and the name of its first column. Each is also a filter.
-_GROUPINGS = {
-    "product": ("Best sellers", "Product"),
-    "category": ("Categories", "Category"),
-    "country": ("Countries", "Country"),
-    "channel": ("Channels", "Channel"),
-    "promo_code": ("Discount codes", "Code"),
+# The dimensions that the screen has a short table for, and its title. Any other is a click away.
+_TITLES = {
+    "product": "Best sellers",
+    "category": "Categories",
+    "country": "Countries",
+    "channel": "Channels",
+    "promo_code": "Discount codes",
 }
+# Of the columns that are no figure, or whose figure's label is too long for one.
+_HEADERS = {"currency": "Currency", "change": "Change", "units": "Units"}
 _COMPARISONS = {"previous_period": "Previous period", "previous_year": "Previous year"}
 
 
 async def _arguments(view: View) -> tuple[ChosenRange, Result]:
     chosen = await ChosenRange.of(view)
     compare = "none" if chosen.period == "all_time" else view.asked("compare", "previous_period")
-    return chosen, {**chosen.arguments, **{name: view.asked(name) for name in _GROUPINGS}, "compare": compare}
+    return chosen, {
+        **chosen.arguments,
+        **{name: view.asked(name) for name in SALES_FILTERS},
+        "compare": compare,
+    }
 
 
 async def overview(view: View) -> Response:
@@ -55,15 +63,15 @@ async def overview(view: View) -> Response:
             arguments | {"group_by": name} | ({} if name == "product" else {"compare": "none"}),
             only,
         )
-        for name in _GROUPINGS
+        for name in _TITLES
     }
     names = {(name, row["key"]): _name(name, row) for name, each in found.items() for row in each.rows}
     filters = [
         Link(
-            f"{column}: {names.get((name, key)) or (country_name(key) if name == 'country' else key)}",
+            f"{label('column', name)}: {names.get((name, key)) or dimension.name_of(key)}",
             view.url(**{name: ""}),
         )
-        for name, (_, column) in _GROUPINGS.items()
+        for name, dimension in SALES_FILTERS.items()
         if (key := view.asked(name))
     ]
     return view.page(
@@ -74,7 +82,12 @@ async def overview(view: View) -> Response:
         currencies=currencies,
         comparisons=_COMPARISONS,
         filters=filters,
-        kept={name: view.asked(name) for name in _GROUPINGS},
+        kept={name: view.asked(name) for name in SALES_FILTERS},
+        others=[
+            Link(label("column", name), view.url(f"/sales/{name}", currency=only))
+            for name in SALES_DIMENSIONS
+            if name not in _TITLES
+        ],
         chart=chart,
         by_date=on_screen(by_date)._replace(links=list_links(view, "", has_more=False)),
         tables=[
@@ -89,7 +102,7 @@ async def overview(view: View) -> Response:
 
 
 async def grouped(view: View) -> Response:
-    if (name := view.request.path_params["name"]) not in _GROUPINGS:
+    if (name := view.request.path_params["name"]) not in SALES_DIMENSIONS:
         raise HTTPException(404)
     _, arguments = await _arguments(view)
     back = Link("Sales", view.url("/sales"))
@@ -104,50 +117,42 @@ async def grouped(view: View) -> Response:
 
 
 def _name(grouping: str, row: Result) -> str:
-    return (
-        ("No code" if grouping == "promo_code" else "Not stated") if row["key"] == NONE else str(row["name"])
-    )
+    if row["key"] == NONE:
+        return "No code" if grouping == "promo_code" else "Not stated"
+    return f"{row['name']}, in part" if row.get("partial") else str(row["name"])
 
 
 def _filtering(view: View, grouping: str, row: Result) -> Cell:
-    can_filter = row["key"] != NONE or grouping != "product"
+    can_filter = grouping in SALES_FILTERS and (row["key"] != NONE or grouping != "product")
     return Cell(_name(grouping, row), link=view.url("/sales", **{grouping: row["key"]}) if can_filter else "")
 
 
 def _top_table(view: View, grouping: str, found: Rows, currency: str) -> Table:
     """`currency` is set if the shop sold in several."""
-    title, first = _GROUPINGS[grouping]
-    columns = [first, "Orders", "Net sales"]
-    rows: list[list[Cell | int | float]] = [
-        [_filtering(view, grouping, row), row["orders"], money_cell(row["net_sales"], row["currency"])]
-        for row in found.rows
-    ]
-    if grouping == "product":
-        columns[2:] = ["Units", "Net sales", "Change", "Gross profit"]
-        for cells, row in zip(rows, found.rows, strict=True):
-            cells.insert(2, row["units"])
-            cells += [
-                percent_cell(row.get("change_percent"), is_change=True),
-                money_cell(row["gross_profit"], row["currency"]),
-            ]
+    columns = (
+        ["orders", "units", "net_sales", "change", "gross_profit"]
+        if grouping == "product"
+        else ["orders", "net_sales"]
+    )
     count = found.result["matched_count"]
-    links = list_links(view, f"/sales/{grouping}", count > len(rows), currency=currency)
-    return Table(title, "", columns, rows, 0 if currency else count, "No sales in this range.", links)
+    links = list_links(view, f"/sales/{grouping}", count > len(found.rows), currency=currency)
+    return _table(view, grouping, columns, found)._replace(row_count=0 if currency else count, links=links)
 
 
 def _whole_table(view: View, grouping: str, found: Rows) -> Table:
-    title, first = _GROUPINGS[grouping]
-    amounts = {"gross_sales": "Gross sales", "discounts": "Discounts", "returns": "Returns"}
-    amounts |= {"net_sales": "Net sales", "gross_profit": "Gross profit"}
-    rows = [
-        (
-            *(_filtering(view, grouping, row), row["orders"], row["units"], row["currency"]),
-            *(money_cell(row[name], row["currency"]) for name in amounts),
-            percent_cell(row.get("change_percent"), is_change=True),
-        )
-        for row in found.rows
-    ]
-    columns = (first, "Orders", "Units", "Currency", *amounts.values(), "Change")
-    return Table(
-        title, ranges.in_words(found.result["range"]), columns, rows, len(rows), "No sales in this range."
-    )
+    figures = [name for name, each in SALES_FIGURES.items() if each.is_in_groups]
+    table = _table(view, grouping, [*figures[:2], "currency", *figures[2:], "change"], found)
+    return table._replace(about=ranges.in_words(found.result["range"]))
+
+
+def _table(view: View, grouping: str, columns: list[str], found: Rows) -> Table:
+    def cell(row: Result, name: str) -> Any:
+        if name == "change":
+            return percent_cell(row.get("change_percent"), is_change=True)
+        is_money = name in SALES_FIGURES and SALES_FIGURES[name].unit == "money"
+        return money_cell(row[name], row["currency"]) if is_money else row[name]
+
+    headers = [label("column", grouping), *(_HEADERS.get(name) or label("figure", name) for name in columns)]
+    rows = [[_filtering(view, grouping, row), *(cell(row, name) for name in columns)] for row in found.rows]
+    title = _TITLES.get(grouping) or f"Sales {label('by', grouping)}"
+    return Table(title, "", headers, rows, len(rows), "No sales in this range.")

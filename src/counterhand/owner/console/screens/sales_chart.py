@@ -1,9 +1,8 @@
 """Net sales over time, as a chart and its table."""
 
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from functools import partial
 
-from counterhand.core.periods import next_month
 from counterhand.owner.console.formats import money, money_cell
 from counterhand.owner.console.paging import rows_of
 from counterhand.owner.console.ranges import days_of, last_day, order_day
@@ -11,9 +10,10 @@ from counterhand.owner.console.shop import Result
 from counterhand.owner.console.view import View
 from counterhand.owner.pages.charts import Chart, chart
 from counterhand.owner.pages.tables import Cell, Table
+from counterhand.snapshots.orders.metrics.definitions import PERIODS
 
 _MOST_DAYS, _MOST_DAYS_IN_WEEKS = 92, 550
-_MOST_MONTHS = 360
+_MOST_DAYS_DRAWN = 30 * 365
 
 
 async def over_time(
@@ -69,12 +69,10 @@ async def over_time(
 
 def _keys(unit: str, first: date, last: date) -> list[str]:
     """Return the keys that `sales_report` gives to the days, weeks or months between two days."""
-    starts = {"day": first, "week": first - timedelta(first.weekday()), "month": first.replace(day=1)}
-    at, keys = starts[unit], []
-    while at <= last:
-        keys.append(f"{at:%Y-%m}" if unit == "month" else str(at))
-        at = next_month(at) if unit == "month" else at + timedelta(7 if unit == "week" else 1)
-    return keys[-_MOST_MONTHS:]
+    key_at = PERIODS[unit].key_at
+    assert key_at
+    days = range(max(first.toordinal(), last.toordinal() - _MOST_DAYS_DRAWN), last.toordinal() + 1)
+    return list(dict.fromkeys(key_at(datetime.fromordinal(day)) for day in days))
 
 
 def _label(unit: str, key: str) -> str:

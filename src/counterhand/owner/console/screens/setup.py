@@ -5,13 +5,14 @@ from functools import partial
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
-from counterhand.core.errors import CounterhandError
+from counterhand.core.errors import CounterhandError, explain
+from counterhand.core.shop_platform import platform_named
 from counterhand.ingest.pipeline.order_history import can_undo
+from counterhand.ingest.pipeline.platforms import LINKABLE, PLATFORMS, titles_with
 from counterhand.owner.console import tasks
 from counterhand.owner.console.access import MAX_UPLOAD_BYTES
 from counterhand.owner.console.screens.shop_details import details, save_details
 from counterhand.owner.console.view import View, see
-from counterhand.settings.live_shops import CREDENTIAL_STEPS, Platform, is_shopify_token, platform_named
 from counterhand.snapshots.catalog.storage import CATALOG
 from counterhand.snapshots.orders.storage import ORDERS
 
@@ -38,8 +39,9 @@ async def overview(view: View, problem: str = "") -> Response:
         is_empty=not (shop.has(ORDERS) or shop.has(CATALOG)),
         max_bytes=MAX_UPLOAD_BYTES,
         details=details(view),
-        steps=CREDENTIAL_STEPS,
-        linked={"shopify": shop.settings.shopify.address, "woocommerce": shop.settings.woocommerce.address},
+        platforms=sorted(PLATFORMS, key=lambda each: (not each.linking, each.title)),
+        titles=titles_with("products"),
+        linkable=[(name, *each, shop.settings.live_shop(name).address) for name, each in LINKABLE.items()],
         can_undo=await run_in_threadpool(can_undo, shop.home),
         pending=shop.pending,
         latest=shop.jobs.latest,
@@ -50,27 +52,17 @@ async def save(view: View) -> Response:
     try:
         save_details(view)
     except CounterhandError as error:
-        return await overview(view, str(error))
+        return await overview(view, explain(error))
     return see("/setup", saved=1)
 
 
 async def link(view: View) -> Response:
     if not (platform := platform_named(view.sent("platform"))) or not view.sent("key"):
         return await overview(view, "Fill in your shop's address and its credentials.")
-    task = partial(
-        tasks.link_and_sync,
-        platform,
-        view.sent("address"),
-        _secrets(platform, view.sent("key"), view.sent("secret")),
-    )
+    secrets = LINKABLE[platform][1].credentials(view.sent("key"), lambda: view.sent("secret"))
+    task = partial(tasks.link_and_sync, platform, view.sent("address"), secrets)
     view.shop.jobs.start("Connecting your shop", "setup", task)
     return see("/job")
-
-
-def _secrets(platform: Platform, key: str, secret: str) -> dict[str, str]:
-    if platform == "woocommerce":
-        return {"key": key, "secret": secret}
-    return {"token": key} if is_shopify_token(key) else {"client_id": key, "client_secret": secret}
 
 
 async def undo(view: View) -> Response:

@@ -10,6 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from counterhand.core.errors import CounterhandError
+from counterhand.core.notices import Notice
 from counterhand.core.periods import utc_now
 from counterhand.core.text import lookup_key
 from counterhand.owner.console import ranges
@@ -23,7 +24,6 @@ from counterhand.owner.pages.tables import Cell, Link, Table, as_cell
 from counterhand.owner.report.spikes import SPIKE_WINDOW
 from counterhand.owner.report.summary import summarise
 from counterhand.owner.report.tables import demand_tables
-from counterhand.serve.orders.stock_report import NO_STOCK
 from counterhand.shoppers.alerts.demand import read_demand
 from counterhand.snapshots.catalog.storage import CATALOG
 from counterhand.snapshots.orders.storage import ORDERS
@@ -68,7 +68,11 @@ async def overview(view: View) -> Response:
             )
             for name, each in found.items()
             # With no stock counts or no sales to go by, an empty list does not show that all is well.
-            if each.rows or (each.result["days_counted"] and NO_STOCK not in each.result["data_gaps"])
+            if each.rows
+            or (
+                each.result["days_counted"]
+                and Notice("no_stock", "add_products") not in each.result["data_gaps"]
+            )
         ]
     demand: list[Table] = []
     if shop.has(CATALOG):

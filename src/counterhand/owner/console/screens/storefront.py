@@ -10,10 +10,10 @@ from counterhand.core.errors import CounterhandError
 from counterhand.owner.connect.config_file import entry_for, merge
 from counterhand.owner.connect.hosts import HOSTS
 from counterhand.owner.console.formats import money_cell
-from counterhand.owner.console.shop import Result, content_of
+from counterhand.owner.console.shop import Result, fields_of
 from counterhand.owner.console.view import View, address, notices, see
 from counterhand.owner.console.words import STOCK_STATUSES
-from counterhand.owner.mcp_client import serve_command, text_of
+from counterhand.owner.mcp_client import error_of, serve_command, text_of
 from counterhand.owner.pages.tables import Cell, Table
 from counterhand.serve.storefront.cards.page import CARDS_URI
 
@@ -47,7 +47,7 @@ def _for_cards(result: CallToolResult) -> Result:
 async def search(view: View) -> Response:
     asked = {name: view.asked(name) for name in _ARGUMENTS if view.asked(name)}
     result = await _call(view, "search_products", asked | {"limit": _PAGE_SIZE})
-    found = {} if result.is_error else content_of(result)
+    found = {} if result.is_error else fields_of(result)
     rows = [
         (
             Cell(hit["name"], link=address("/storefront/product", sku=hit["sku"])),
@@ -65,7 +65,7 @@ async def search(view: View) -> Response:
     return view.page(
         "storefront.html",
         400 if result.is_error else 200,
-        problem=text_of(result) if result.is_error else "",
+        problem=error_of(result) if result.is_error else "",
         found=found,
         cards=_for_cards(result),
         told=text_of(result),
@@ -77,7 +77,7 @@ async def search(view: View) -> Response:
 
 
 async def product(view: View) -> Response:
-    found = content_of(result := await _call(view, "get_product_details", {"sku": view.asked("sku")}))
+    found = fields_of(result := await _call(view, "get_product_details", {"sku": view.asked("sku")}))
     rows = [
         (
             each["title"],

@@ -4,7 +4,6 @@ import base64
 import hashlib
 import html
 import json
-import tomllib
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
@@ -22,13 +21,12 @@ from mcp.types import (
     TextResourceContents,
 )
 
+from counterhand.locales import CODES, FALLBACK, language_file
 from counterhand.snapshots.catalog.reader import CatalogReader
 from counterhand.snapshots.watcher import SnapshotSource
 
 CARDS_URI = "ui://storefront/cards.html"
 WITH_CARDS = {"ui": {"resourceUri": CARDS_URI}}
-# Each has a file in `words`.
-LANGUAGES = ("en", "de", "es", "fr", "ru")
 
 _SCRIPTS = ("host.js", "alerts.js", "buying.js", "cards.js")
 
@@ -93,8 +91,8 @@ def _meta(origins: Sequence[str]) -> dict[str, Any]:
 
 def page_for(origins: Sequence[str], language: str = "en") -> str:
     """The host's CSP would also allow scripts from `origins`, so the page's own CSP allows only images."""
-    language = language if language in LANGUAGES else "en"
-    words, style = tomllib.loads(_file(f"words/{language}.toml")), _file("cards.css")
+    language = language if language in CODES else FALLBACK
+    words, style = language_file(language)["cards"], _file("cards.css")
     script = f"const WORDS = {json.dumps(words, ensure_ascii=False)};\n{''.join(map(_file, _SCRIPTS))}"
     images = " ".join(origins) or "'none'"
     policy = (

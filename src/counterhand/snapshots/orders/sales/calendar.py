@@ -1,39 +1,28 @@
-"""Days, weeks and months in the shop's zone, and the earlier range that a range is compared with."""
+"""The bounds of a period in the shop's zone, and the earlier range that a range is compared with."""
 
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import UTC, date, datetime, time, timedelta, tzinfo
-from functools import lru_cache
+from datetime import UTC, datetime, time, timedelta, tzinfo
 from typing import Literal
 
 from counterhand.core.periods import day_start, next_month
+from counterhand.snapshots.orders.metrics.definitions import Dimension
 
-CalendarUnit = Literal["day", "week", "month", "weekday", "hour"]
 Comparison = Literal["previous_period", "previous_year"]
 
-_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _DAY = timedelta(days=1)
-_KEYS: dict[str, Callable[[datetime], str]] = {
-    "day": lambda local: f"{local:%Y-%m-%d}",
-    "week": lambda local: f"{local - local.weekday() * _DAY:%Y-%m-%d}",
-    "month": lambda local: f"{local:%Y-%m}",
-    "weekday": lambda local: _WEEKDAYS[local.weekday()],
-    "hour": lambda local: f"{local:%H}",
-}
 
 
-def key_function(unit: str, zone: tzinfo) -> Callable[[int], str]:
-    """It takes a number of quarter hours since 1970, because every zone's hours begin on one."""
-    key = _KEYS[unit]
-    return lru_cache(maxsize=1024)(lambda quarter: key(datetime.fromtimestamp(quarter * 900, zone)))
-
-
-def days_of(unit: str, key: str) -> tuple[date, date]:
-    """Return the first day of a day, week or month, and the day after its last."""
-    first = date.fromisoformat(f"{key}-01" if unit == "month" else key)
-    if unit == "month":
-        return first, next_month(first)
-    return first, first + (7 if unit == "week" else 1) * _DAY
+def period_around(unit: Dimension, seconds: int, zone: tzinfo) -> tuple[datetime, datetime]:
+    """Return the start and the end of the day, month or other period that this Unix time is in."""
+    assert unit.key_at
+    first = last = datetime.fromtimestamp(seconds, zone)
+    key = unit.key_at(first)
+    while unit.key_at(first - _DAY) == key:
+        first -= _DAY
+    while unit.key_at(last + _DAY) == key:
+        last += _DAY
+    return whole_days(first, last, zone)
 
 
 def whole_days(start: datetime, end: datetime, zone: tzinfo) -> tuple[datetime, datetime]:

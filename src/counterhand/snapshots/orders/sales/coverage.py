@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta, tzinfo
 from typing import NamedTuple, Self
 
+from counterhand.core.notices import Notice
 from counterhand.core.periods import TimeRange
 from counterhand.snapshots.orders.reader import OrdersReader
 from counterhand.snapshots.orders.sales.calendar import Comparison, earlier_by, whole_days
@@ -23,11 +24,11 @@ class Covered(NamedTuple):
     known_until: datetime
 
     @classmethod
-    def of(cls, reader: OrdersReader, now: datetime, zone: tzinfo) -> Self | None:
+    def of(cls, reader: OrdersReader, now: datetime) -> Self | None:
         """None if no order has a time."""
         if not reader.first_order_at or not reader.last_order_at:
             return None
-        first, last = whole_days(reader.first_order_at, reader.last_order_at, zone)
+        first, last = whole_days(reader.first_order_at, reader.last_order_at, reader.zone)
         silence = _LONGEST_SILENCE
         if reader.size >= _ORDERS_MISSED:
             silence = min((last - first) / reader.size * _ORDERS_MISSED, silence)
@@ -46,29 +47,28 @@ class Covered(NamedTuple):
 
 def previous_range(
     covered: Covered | None, span: TimeRange, comparison: Comparison, zone: tzinfo
-) -> tuple[TimeRange | None, str]:
-    """Return the range to compare with, or None if that would mislead, and any warning."""
+) -> tuple[TimeRange | None, list[str]]:
+    """Return the range to compare with, or None if that would mislead, and any warnings."""
     if not covered or not span.start:
-        return None, "A comparison needs a range with a start: give `period`, or `since` and `until`."
+        return None, [Notice("compare_needs_start")]
     end = covered.end_within(span.end)
     if min(end, covered.last) <= span.start:
-        return None, "The range lies outside the data, so it is not compared."
+        return None, [Notice("compare_outside")]
     whole_end = span.end or whole_days(end, end - timedelta(seconds=1), zone)[1]
     earlier = earlier_by(comparison, span.start, whole_end, zone)
     start, stop = earlier(span.start), earlier(end)
     begins = f"{covered.first.astimezone(zone):%Y-%m-%d}"
     if stop <= covered.first or covered.start_within(start) > start:
-        lies = "lies outside" if stop <= covered.first else "lies partly outside"
-        return None, f"The earlier range {lies} the data, which begins on {begins}, so it is not compared."
+        return None, [
+            Notice("earlier_outside" if stop <= covered.first else "earlier_partly_outside", day=begins)
+        ]
     if stop <= start:
-        return None, "The year before has no such day, so it is not compared."
-    warnings = []
+        return None, [Notice("no_such_earlier_day")]
+    warnings: list[str] = []
     if start < covered.first:
-        warnings.append(f"The earlier range starts before the first order, of {begins}.")
+        warnings.append(Notice("earlier_starts_before", day=begins))
     if whole_end - end > _NEGLIGIBLE:
-        warnings.append(
-            "The data ends before the range does, so the earlier range is cut to the same length."
-        )
+        warnings.append(Notice("earlier_is_cut"))
     else:
         stop = earlier(whole_end)
-    return TimeRange(start, stop), " ".join(warnings)
+    return TimeRange(start, stop), warnings

@@ -2,16 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from sqlite3 import Row
-from typing import NamedTuple
 
-from counterhand.core.countries import country_code
 from counterhand.core.errors import RequestError
+from counterhand.core.notices import Notice
 from counterhand.core.text import comma_list, lookup_key, quoted
+from counterhand.snapshots.orders.metrics.definitions import SALES_FILTERS, VARIANT_ID, Dimension
+from counterhand.snapshots.orders.metrics.query import Filters
 from counterhand.snapshots.orders.model import NONE
 from counterhand.snapshots.orders.reader import OrdersReader
-from counterhand.snapshots.orders.sales.sums import Selection
 
 _NAMES_OFFERED = 8
 # Of 100. "titanum" is 93 like "titanium", and "кружек" 83 like "кружка".
@@ -20,64 +21,44 @@ _LEAST_LIKENESS = 80
 _LAST_PART = re.compile(r"(?:,| [-–—/]| \()(?!.*(?:,| [-–—/]| \()).*")
 
 
-class Filters(NamedTuple):
-    product: str | None = None
-    category: str | None = None
-    country: str | None = None
-    channel: str | None = None
-    promo_code: str | None = None
-    # Whether `product` means all that it fits, as in `fitting_variants`.
-    is_loose: bool = False
+def select(reader: OrdersReader, typed: Mapping[str, str], *, is_loose: bool) -> tuple[Filters, list[str]]:
+    """Also returns warnings, which say how a filter was understood or that it matches nothing.
 
-
-def select(reader: OrdersReader, filters: Filters) -> tuple[Selection, list[str]]:
-    """Also returns warnings, which say how a filter was understood or that it matches nothing."""
+    With `is_loose`, `product` means all that it fits, as in `fitting_variants`.
+    """
     warnings: list[str] = []
-    variants = None
-    if filters.product or filters.category:
-        rows = reader.database.execute("SELECT * FROM variants").fetchall()
-        if filters.category:
-            known = sorted({row["category"] for row in rows} - {""})
-            categories = _labels("category", filters.category, known, warnings, _words)
-            rows = [row for row in rows if row["category"] in categories]
-        if filters.product and rows and filters.is_loose:
-            rows = fitting_variants(rows, filters.product, warnings)
-        elif filters.product and rows:
-            rows = _product(rows, filters.product)
+    filters: dict[Dimension, Sequence[object]] = {
+        SALES_FILTERS[name]: values_named(reader, SALES_FILTERS[name], text, warnings)
+        for name, text in typed.items()
+        if name != "product"
+    }
+    if product := typed.get("product"):
+        if (rows := reader.variants(filters)) and is_loose:
+            rows = fitting_variants(rows, product, warnings)
+        elif rows and len(rows := _product(rows, product)) > 1:
             names = comma_list([quoted(row["name"]) for row in rows], 3)
-            warnings += [f"Counted for {quoted(filters.product)}: {names}."] if len(rows) > 1 else []
-        variants = [row["id"] for row in rows]
-    country = channel = None
-    if filters.country:
-        code = country_code(filters.country) or filters.country
-        country = _labels("country", code, reader.labels("country"), warnings)
-    if filters.channel:
-        channel = _labels("channel", filters.channel, reader.labels("channel"), warnings)
-    codes = promo_codes(reader, filters.promo_code, warnings) if filters.promo_code else None
-    return Selection(variants, country, channel, codes), warnings
+            warnings.append(Notice("counted_for", text=quoted(product), names=names))
+        filters[VARIANT_ID] = [row["id"] for row in rows]
+    return filters, warnings
 
 
-def promo_codes(reader: OrdersReader, code: str, warnings: list[str]) -> list[str]:
-    """Return the stored values that hold this code. An order may have several, set apart by commas."""
-    known, key = reader.labels("promo_code"), lookup_key(code)
-    found = [label for label in known if key in map(lookup_key, label.split(","))]
-    return found or _labels("promo_code", code, known, warnings)
-
-
-def _labels(
-    name: str,
-    typed: str,
-    known: Sequence[str],
-    warnings: list[str],
-    loosely: Callable[[str], object] = lookup_key,
-) -> list[str]:
+def values_named(reader: OrdersReader, dimension: Dimension, typed: str, warnings: list[str]) -> list[str]:
+    """Return the dimension's stored values that the text means, in any letter case."""
     if typed == NONE:
         return [""]
-    for key in (lookup_key, loosely):
-        if found := [label for label in known if key(label) == key(typed)]:
+    keys, typed = reader.keys_of(dimension), dimension.key_of_typed(typed) or typed
+    wanted = lookup_key(typed)
+    tests: tuple[Callable[[str], bool], ...] = (
+        lambda key: dimension.is_list and wanted in map(lookup_key, key.split(",")),
+        lambda key: wanted == lookup_key(key),
+        lambda key: dimension.grain == "line" and _words(typed) == _words(key),
+    )
+    for is_meant in tests:
+        if found := [value for value, key in keys.items() if is_meant(key)]:
             return found
-    advice = f"The nearest are: {_nearest(typed, known)}." if known else "The data has none at all."
-    warnings.append(f"No order has the {name} {quoted(typed)}. {advice}")
+    names = _nearest(typed, keys.values())
+    code = "no_such_label" if keys else "no_labels"
+    warnings.append(Notice(code, dimension=dimension.name, text=quoted(typed), names=names))
     return []
 
 
@@ -101,14 +82,16 @@ def fitting_variants(rows: Sequence[Row], typed: str, warnings: list[str]) -> li
         if found := list(filter(test, rows)):
             names = list(dict.fromkeys(quoted(row["product_name"]) for row in found))
             if test not in exact or len(names) > 1:
-                warnings.append(f"Counted for {quoted(typed)}: {comma_list(names, _NAMES_OFFERED)}.")
+                warnings.append(
+                    Notice("counted_for", text=quoted(typed), names=comma_list(names, _NAMES_OFFERED))
+                )
             return found
     raise _no_product(rows, typed)
 
 
 def goods_named(reader: OrdersReader, typed: str, warnings: list[str]) -> list[int]:
     """Return the goods on orders' lines that are among the `fitting_variants`."""
-    variants = fitting_variants(reader.database.execute("SELECT * FROM variants").fetchall(), typed, warnings)
+    variants = fitting_variants(reader.variants(), typed, warnings)
     own_skus = {row["sku"] for row in variants if row["sku"] == row["key"]}
     names = {(row["sku"], row["name"]) for row in variants}
     goods = reader.database.execute("SELECT id, coalesce(sku, ''), coalesce(name, '') FROM goods")
@@ -150,8 +133,12 @@ def _product(rows: Sequence[Row], typed: str) -> list[Row]:
                 for each, name in products.items()
             ]
             raise RequestError(
-                f"`product` {quoted(typed)} matches {len(products):,} products: "
-                f"{comma_list(names, _NAMES_OFFERED)}. Pass one of them, or use group_by=product.",
+                Notice(
+                    "several_products",
+                    text=quoted(typed),
+                    count=len(products),
+                    names=comma_list(names, _NAMES_OFFERED),
+                ),
                 code="several_products",
             )
     raise _no_product(rows, typed)
@@ -159,8 +146,8 @@ def _product(rows: Sequence[Row], typed: str) -> list[Row]:
 
 def _no_product(rows: Sequence[Row], typed: str) -> RequestError:
     nearest = _nearest(typed, dict.fromkeys(row["product_name"] for row in rows))
-    advice = f"The nearest are: {nearest}." if nearest else "The data has none at all."
-    return RequestError(f"No product matches {quoted(typed)}. {advice}", code="not_found")
+    notice = Notice("no_product" if nearest else "no_product_at_all", text=quoted(typed), names=nearest)
+    return RequestError(notice, code="not_found")
 
 
 def _are_sizes_of_one(rows: Sequence[Row]) -> bool:
@@ -176,6 +163,7 @@ def _nearest(typed: str, names: Iterable[str]) -> str:
     return comma_list([quoted(by_key[key]) for key, *_ in nearest])
 
 
+@lru_cache(maxsize=2**15)
 def _words(text: str) -> frozenset[str]:
     """Without accents, trademark signs or a plural's s."""
     plain = unicodedata.normalize("NFKD", re.sub("[™®℠]", " ", text)).casefold()

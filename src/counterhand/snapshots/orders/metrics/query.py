@@ -1,0 +1,189 @@
+"""Turning figures, dimensions, filters and a range into SQL. No other part of a report knows the engine."""
+
+import json
+import math
+import sqlite3
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta, tzinfo
+from functools import lru_cache
+from typing import Any
+
+from counterhand.core.periods import TimeRange, day_start
+from counterhand.snapshots.orders.metrics.definitions import (
+    CALENDAR,
+    CURRENCY,
+    ORDER_DIMENSIONS,
+    ORDER_FIGURES,
+    PERIODS,
+    Dimension,
+    Figure,
+)
+from counterhand.snapshots.orders.storage import AMOUNTS_OF_ORDERS, NO_TIME
+
+Filters = Mapping[Dimension, Sequence[Any]]
+
+_LINES = "variants v CROSS JOIN goods g ON g.variant = v.id CROSS JOIN ledger_lines e ON e.goods = g.id"
+_ITEMS = "order_rows e CROSS JOIN item_rows USING (number) JOIN goods g ON g.id = goods"
+# A tip has a name but no key.
+_IS_SOLD_ITEM = "e.revenue NOT NULL AND (g.key NOT NULL OR g.name IS NULL)"
+_MOVED_ANYTHING = (
+    "total(e.units) OR total(e.gross) OR total(e.discounts) OR total(e.returns) OR sum(e.profit)"
+)
+_IN_DAILY_ORDERS = {*PERIODS.values(), CURRENCY, ORDER_DIMENSIONS["carrier"]}
+
+
+@dataclass(frozen=True)
+class Query:
+    """A row of its result has each figure by its name, and each dimension's `NAME`, `NAME_key`, `NAME_name`."""
+
+    figures: Sequence[Figure]
+    dimensions: Sequence[Dimension] = ()
+    filters: Filters = field(default_factory=dict)
+    span: TimeRange = field(default_factory=TimeRange)
+
+
+def sql_of(query: Query, zone: tzinfo) -> tuple[str, dict[str, object]]:
+    """Return the statement and its parameters."""
+    used = {*query.dimensions, *query.filters}
+    figure_grains, dimension_grains = ({each.grain for each in some} for some in (query.figures, used))
+    grains, figures = figure_grains | dimension_grains, {each.name: each.sql for each in query.figures}
+    time = "created_at" if grains & {"order", "item"} else "time"
+    conditions, parameters = (
+        [*_filtering(query.filters), in_range(time, query.span)],
+        _parameters(query.filters),
+    )
+    if "item" in grains:
+        tables = _ITEMS
+        conditions.append(_IS_SOLD_ITEM)
+    elif "order" in grains and used <= _IN_DAILY_ORDERS:
+        tables, figures = f"({_whole_days_and_ends(query.span, zone)}) e", {n: f"sum({n})" for n in figures}
+    elif "order" in grains:
+        tables = "order_rows e"
+    elif "line" not in dimension_grains:
+        tables = "ledger_orders e"
+    elif "entry" in figure_grains:
+        tables = f"({_parts_of_entries(query)}) e CROSS JOIN variants v ON v.id = e.variant"
+    else:
+        tables = _LINES + " CROSS JOIN ledger_orders USING (time, number, part)" * ("entry" in grains)
+        figures = {each.name: each.sql_over_lines or each.sql for each in query.figures}
+    columns = [f'{sql} AS "{name}"' for name, sql in figures.items()]
+    for each in query.dimensions:
+        key = each.key_sql or each.sql
+        columns += [f'{key} AS "{each.name}_key"', f'{each.name_sql or "NULL"} AS "{each.name}_name"']
+    statement = f"SELECT {', '.join(columns)}\nFROM {tables}\nWHERE {' AND '.join(conditions)}"
+    if query.dimensions:
+        statement += f"\nGROUP BY {', '.join(each.sql for each in query.dimensions)}"
+    if any(each.grain == "line" for each in query.dimensions):
+        statement += f"\nHAVING {_MOVED_ANYTHING}"
+    return statement.format(time=time), parameters
+
+
+def values_sql(dimension: Dimension) -> str:
+    """Return the statement for each of the dimension's values beside its key, the commonest first."""
+    table = {"line": "variants v", "entry": "ledger_orders e", "order": "order_rows e"}[dimension.grain]
+    return (
+        f"SELECT {dimension.sql}, {dimension.key_sql or dimension.sql} FROM {table} "
+        f"WHERE {dimension.sql} != '' GROUP BY 1 ORDER BY count(*) DESC, 2"
+    )
+
+
+def variants_sql(filters: Filters) -> tuple[str, dict[str, object]]:
+    """Return the statement for the variants that pass those of the filters that are about goods."""
+    of_goods = {each: values for each, values in filters.items() if each.grain == "line"}
+    conditions = " AND ".join(_filtering(of_goods)) or "TRUE"
+    return f"SELECT * FROM variants v WHERE {conditions}", _parameters(of_goods)
+
+
+def in_range(column: str, span: TimeRange) -> str:
+    """Return the condition that the time is in the range. Only a range with no bounds has undated rows."""
+    if not span.start and not span.end:
+        return "TRUE"
+    start = math.ceil(span.start.timestamp()) if span.start else NO_TIME + 1
+    return f"{column} >= {start}" + (f" AND {column} < {math.ceil(span.end.timestamp())}" if span.end else "")
+
+
+def add_calendar(database: sqlite3.Connection, zone: tzinfo) -> None:
+    """Give the connection the function that each unit of the calendar names in its SQL."""
+
+    def of_quarter_hours(key_at: Callable[[datetime], str]) -> Callable[[int | None], str]:
+        return lru_cache(maxsize=2**16)(
+            lambda at: (
+                "" if at is None or at < NO_TIME // 1000 else key_at(datetime.fromtimestamp(at * 900, zone))
+            )
+        )
+
+    for name, each in CALENDAR.items():
+        assert each.key_at
+        database.create_function(f"{name}_of", 1, of_quarter_hours(each.key_at), deterministic=True)
+
+
+def sum_up_days(database: sqlite3.Connection, schema: str = "main") -> None:
+    """Make `daily_orders`, the one stored rollup: every figure of whole orders, for each of the shop's days."""
+    database.execute(f"DROP TABLE IF EXISTS {schema}.daily_orders")
+    database.execute(f"CREATE TABLE {schema}.daily_orders AS {_daily_orders(TimeRange())}")
+
+
+def _daily_orders(span: TimeRange) -> str:
+    figures = ", ".join(f"{each.sql} AS {name}" for name, each in ORDER_FIGURES.items())
+    return f"""
+        SELECT min(created_at) AS created_at, currency, carrier, {figures} FROM order_rows e
+        WHERE {in_range("created_at", span)} GROUP BY day_of(created_at / 900), currency, carrier"""
+
+
+def _whole_days_and_ends(span: TimeRange, zone: tzinfo) -> str:
+    """The range's whole days are read from `daily_orders`, and the hours before and after are summed now."""
+    start, end = span.start, span.end
+    first = start and day_start(
+        (start - timedelta(microseconds=1)).astimezone(zone).date() + timedelta(1), zone
+    )
+    last = end and day_start(end.astimezone(zone).date(), zone)
+    if first and last and first >= last:
+        return _daily_orders(span)
+    ends = [TimeRange(start, first)] * (start != first) + [TimeRange(last, end)] * (last != end)
+    stored = f"SELECT * FROM daily_orders WHERE {in_range('created_at', TimeRange(first, last))}"
+    return " UNION ALL ".join([stored, *map(_daily_orders, ends)])
+
+
+def _parts_of_entries(query: Query) -> str:
+    """Return rows like those of `ledger_orders`, but each for only the lines of one group of goods.
+
+    Such a part has its share of what belongs to no line, by its net sales or else its gross sales. What is
+    rounded is the running sum over an entry's parts, so that they add up to the entry.
+    """
+    goods = [each.sql for each in query.dimensions if each.grain == "line"]
+    of_goods = {each: values for each, values in query.filters.items() if each.grain == "line"}
+    conditions = [*_filtering(of_goods), in_range("time", query.span)]
+    running = "sum({}) OVER (PARTITION BY time, number, part ORDER BY min(v.id))" if goods else "{}"
+
+    def share(net: str, gross: str) -> str:
+        return f"coalesce(({net}) / (o.gross - o.discounts - o.returns), ({gross}) / o.gross, 0)"
+
+    after, before = share("net_so_far", "gross_so_far"), share("net_so_far - net", "gross_so_far - l.gross")
+    shares = (f"round({name} * {after}) - round({name} * {before}) AS {name}" for name in AMOUNTS_OF_ORDERS)
+    # Where two columns have one name, SQLite gives it to the first. So `o.*` adds only the entry's labels.
+    return f"""
+        SELECT l.*, {", ".join(shares)}, o.*
+        FROM (
+            SELECT time, number, part, min(v.id) AS variant, max(is_order) AS is_order, total(units) AS units,
+                total(gross) AS gross, sum(discounts) AS discounts, sum(returns) AS returns,
+                sum(profit) AS profit, sum(costed) AS costed, total(gross - discounts - returns) AS net,
+                {running.format("total(gross - discounts - returns)")} AS net_so_far,
+                {running.format("total(gross)")} AS gross_so_far
+            FROM {_LINES} WHERE {" AND ".join(conditions)}
+            GROUP BY {", ".join(["time", "number", "part", *goods])}
+        ) l CROSS JOIN ledger_orders o USING (time, number, part)"""
+
+
+def _filtering(filters: Filters) -> Iterable[str]:
+    for each, values in filters.items():
+        is_one = len(values) == 1
+        yield f"{each.sql} " + (
+            f"= :{each.name}" if is_one else f"IN (SELECT value FROM json_each(:{each.name}))"
+        )
+
+
+def _parameters(filters: Filters) -> dict[str, object]:
+    return {
+        each.name: values[0] if len(values) == 1 else json.dumps(values) for each, values in filters.items()
+    }

@@ -15,14 +15,15 @@ from benchmarks.processes import COUNTERHAND, MEANING, Command, Cost, measured
 
 LAST_RELEASE = "e0b46bc"
 AS_OF = "2026-06-17T18:00:00"
-# A made-up shop has 21 variants. This gives each 110 siblings, and the lower a sibling's number, the more it sells.
+# A made-up shop has 21 variants. This gives each 110 siblings, of which the first sell most.
 _MANY_PRODUCTS = """
 WITH RECURSIVE copies (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < 110)
 INSERT INTO products
 SELECT id + 100 * n, sku || '-' || n, name || ' No. ' || n, category, unit, price, cost, stock, is_active,
     group_name || ' No. ' || n
 FROM copies, products;
-UPDATE order_items SET product_id = product_id + 100 * (id * 7919 % 1000 * (id * 104729 % 1009) * 111 / 1009000);
+UPDATE order_items
+SET product_id = product_id + 100 * (id * 7919 % 1000 * (id * 104729 % 1009) * 111 / 1009000);
 """
 
 

@@ -1,4 +1,4 @@
-"""Reports of a year beside hand-written SQL for the same figures, and the console's year beside a release's."""
+"""Reports of a year beside hand-written SQL for the same figures, and the console beside a release's."""
 
 import math
 import subprocess

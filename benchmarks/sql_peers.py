@@ -55,7 +55,8 @@ _LINES = "sold s CROSS JOIN order_items i ON i.order_id = s.id JOIN products p O
 _SUMS = """
     total(units * is_sale) AS units, total(amount * is_sale) AS gross_sales,
     total(discount * amount / goods * is_sale) AS discounts,
-    total(coalesce(refund / (goods - discount + delivery), 1) * (goods - discount) * amount / goods) AS returns,
+    total(coalesce(refund / (goods - discount + delivery), 1) * (goods - discount) * amount / goods)
+        AS returns,
     total(cost * is_sale) AS cost"""
 
 
@@ -64,7 +65,8 @@ def _by_orders(key: str, orders: str = "TRUE") -> str:
     times = {"key": "o.created_at", "refund_key": "r.created_at", "cancellation_key": "closed_at"}
     sold = _SOLD.format(orders=orders, **{name: key.format(time=time) for name, time in times.items()})
     sums = ", ".join(
-        f"(SELECT total({value}) FROM order_items i JOIN products p ON p.id = product_id WHERE order_id = s.id) AS {name}"
+        f"(SELECT total({value}) FROM order_items i JOIN products p ON p.id = product_id "
+        f"WHERE order_id = s.id) AS {name}"
         for name, value in {
             "amount": LINE_CENTS,
             "units": _UNITS,
@@ -72,7 +74,8 @@ def _by_orders(key: str, orders: str = "TRUE") -> str:
         }.items()
     )
     return f"""{sold}, summed AS MATERIALIZED (SELECT *, {sums} FROM sold s)
-        SELECT key, total(is_sale) AS orders, {_SUMS} FROM (SELECT *, amount AS goods FROM summed) GROUP BY key"""
+        SELECT key, total(is_sale) AS orders, {_SUMS}
+        FROM (SELECT *, amount AS goods FROM summed) GROUP BY key"""
 
 
 def _by_goods(key: str, orders: str = "TRUE", goods: str = "TRUE") -> str:
@@ -103,8 +106,8 @@ REPORTS: dict[str, tuple[dict[str, str], str]] = {
     "by_month_in_one_country": ({"group_by": "month", "country": "US"}, _by_orders(_MONTH, _IN_US)),
     "by_product_in_one_country": ({"group_by": "product", "country": "US"}, _by_goods(_PRODUCT, _IN_US)),
     "by_product_in_one_category": (
-        {"group_by": "product", "category": "Tea"},
-        _by_goods(_PRODUCT, goods="p.category = 'Tea'"),
+        {"group_by": "product", "category": "Camping"},
+        _by_goods(_PRODUCT, goods="p.category = 'Camping'"),
     ),
     "one_product": ({"product": "TEA-OOLONG"}, _by_goods("''", goods="p.sku = 'TEA-OOLONG'")),
 }

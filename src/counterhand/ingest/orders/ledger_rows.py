@@ -12,10 +12,10 @@ from counterhand.snapshots.orders.storage import NO_TIME
 
 # The columns of each table, in the order of its rows here.
 LEDGER_COLUMNS = {
-    "ledger_lines": "goods, time, part, line, currency, is_order, units, gross, discounts, returns, profit",
+    "ledger_lines": """goods, time, part, line, currency, is_order, units, gross, discounts, returns, profit,
+        is_cancelled""",
     "ledger_orders": """is_repeat, channel, promo_code, time, part, currency, country, is_order, has_refund,
-        units,
-        gross, discounts, returns, profit, costed, shipping, tax, tips""",
+        units, gross, discounts, returns, profit, costed, shipping, tax, tips""",
 }
 
 _label_key = lru_cache(maxsize=4096)(lookup_key)
@@ -32,6 +32,7 @@ def ledger_rows(
     is_repeat = None if order.customer is None else 1
     channel, promo_code = _label_key(order.channel), _label_key(order.promo_code)
     has_refund = order.status == "refunded" or bool(totals.refunded)
+    is_cancelled = int(order.status == "cancelled")
     for part, entry in enumerate(entries):
         time = int(entry.time.timestamp()) if entry.time else NO_TIME
         units, gross, discounts, returns = 0.0, 0, 0, 0
@@ -46,7 +47,7 @@ def ledger_rows(
             line_rows.append(
                 (
                     goods[id(line.item)], time, part, at, currency, int(line.is_sold),
-                    line.units, line.gross, line.discount, line.returned, line_profit,
+                    line.units, line.gross, line.discount, line.returned, line_profit, is_cancelled,
                 )
             )  # fmt: skip
             units += line.units

@@ -17,7 +17,7 @@ from counterhand.ingest.sources.wix.platform import WIX
 from counterhand.ingest.sources.woocommerce.platform import WOOCOMMERCE
 from counterhand.ingest.sources.yandex.platform import YANDEX
 
-# Those with the most telling headers come first: Wix's newer layout has a Handle and a Price, as Shopify's does.
+# Those with the most telling headers come first: Wix's newer layout has a Handle and a Price too.
 PLATFORMS = (WIX, SQUARESPACE, SQUARE, ETSY, SHOPIFY, YANDEX, GOOGLE, WOOCOMMERCE)
 LINKABLE: dict[ShopPlatform, tuple[Platform, Linking]] = {
     ShopPlatform(each.title.lower()): (each, each.linking) for each in PLATFORMS if each.linking

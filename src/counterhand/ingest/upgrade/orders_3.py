@@ -19,7 +19,8 @@ INSERT INTO goods SELECT *, NULL FROM old.goods;
 INSERT INTO goods SELECT -1 - id, NULL, NULL, NULL, NULL, unit, id FROM old.variants;
 INSERT INTO ledger_lines
     SELECT -1 - variant, time, number, part, line, currency, is_order,
-        units, gross, discounts, returns, profit
+        units, gross, discounts, returns, profit,
+        number IN (SELECT number FROM order_rows WHERE status = 'cancelled')
     FROM old.ledger_lines;
 INSERT INTO ledger_orders SELECT * FROM old.ledger_orders;
 UPDATE about SET record = json_set(record, '$.unseen_causes', (

@@ -64,5 +64,5 @@ def names_rows(warnings: Iterable[str]) -> bool:
 
 
 def label(kind: str, name: str) -> str:
-    """Return the label of a figure, or of a dimension as a `column` or with `by`. The console is in English."""
+    """Return the label of a figure, or of a dimension as a `column` or with `by`."""
     return str(language_file(FALLBACK)["labels"][kind][name])

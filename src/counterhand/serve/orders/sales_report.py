@@ -96,7 +96,8 @@ class SalesReporter:
         self, figures: Sequence[Figure], span: TimeRange, currency: str, *, is_grouped: bool
     ) -> list[Row]:
         dimensions = self._dimensions if is_grouped else ()
-        return self._reader.rows(Query(figures, dimensions, {**self._filters, CURRENCY: [currency]}, span))
+        of_currency = {CURRENCY: [currency]} if len(self._reader.currencies) > 1 else {}
+        return self._reader.rows(Query(figures, dimensions, {**self._filters, **of_currency}, span))
 
     def _totals(self) -> list[SalesTotals]:
         reader, figures, every, used = self._reader, SALES_FIGURES.values(), [], []
@@ -132,7 +133,8 @@ class SalesReporter:
             if request.sort == CHANGE:
                 value = None if group.before is None else group.row["net_sales"] - group.before
             else:
-                value = group.row[request.sort or "net_sales"]
+                figure = SALES_FIGURES[request.sort or "net_sales"]
+                value = group.row[figure.name] if figure.can_be_unknown else group.row[figure.name] or 0
             periods = [key for each, key in zip(self._dimensions, group.keys, strict=True) if each.is_period]
             amount = (value or 0) * (1 if request.ascending else -1)
             return [] if request.sort else periods, value is None, amount, group.keys

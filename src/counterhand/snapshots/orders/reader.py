@@ -33,6 +33,8 @@ from counterhand.snapshots.orders.storage import (
 _HOW_TO_MAKE_ONE = f"Make a snapshot with: {ORDERS.command}"
 # How many short results are kept. A screen of the console asks for the same totals with each of its tables.
 _REMEMBERED = 64
+# It holds the ledger of 100,000 orders, and is filled only as reports read that.
+_CACHE_KIB = 32_000
 
 
 class OrdersReader:
@@ -49,6 +51,7 @@ class OrdersReader:
             self.database = self.connect()
             weakref.finalize(self, self.database.close)
             self.database.row_factory = sqlite3.Row
+            self.database.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
             self._remembered = lru_cache(_REMEMBERED)(partial(_fetch, self.database))
             self._digits = dict(self.database.execute("SELECT code, digits FROM currencies").fetchall())
             self.undated: int = self.value("SELECT count(*) FROM order_rows WHERE created_at IS NULL")

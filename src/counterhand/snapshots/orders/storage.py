@@ -126,7 +126,8 @@ CREATE TABLE ledger_lines (
     currency TEXT NOT NULL, is_order INTEGER NOT NULL, units NUMERIC NOT NULL,
     gross INTEGER NOT NULL, discounts INTEGER NOT NULL, returns INTEGER NOT NULL,
     profit INTEGER,  -- null if the cost is not known
-    costed INTEGER AS (iif(profit IS NULL, NULL, gross - discounts - returns)),
+    is_cancelled INTEGER NOT NULL,  -- whether its order is
+    costed INTEGER AS (iif(profit IS NULL, NULL, gross - discounts - returns)) STORED,
     PRIMARY KEY (goods, time, number, part, line)
 ) WITHOUT ROWID;
 -- A row for each sale or return of an order: the sums of its lines, and what belongs to no line.

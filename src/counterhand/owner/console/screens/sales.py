@@ -64,6 +64,8 @@ async def overview(view: View) -> Response:
             only,
         )
         for name in _TITLES
+        # Filtered to one country, a table of countries would only repeat the totals.
+        if name == "product" or not view.asked(name)
     }
     names = {(name, row["key"]): _name(name, row) for name, each in found.items() for row in each.rows}
     filters = [
@@ -93,7 +95,7 @@ async def overview(view: View) -> Response:
         tables=[
             on_screen(_top_table(view, name, each, only))
             for name, each in found.items()
-            if name == "product" or view.asked(name) or any(row["key"] != NONE for row in each.rows)
+            if name == "product" or any(row["key"] != NONE for row in each.rows)
         ],
         warnings=notices([report], "warnings"),
         gaps=notices([report, *(each.result for each in found.values())], "data_gaps"),

@@ -18,7 +18,7 @@ from counterhand.snapshots.orders.model import CAUSES, STATUSES
 #   item   a line of a whole order that counts as revenue: also `item_rows`, and `g` is `goods`
 #   any    something that all of them have, such as a time
 Grain = Literal["entry", "line", "order", "item", "any"]
-# Money is in the currency's smallest unit.
+# Money is in the currency's smallest unit. A null is shown as 0, unless the figure `can_be_unknown`.
 Unit = Literal["money", "count", "quantity", "percent", "other"]
 
 
@@ -82,43 +82,43 @@ def _spelled(column: str) -> str:
     return f"(SELECT text FROM spellings s WHERE s.key = {column})"
 
 
-_NET = "(total(e.gross) - total(e.discounts) - total(e.returns))"
+_NET = "(sum(e.gross) - sum(e.discounts) - sum(e.returns))"
 _OF_ORDERS = "FILTER (WHERE e.is_order)"
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 # Sales, as a shop's dashboard counts them. `sales_report` gives these.
 SALES_FIGURES = {each.name: each for each in (
-    Figure("orders", "count", "line", "total(e.is_order)", "Placed in the range. An order counts in each "
+    Figure("orders", "count", "line", "sum(e.is_order)", "Placed in the range. An order counts in each "
            "group that it has a line in.", is_in_groups=True,
            sql_over_lines=f"count(DISTINCT number) {_OF_ORDERS}"),
     Figure("units", "quantity", "line", "total(e.units)",
            "Ordered, whether or not returned. 100 g count as one.", is_in_groups=True),
-    Figure("gross_sales", "money", "line", "total(e.gross)",
+    Figure("gross_sales", "money", "line", "sum(e.gross)",
            "Quantity times price, without tax or tips.", is_in_groups=True),
-    Figure("discounts", "money", "line", "total(e.discounts)",
+    Figure("discounts", "money", "line", "sum(e.discounts)",
            "A line's own, and its share of the order's.", is_in_groups=True),
-    Figure("returns", "money", "line", "total(e.returns)",
+    Figure("returns", "money", "line", "sum(e.returns)",
            "The goods' part of refunds and cancellations, on their own day.", is_in_groups=True),
     Figure("net_sales", "money", "line", _NET, "Gross sales less discounts and returns.", is_in_groups=True),
-    Figure("shipping", "money", "entry", "total(e.shipping)", "Charged to customers, less refunds."),
-    Figure("tax", "money", "entry", "total(e.tax)", "Charged, less refunds."),
-    Figure("tax_before_refunds", "money", "entry", f"total(e.tax) {_OF_ORDERS}", "As it was charged."),
-    Figure("tips", "money", "entry", "total(e.tips)", "Given, less refunds."),
-    Figure("total_sales", "money", "entry", f"{_NET} + total(e.shipping + e.tax + e.tips)",
+    Figure("shipping", "money", "entry", "sum(e.shipping)", "Charged to customers, less refunds."),
+    Figure("tax", "money", "entry", "sum(e.tax)", "Charged, less refunds."),
+    Figure("tax_before_refunds", "money", "entry", f"sum(e.tax) {_OF_ORDERS}", "As it was charged."),
+    Figure("tips", "money", "entry", "sum(e.tips)", "Given, less refunds."),
+    Figure("total_sales", "money", "entry", f"{_NET} + sum(e.shipping + e.tax + e.tips)",
            "Net sales, shipping, tax and tips."),
     Figure("average_order_value", "money", "entry",
-           "round((total(e.gross) - total(e.discounts)) / total(e.is_order))",
+           "round(1.0 * (sum(e.gross) - sum(e.discounts)) / sum(e.is_order))",
            "Gross sales less discounts, for each order.", can_be_unknown=True),
     Figure("gross_profit", "money", "line", "sum(e.profit)",
            "Net sales less cost, of the lines that have a cost.",
            can_be_unknown=True, needs="no_profit", is_in_groups=True),
-    Figure("margin_percent", "percent", "line", _percent("sum(e.profit)", "total(e.costed)"),
+    Figure("margin_percent", "percent", "line", _percent("sum(e.profit)", "sum(e.costed)"),
            "Gross profit, as a share of the net sales that it covers.", can_be_unknown=True),
-    Figure("costed_percent", "percent", "line", _percent("total(e.costed)", _NET),
+    Figure("costed_percent", "percent", "line", _percent("coalesce(sum(e.costed), 0)", _NET),
            "The share of net sales that the profit covers.", can_be_unknown=True),
-    Figure("refunded_orders", "count", "entry", f"total(has_refund) {_OF_ORDERS}",
+    Figure("refunded_orders", "count", "entry", f"sum(has_refund) {_OF_ORDERS}",
            "Of `orders`, those with any refund."),
-    Figure("returning_orders", "count", "entry", f"iif(total(e.is_order), sum(is_repeat) {_OF_ORDERS}, 0)",
+    Figure("returning_orders", "count", "entry", f"iif(sum(e.is_order), sum(is_repeat) {_OF_ORDERS}, 0)",
            "Of `orders`, those whose buyer has an earlier one.", can_be_unknown=True),
 )}  # fmt: skip
 
@@ -144,7 +144,8 @@ SALES_DIMENSIONS = CALENDAR | {each.name: each for each in (
               key_sql=_spelled("channel")),
     Dimension("promo_code", "entry", "promo_code", "Only this discount code.",
               key_sql=_spelled("promo_code"), is_list=True),
-    Dimension("customer_type", "entry", "CASE is_repeat WHEN 1 THEN 'returning' WHEN 0 THEN 'new' ELSE '' END",
+    Dimension("customer_type", "entry",
+              "CASE is_repeat WHEN 1 THEN 'returning' WHEN 0 THEN 'new' ELSE '' END",
               "new or returning.", needs="no_buyers"),
 )}  # fmt: skip
 SALES_FILTERS = {name: each for name, each in SALES_DIMENSIONS.items() if each.description}
@@ -190,9 +191,4 @@ VARIANT_ID = Dimension("variant_id", "line", "v.id")
 ROWS = Figure("row_count", "count", "any", "count(*)")
 FIRST_TIME = Figure("first_time", "other", "any", "min({time})")
 COSTED_SALES = Figure("costed_sales", "money", "line", "sum(e.costed)")
-UNITS_KEPT = Figure(
-    "units_kept",
-    "quantity",
-    "line",
-    "total(e.units) FILTER (WHERE number NOT IN (SELECT number FROM order_rows WHERE status = 'cancelled'))",
-)
+UNITS_KEPT = Figure("units_kept", "quantity", "line", "total(e.units) FILTER (WHERE NOT is_cancelled)")

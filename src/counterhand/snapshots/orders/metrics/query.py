@@ -3,7 +3,7 @@
 import json
 import math
 import sqlite3
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta, tzinfo
 from functools import lru_cache
@@ -16,8 +16,10 @@ from counterhand.snapshots.orders.metrics.definitions import (
     ORDER_DIMENSIONS,
     ORDER_FIGURES,
     PERIODS,
+    VARIANT_ID,
     Dimension,
     Figure,
+    Grain,
 )
 from counterhand.snapshots.orders.storage import AMOUNTS_OF_ORDERS, NO_TIME
 
@@ -27,15 +29,13 @@ _LINES = "variants v CROSS JOIN goods g ON g.variant = v.id CROSS JOIN ledger_li
 _ITEMS = "order_rows e CROSS JOIN item_rows USING (number) JOIN goods g ON g.id = goods"
 # A tip has a name but no key.
 _IS_SOLD_ITEM = "e.revenue NOT NULL AND (g.key NOT NULL OR g.name IS NULL)"
-_MOVED_ANYTHING = (
-    "total(e.units) OR total(e.gross) OR total(e.discounts) OR total(e.returns) OR sum(e.profit)"
-)
+_MOVED_ANYTHING = "total(e.units) OR sum(e.gross) OR sum(e.discounts) OR sum(e.returns) OR sum(e.profit)"
 _IN_DAILY_ORDERS = {*PERIODS.values(), CURRENCY, ORDER_DIMENSIONS["carrier"]}
 
 
 @dataclass(frozen=True)
 class Query:
-    """A row of its result has each figure by its name, and each dimension's `NAME`, `NAME_key`, `NAME_name`."""
+    """A row of its result has each figure by its name, and for each dimension `NAME_key` and `NAME_name`."""
 
     figures: Sequence[Figure]
     dimensions: Sequence[Dimension] = ()
@@ -49,10 +49,8 @@ def sql_of(query: Query, zone: tzinfo) -> tuple[str, dict[str, object]]:
     figure_grains, dimension_grains = ({each.grain for each in some} for some in (query.figures, used))
     grains, figures = figure_grains | dimension_grains, {each.name: each.sql for each in query.figures}
     time = "created_at" if grains & {"order", "item"} else "time"
-    conditions, parameters = (
-        [*_filtering(query.filters), in_range(time, query.span)],
-        _parameters(query.filters),
-    )
+    times = in_range(time, query.span)
+    conditions = [*_filtering(query.filters), times]
     if "item" in grains:
         tables = _ITEMS
         conditions.append(_IS_SOLD_ITEM)
@@ -64,8 +62,15 @@ def sql_of(query: Query, zone: tzinfo) -> tuple[str, dict[str, object]]:
         tables = "ledger_orders e"
     elif "entry" in figure_grains:
         tables = f"({_parts_of_entries(query)}) e CROSS JOIN variants v ON v.id = e.variant"
+        conditions = [each for each in conditions if each not in _filtering(query.filters, "line")]
     else:
-        tables = _LINES + " CROSS JOIN ledger_orders USING (time, number, part)" * ("entry" in grains)
+        tables = _LINES
+        if any(each.grain == "entry" for each in query.dimensions):
+            tables += " CROSS JOIN ledger_orders USING (time, number, part)"
+        elif of_entries := _filtering(query.filters, "entry"):
+            # A set of the orders' numbers takes half the time of a join.
+            entries = f"SELECT number FROM ledger_orders WHERE {' AND '.join([*of_entries, times])}"
+            conditions = [each for each in conditions if each not in of_entries] + [f"number IN ({entries})"]
         figures = {each.name: each.sql_over_lines or each.sql for each in query.figures}
     columns = [f'{sql} AS "{name}"' for name, sql in figures.items()]
     for each in query.dimensions:
@@ -74,9 +79,9 @@ def sql_of(query: Query, zone: tzinfo) -> tuple[str, dict[str, object]]:
     statement = f"SELECT {', '.join(columns)}\nFROM {tables}\nWHERE {' AND '.join(conditions)}"
     if query.dimensions:
         statement += f"\nGROUP BY {', '.join(each.sql for each in query.dimensions)}"
-    if any(each.grain == "line" for each in query.dimensions):
+    if any(each.grain == "line" and each is not VARIANT_ID for each in query.dimensions):
         statement += f"\nHAVING {_MOVED_ANYTHING}"
-    return statement.format(time=time), parameters
+    return statement.format(time=time), _parameters(query.filters)
 
 
 def values_sql(dimension: Dimension) -> str:
@@ -90,9 +95,8 @@ def values_sql(dimension: Dimension) -> str:
 
 def variants_sql(filters: Filters) -> tuple[str, dict[str, object]]:
     """Return the statement for the variants that pass those of the filters that are about goods."""
-    of_goods = {each: values for each, values in filters.items() if each.grain == "line"}
-    conditions = " AND ".join(_filtering(of_goods)) or "TRUE"
-    return f"SELECT * FROM variants v WHERE {conditions}", _parameters(of_goods)
+    conditions = " AND ".join(_filtering(filters, "line")) or "TRUE"
+    return f"SELECT * FROM variants v WHERE {conditions}", _parameters(filters)
 
 
 def in_range(column: str, span: TimeRange) -> str:
@@ -119,7 +123,7 @@ def add_calendar(database: sqlite3.Connection, zone: tzinfo) -> None:
 
 
 def sum_up_days(database: sqlite3.Connection, schema: str = "main") -> None:
-    """Make `daily_orders`, the one stored rollup: every figure of whole orders, for each of the shop's days."""
+    """Make `daily_orders`, the one stored rollup: every figure of whole orders, by the shop's days."""
     database.execute(f"DROP TABLE IF EXISTS {schema}.daily_orders")
     database.execute(f"CREATE TABLE {schema}.daily_orders AS {_daily_orders(TimeRange())}")
 
@@ -148,39 +152,47 @@ def _whole_days_and_ends(span: TimeRange, zone: tzinfo) -> str:
 def _parts_of_entries(query: Query) -> str:
     """Return rows like those of `ledger_orders`, but each for only the lines of one group of goods.
 
-    Such a part has its share of what belongs to no line, by its net sales or else its gross sales. What is
-    rounded is the running sum over an entry's parts, so that they add up to the entry.
+    Such a part has its share of what belongs to no line, by its net sales or else its gross sales.
     """
     goods = [each.sql for each in query.dimensions if each.grain == "line"]
-    of_goods = {each: values for each, values in query.filters.items() if each.grain == "line"}
-    conditions = [*_filtering(of_goods), in_range("time", query.span)]
-    running = "sum({}) OVER (PARTITION BY time, number, part ORDER BY min(v.id))" if goods else "{}"
+    conditions = [*_filtering(query.filters, "line"), in_range("time", query.span)]
+    net, so_far = "l.gross - l.discounts - l.returns", ""
 
-    def share(net: str, gross: str) -> str:
-        return f"coalesce(({net}) / (o.gross - o.discounts - o.returns), ({gross}) / o.gross, 0)"
+    def share(name: str, net: str, gross: str) -> str:
+        whole = "o.gross - o.discounts - o.returns"
+        return f"iif({name}, round({name} * coalesce(({net}) / ({whole}), ({gross}) / o.gross, 0)), 0)"
 
-    after, before = share("net_so_far", "gross_so_far"), share("net_so_far - net", "gross_so_far - l.gross")
-    shares = (f"round({name} * {after}) - round({name} * {before}) AS {name}" for name in AMOUNTS_OF_ORDERS)
+    shares = {name: share(name, net, "l.gross") for name in AMOUNTS_OF_ORDERS}
+    if goods:
+        # What is rounded is the running sum over an entry's parts, so that they add up to the entry.
+        over = "OVER (PARTITION BY time, number, part ORDER BY min(v.id))"
+        so_far = (
+            f", sum(total(gross - discounts - returns)) {over} AS nets, sum(total(gross)) {over} AS grosses"
+        )
+        shares = {
+            name: f"{share(name, 'nets', 'grosses')} - {share(name, f'nets - ({net})', 'grosses - l.gross')}"
+            for name in AMOUNTS_OF_ORDERS
+        }
     # Where two columns have one name, SQLite gives it to the first. So `o.*` adds only the entry's labels.
     return f"""
-        SELECT l.*, {", ".join(shares)}, o.*
+        SELECT l.*, {", ".join(f"{sql} AS {name}" for name, sql in shares.items())}, o.*
         FROM (
             SELECT time, number, part, min(v.id) AS variant, max(is_order) AS is_order, total(units) AS units,
                 total(gross) AS gross, sum(discounts) AS discounts, sum(returns) AS returns,
-                sum(profit) AS profit, sum(costed) AS costed, total(gross - discounts - returns) AS net,
-                {running.format("total(gross - discounts - returns)")} AS net_so_far,
-                {running.format("total(gross)")} AS gross_so_far
+                sum(profit) AS profit, sum(costed) AS costed{so_far}
             FROM {_LINES} WHERE {" AND ".join(conditions)}
             GROUP BY {", ".join(["time", "number", "part", *goods])}
         ) l CROSS JOIN ledger_orders o USING (time, number, part)"""
 
 
-def _filtering(filters: Filters) -> Iterable[str]:
-    for each, values in filters.items():
-        is_one = len(values) == 1
-        yield f"{each.sql} " + (
-            f"= :{each.name}" if is_one else f"IN (SELECT value FROM json_each(:{each.name}))"
-        )
+def _filtering(filters: Filters, only: Grain | None = None) -> list[str]:
+    return [
+        f"{each.sql} = :{each.name}"
+        if len(values) == 1
+        else f"{each.sql} IN (SELECT value FROM json_each(:{each.name}))"
+        for each, values in filters.items()
+        if only in (None, each.grain)
+    ]
 
 
 def _parameters(filters: Filters) -> dict[str, object]:

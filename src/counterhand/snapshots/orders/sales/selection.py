@@ -19,6 +19,8 @@ _NAMES_OFFERED = 8
 _LEAST_LIKENESS = 80
 # What follows the last of these in a name is often a size or a colour.
 _LAST_PART = re.compile(r"(?:,| [-–—/]| \()(?!.*(?:,| [-–—/]| \()).*")
+# Each call compares the same names again.
+_key = lru_cache(maxsize=2**15)(lookup_key)
 
 
 def select(reader: OrdersReader, typed: Mapping[str, str], *, is_loose: bool) -> tuple[Filters, list[str]]:
@@ -113,8 +115,8 @@ def _name_tests(typed: str) -> tuple[Callable[[Row], object], ...]:
     """The ways in which text can name a variant. The first four take a whole SKU or name."""
     key, words = lookup_key(typed), _words(typed)
     return (
-        lambda row: key in (lookup_key(row["product"]), lookup_key(row["key"])),
-        lambda row: key == lookup_key(row["sku"]),
+        lambda row: key in (_key(row["product"]), _key(row["key"])),
+        lambda row: key == _key(row["sku"]),
         lambda row: words and words == _words(row["product_name"]),
         lambda row: words and words == _words(row["name"]),
         lambda row: words and words <= _words(f"{row['product_name']} {row['name']}"),

@@ -36,7 +36,10 @@ def stocked(
     reader: OrdersReader, view: StockView, span: TimeRange, days: int, lead_days: int
 ) -> list[Stocked]:
     """`days` is how many days of `span` the data covers."""
-    units = {row[1]: row[0] for row in reader.rows(Query([UNITS_KEPT], [VARIANT_ID], span=span))}
+    units = {
+        row["variant_id_key"]: row[UNITS_KEPT.name]
+        for row in reader.rows(Query([UNITS_KEPT], [VARIANT_ID], span=span))
+    }
     items = []
     for row in reader.database.execute("SELECT * FROM variants WHERE stock NOT NULL ORDER BY key"):
         per_unit, on_hand = PRICED_GRAMS if row["unit"] == "g" else 1, max(row["stock"], 0)

@@ -34,7 +34,7 @@ bench: $(VENV)/runtime.installed
 bundle: $(VENV)/dev.installed
 	$(BIN)/python scripts/make_bundle.py
 
-# Rewrites docs/tools.md and tests/schemas/ from the live servers.
+# Rewrites docs/tools.md, docs/figures.md and tests/schemas/ from the live servers.
 reference: $(VENV)/dev.installed
 	$(BIN)/python scripts/tool_reference.py
 

@@ -1,4 +1,4 @@
-"""Write docs/tools.md and tests/schemas/ from the live servers. With --check, fail if they differ."""
+"""Write docs/tools.md, docs/figures.md and tests/schemas/. With --check, fail if they differ."""
 
 import json
 import os
@@ -14,6 +14,7 @@ from mcp.types import Tool
 from counterhand.owner.demo.shop import build_demo
 from counterhand.owner.mcp_client import connected
 from counterhand.serve.gate.arguments import describe
+from counterhand.snapshots.orders.metrics.definitions import SALES_DIMENSIONS, SALES_FIGURES
 
 ROOT = Path(__file__).parent.parent
 SERVERS = {"storefront": [], "services": [], "orders": ["--allow-sql"]}
@@ -24,6 +25,23 @@ INTRODUCTION = """\
 rules that all tools share. `run_readonly_sql` is offered only with `--allow-sql`, and `list_my_orders` with
 `shoppers.order_status`.
 """
+FIGURES_PAGE = """\
+# Figures and dimensions
+
+`make reference` generates this page from their definitions. [Orders](orders.md#sales) compares the figures
+with a dashboard's. `sales_report` gives every figure in its totals, and `sort` takes any of them.
+
+| Figure | Unit | Is | In groups |
+|---|---|---|---|
+{figures}
+
+`group_by` and `then_by` take any dimension. Its filter has the dimension's name.
+
+| Dimension | Of | Filter |
+|---|---|---|
+{dimensions}
+"""
+_GRAINS = {"any": "The time, in the shop's zone", "line": "The goods", "entry": "The order"}
 
 
 async def generate(home: Path) -> dict[Path, str]:
@@ -51,7 +69,20 @@ async def generate(home: Path) -> dict[Path, str]:
             for prompt in (await client.list_prompts()).prompts:
                 arguments = ", ".join(argument.name for argument in prompt.arguments or [])
                 page += [f"### Prompt `{prompt.name}({arguments})`\n", f"{prompt.description}\n"]
-    return files | {ROOT / "docs/tools.md": "\n".join(page)}
+    return files | {ROOT / "docs/tools.md": "\n".join(page), ROOT / "docs/figures.md": figures_page()}
+
+
+def figures_page() -> str:
+    figures = (
+        f"| `{name}` | {each.unit} | {each.description} | "
+        f"{'Always' if each.is_in_groups else 'With `figures`'} |"
+        for name, each in SALES_FIGURES.items()
+    )
+    dimensions = (
+        f"| `{name}` | {_GRAINS[each.grain]} | {each.description or 'None: give a range'} |"
+        for name, each in SALES_DIMENSIONS.items()
+    )
+    return FIGURES_PAGE.format(figures="\n".join(figures), dimensions="\n".join(dimensions))
 
 
 def tool_section(tool: Tool) -> list[str]:

@@ -1,3 +1,3 @@
 """Narrow MCP servers over a small business's data."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

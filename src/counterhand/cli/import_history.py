@@ -91,7 +91,7 @@ def rebuild(context: typer.Context, home: Home = None) -> None:
 
 
 def repair_orders_too(home: Path) -> None:
-    """For an import that publishes no orders itself. A failure here is only reported."""
+    """Rebuild a lost snapshot, for an import that publishes no orders itself. A failure is only reported."""
     from counterhand.snapshots.orders.storage import ORDERS
 
     if (home / ORDERS.history).exists():

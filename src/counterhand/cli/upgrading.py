@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 
 
 def upgrade_if_needed(home: Path) -> None:
-    """With nothing to convert, this loads none of the code that imports."""
+    """Convert the home's old formats. If there are none, no code of the imports is loaded."""
     catalog, orders = outdated_manifest(home, "catalog"), outdated_manifest(home, "orders")
     if catalog:
         from counterhand.ingest.upgrade.catalog_1 import upgrade_catalog

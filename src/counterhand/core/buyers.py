@@ -28,6 +28,6 @@ class BuyerKey:
         return int.from_bytes(hashlib.blake2b(digest, key=self.secret, digest_size=8).digest(), signed=True)
 
     def hash_of_email(self, customer: str) -> int | None:
-        """None for a phone or an ID. Also for an address beyond ASCII, which folding could make another's."""
+        """Return None for a phone, an ID, or an address beyond ASCII, which folding could make another's."""
         is_email = "@" in customer or _SHA256.fullmatch(customer.lower())
         return self.hash(customer) if is_email and customer.isascii() else None

@@ -17,7 +17,7 @@ NOTICES_KEY = "counterhand/notices"
 
 
 class Notice(str):
-    """As a string, it is the English sentence that results give. Its values must be those of JSON."""
+    """As a string, a notice is the English sentence that results give. Its values must fit into JSON."""
 
     code: str
     remedy: str

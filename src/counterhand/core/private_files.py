@@ -52,7 +52,7 @@ def _writable_target(path: Path) -> Path:
 
 
 def link_or_copy(source: Path, target: Path) -> None:
-    """For a file that is never changed. Some file systems have no hard links."""
+    """Share a file that is never changed, or copy it where the file system has no hard links."""
     try:
         target.hardlink_to(source)
     except OSError:

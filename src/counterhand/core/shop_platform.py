@@ -11,7 +11,7 @@ class ShopPlatform(StrEnum):
 
     @property
     def cart_path(self) -> str:
-        """It is here and not in the platform's descriptor, because the storefront loads no reader."""
+        """Return the path of a cart link. No descriptor has it, because the storefront loads no reader."""
         return "/cart/" if self is ShopPlatform.SHOPIFY else "/checkout-link/?products="
 
 

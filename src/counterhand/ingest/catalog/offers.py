@@ -43,7 +43,7 @@ def choose_currency(file_name: str, listings: Iterable[Listing], context: Import
 
 
 def offer_of(listed: ListedVariant, currency: str, low_stock_threshold: int, notes: Notes) -> Offer | None:
-    """None for a variant that is left out."""
+    """Return the variant's offer, or None if the variant is left out."""
     for amount in (listed.price, listed.sale_price):
         if amount and amount.currency not in (None, currency):
             notes.about_row(

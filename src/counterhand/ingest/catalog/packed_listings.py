@@ -15,7 +15,7 @@ _LISTING = msgpack.Decoder(Listing)
 
 
 class PackedListings(Sequence[Listing]):
-    """It gives copies. To change the listings, make a list of them. None of them may be a group."""
+    """Listings that are read as copies. To change them, make a list. No listing may be a group."""
 
     def __init__(self, listings: Iterable[Listing]) -> None:
         self._spool = Spool()

@@ -99,7 +99,7 @@ class CellReader:
         return amount.value if amount else None
 
     def time(self, cell: Cell, place: str) -> datetime | None:
-        """None for a blank, and for the zero date that MySQL writes in place of one."""
+        """Return the cell's time, or None for a blank and for the zero date that MySQL writes for one."""
         if cell is None:
             return None
         text = str(cell).strip()

@@ -155,7 +155,7 @@ def _numeric_date(text: str) -> re.Match[str] | None:
 
 
 def _order_of(match: re.Match[str]) -> DateOrder | None:
-    """None means that the date does not tell, or starts with its year."""
+    """Return the order of day and month that a date shows. None if it shows none or starts with its year."""
     first, second = int(match[1]), int(match[3])
     if second <= 12 < first <= 31:
         return "day-first"

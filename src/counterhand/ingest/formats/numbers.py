@@ -71,7 +71,7 @@ class AmountReader:
         self._given_mark = _MARK_CHARACTERS[decimal_mark] if decimal_mark else None
 
     def read(self, text: str, place: str) -> Amount | None:
-        """None for a blank. `place` names the cell, for the message about an ambiguous amount."""
+        """Return the amount, or None for a blank. `place` names the cell, for a message about it."""
         if not text:
             return None
         if _PLAIN_AMOUNT.fullmatch(text):

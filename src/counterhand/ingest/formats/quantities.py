@@ -25,7 +25,7 @@ class QuantityReader:
         self._of_table = of_table
 
     def read(self, text: str, place: int) -> Decimal | None:
-        """None for a blank, and for a quantity that cannot be read, which is reported."""
+        """Return the quantity, or None for a blank. An unreadable quantity is reported, and is None too."""
         try:
             return read_count(text, self._decimal_mark(text, place) if is_ambiguous_count(text) else None)
         except BadValueError as error:

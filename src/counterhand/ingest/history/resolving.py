@@ -12,7 +12,7 @@ from counterhand.ingest.orders.records import ORDER
 
 
 class Resolver:
-    """It holds no connection, so it can be sent to another process."""
+    """Makes orders of their copies. It holds no connection, so it can be sent to another process."""
 
     def __init__(self, history: History, zone: tzinfo) -> None:
         parts, self.zone = history.parts_of(), zone

@@ -162,7 +162,7 @@ class Order(Struct, omit_defaults=True):
 
     @property
     def payment_state(self) -> PaymentState | None:
-        """None if the source states none."""
+        """Return the source's payment status for the order, or None if it states none."""
         return self.stated_payment.state if self.stated_payment else None
 
     def payments_that(self, status: PaymentStatus) -> list[Payment]:

@@ -41,7 +41,7 @@ def order_rows(
     )  # fmt: skip
 
     def money(amount: Decimal | None) -> int | None:
-        """For an amount that is already rounded to the currency."""
+        """Return the smallest units of an amount that is already rounded to the currency."""
         return None if amount is None else int(amount * scale)
 
     own = (

@@ -28,7 +28,7 @@ _OTHER_WORDS: dict[str, ParcelStatus] = {
 
 
 def shopper_order(order: Order, part: Part) -> ShopperOrder | None:
-    """None for an order with no date, which cannot be called recent."""
+    """Return what a buyer may see of the order, or None if it has no date, and so is not recent."""
     if not order.created_at:
         return None
     totals = totals_of(order, part.coverage)

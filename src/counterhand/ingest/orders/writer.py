@@ -64,7 +64,7 @@ class Batch(NamedTuple):
     gap_lists: dict[int, str]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """It holds only plain values, which `marshal` moves between processes quicker than `pickle`."""
+        """A batch holds only plain values, which `marshal` moves between processes quicker than `pickle`."""
         return _unmarshalled, (marshal.dumps(tuple(self)),)
 
 

@@ -57,7 +57,7 @@ def titles_with(role: Role) -> str:
 
 
 def document_type(file: SourceFile) -> Literal["XML", "JSON"] | None:
-    """None for what may be a table. Raises for a web page."""
+    """Return None for a file that may be a table. Raises for a web page."""
     start = "" if file.is_workbook else file.text(4096)
     if re.match(r"<!doctype html|<html", start, re.IGNORECASE):
         raise CounterhandError(f"{file.name} is a web page, not an export. Download the file again.")

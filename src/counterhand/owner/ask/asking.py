@@ -30,7 +30,7 @@ _FOR_THE_SERVER = (
 
 
 class OrdersConversation:
-    """It plans, unless it is an agent or the model server turns out not to hold a schema."""
+    """The model plans, unless it is asked to be an agent or its server cannot hold it to a schema."""
 
     def __init__(
         self,

@@ -64,7 +64,7 @@ class Job:
 
 
 class Jobs:
-    """One runs at a time."""
+    """The console's jobs, of which one runs at a time."""
 
     def __init__(self, home: Path) -> None:
         self._home = home

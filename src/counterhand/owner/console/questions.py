@@ -56,7 +56,7 @@ class Questions:
 
 
 def why_no_model(settings: Settings) -> str:
-    """Blank if the model server answers. Only one of the owner's own machines is asked."""
+    """Return a blank if the model server answers. A server that is not the owner's is not asked."""
     try:
         model = chat_model(settings.model.model_copy(update={"timeout_seconds": _PROBE_SECONDS}))
         if model.endpoint.is_own:

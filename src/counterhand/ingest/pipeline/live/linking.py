@@ -48,7 +48,7 @@ def link_shop(
     secrets: Mapping[str, str],
     sleep: Callable[[float], None] = time.sleep,
 ) -> LinkReport:
-    """With no `secrets`, the known ones are tried. Nothing is written unless something can be read."""
+    """With no `secrets`, the stored secrets are tried. Nothing is written unless the shop can be read."""
     settings = load_settings(home)
     section = with_address(settings.live_shop(platform), platform, address)
     if secrets:

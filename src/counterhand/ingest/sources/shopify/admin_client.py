@@ -210,7 +210,7 @@ class AdminClient:
 
 
 def next_cursor(connection: JsonObject) -> str:
-    """Blank after the last page."""
+    """Return the cursor of the next page, or a blank after the last page."""
     info = connection.get("pageinfo") or {}
     return str(info.get("endcursor")) if info.get("hasnextpage") else ""
 

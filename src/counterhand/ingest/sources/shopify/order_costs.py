@@ -37,7 +37,7 @@ CostLookup = ProductLookup[CostedVariant]
 
 
 class ProductFiles(NamedTuple):
-    """Each is oldest first."""
+    """The product exports and the inventory exports of one import, each oldest first."""
 
     products: Sequence[tuple[SourceFile, Table]]
     inventory: Sequence[SourceFile]
@@ -48,7 +48,7 @@ class ProductFiles(NamedTuple):
 
 
 def stage_alone(files: ProductFiles, context: ImportContext, staging: Staging) -> SourceInfo:
-    """For orders that were imported before."""
+    """Stage a list of products that comes with no orders, for the orders that were imported before."""
     stage_products(files, staging, context)
     newest = max(file.modified_at for file in files.files)
     return SourceInfo(

@@ -103,7 +103,7 @@ def listed_headers(table: Table) -> str:
 
 
 def likeliest_table(tables: list[Table], kind: Kind) -> Table | None:
-    """Of the ways to read a file, the one whose header has the most known words, or else is the widest."""
+    """Return the table whose header has the most known words, or else the widest table."""
     known = {key for keys in _HEADERS[kind].values() for key in keys.split()}
     widest = None
     for table in tables:

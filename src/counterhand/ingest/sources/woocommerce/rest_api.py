@@ -122,5 +122,5 @@ class WooCommerceApi:
 
 
 def _after(since: datetime) -> dict[str, str]:
-    """With a Z or an offset, WooCommerce shifts the time by the site's zone."""
+    """Write the time with no Z or offset. With either, WooCommerce shifts it by the site's zone."""
     return {"modified_after": f"{since:%Y-%m-%dT%H:%M:%S}", "dates_are_gmt": "true"}

@@ -57,7 +57,7 @@ def _counted_from_orders(inquiry: Inquiry, days: Days) -> list[Group]:
 
 
 def _from_summary(inquiry: Inquiry, days: Days) -> list[Group] | None:
-    """None if there are more days than a summary holds."""
+    """Return the groups of `summary_stats`, or None if there are more days than a summary holds."""
     plan = inquiry.plan
     figure = "revenue" if plan.want == "sales" else plan.want
     if filters := inquiry.filters():

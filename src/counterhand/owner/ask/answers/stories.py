@@ -27,7 +27,7 @@ _CANCELLATIONS = ("cancelled", "auto_cancel")
 
 
 def the_order(inquiry: Inquiry) -> Result:
-    """The one named, else the first of those described, else the one just spoken of."""
+    """Return the order that the question names, or else the first it describes, or the last spoken of."""
     plan, words = inquiry.plan, inquiry.words
     # In "why was it cancelled?", the status describes no other order.
     is_described = plan.sort or inquiry.request.ranges or (inquiry.filters() and not inquiry.earlier.order)

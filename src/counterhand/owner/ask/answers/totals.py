@@ -44,7 +44,7 @@ def total(inquiry: Inquiry) -> Answer:
 
 
 def _grams(inquiry: Inquiry, units: Measured) -> str:
-    """The same in grams, if the product is sold by weight."""
+    """Return the units sold as grams, or a blank unless the product is sold by weight."""
     kept = len(inquiry.notices)
     stocked = inquiry.call("stock_report", view="all", product=inquiry.plan.product)["items"]
     del inquiry.notices[kept:]
@@ -90,7 +90,7 @@ def compared_ranges(inquiry: Inquiry) -> list[Days]:
 
 
 def _earlier_range(inquiry: Inquiry, days: Days) -> Result | None:
-    """The server's choice, which is only as long as the part of `days` that has data."""
+    """Return the server's earlier range, which is only as long as the part of `days` that has data."""
     kept = len(inquiry.notices)
     report = inquiry.call("sales_report", days, compare=inquiry.plan.compare or "previous_period")
     # The rest is about a report that is not shown.

@@ -101,7 +101,7 @@ def _arguments(view: View, chosen: ChosenRange, name: str) -> Result:
 
 
 def _waiting(view: View) -> Counter[str] | None:
-    """By SKU and by name, since goods need not have a SKU. None while the alerts cannot be read."""
+    """Count the waiting shoppers by SKU and by name. Return None while the alerts cannot be read."""
     with suppress(CounterhandError):
         waiting: Counter[str] = Counter()
         for each in read_demand(view.shop.home, view.shop.settings)[0]:

@@ -51,7 +51,7 @@ class OfferLabels(Struct, array_like=True):
 
 
 def offer_labels(product: Product, language: Language) -> OfferLabels | None:
-    """None for a product that is kept out of search."""
+    """Return the labels that filters test, or None for a product that is kept out of search."""
     if not product.is_searchable:
         return None
     colors, variants = basic_colors(language), []

@@ -73,7 +73,7 @@ def _calendar(
     *,
     is_period: bool = True,
 ) -> Dimension:
-    """Its SQL function takes quarter hours since 1970, because every zone's hours begin on one."""
+    """Define a unit of the calendar. Its SQL counts quarter hours, since every zone's hours begin on one."""
     sql = f"{name}_of({{time}} / 900)"
     return Dimension(name, "any", sql, name_of=name_of, key_at=key_at, is_period=is_period)
 

@@ -25,7 +25,7 @@ class Covered(NamedTuple):
 
     @classmethod
     def of(cls, reader: OrdersReader, now: datetime) -> Self | None:
-        """None if no order has a time."""
+        """Return what the snapshot's orders cover, or None if no order has a time."""
         if not reader.first_order_at or not reader.last_order_at:
             return None
         first, last = whole_days(reader.first_order_at, reader.last_order_at, reader.zone)

@@ -153,7 +153,7 @@ def _no_product(rows: Sequence[Row], typed: str) -> RequestError:
 
 
 def _are_sizes_of_one(rows: Sequence[Row]) -> bool:
-    """For a source that does not group its products: "Jacket, S" and "Jacket, M" are one thing."""
+    """Whether the names differ only in a size or colour, as "Jacket, S" and "Jacket, M" do."""
     return len({_words(_LAST_PART.sub("", row["product_name"])) for row in rows}) == 1
 
 

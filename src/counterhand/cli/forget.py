@@ -25,7 +25,7 @@ def forget(
         f"Erased {counted(erased.shoppers, 'shopper')} and {counted(erased.alerts, 'alert')}, and the "
         f"free text and the buyer of {counted(erased.orders, 'order')}. The money stays."
     ]
-    if not (erased.shoppers or erased.orders):
+    if not (erased.shoppers or erased.orders or erased.warnings):
         lines = ["Nothing here has that address. If you have not erased it before, check its spelling."]
     if erased.backups:
         lines.append(f"The same was done in {counted(erased.backups, 'backup')} in {home / 'backups'}.")

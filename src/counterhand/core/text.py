@@ -59,6 +59,10 @@ def lookup_key(text: str) -> str:
     return clean_line(unicodedata.normalize("NFKC", _visible(text)).casefold())
 
 
+def without_accents(text: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+
+
 def slug(text: str) -> str:
     """Lower-case words of any script, joined by hyphens."""
     kept = (c if unicodedata.category(c)[0] in "LNM" else " " for c in re.sub("['’]", "", lookup_key(text)))

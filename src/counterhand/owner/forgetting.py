@@ -22,7 +22,7 @@ from counterhand.shoppers.database import ShopperDatabase, has_database
 class Erased:
     shoppers: int
     alerts: int
-    orders: int
+    orders: int = 0
     backups: int = 0
     warnings: list[str] = field(default_factory=list)
 
@@ -30,7 +30,8 @@ class Erased:
 def forget_person(home: Path, settings: Settings, address: str) -> Erased:
     issuers = (LOCAL_ISSUER, settings.auth.issuer)
     shoppers, alerts = _forget_shopper(home, settings.alerts, address, issuers)
-    erased = Erased(shoppers, alerts, forget_in_orders(home, settings, address))
+    erased = Erased(shoppers, alerts)
+    erased.orders = forget_in_orders(home, settings, address, erased.warnings)
     remove_abandoned(home, RESTORING)
     for file in sorted(path for path in (home / BACKUPS_FOLDER).glob("*") if zipfile.is_zipfile(path)):
         try:

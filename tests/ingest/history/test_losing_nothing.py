@@ -5,6 +5,7 @@ import zipfile
 
 import pytest
 
+from counterhand.ingest.history.file import history_path
 from tests.driving import home_bytes
 from tests.ingest.history.driving import mugs
 from tests.ingest.sources.shopify.order_exports import export, transactions
@@ -163,3 +164,9 @@ def test_a_restore_over_other_orders_can_be_undone(owner, tmp_path):
     assert len(owner.totals()) == 1
     owner.does("import", "undo")
     assert len(owner.totals()) == 11
+
+
+def test_the_list_of_imports_says_when_the_history_is_lost(owner):
+    owner.imports(export(mugs(1, "20")))
+    history_path(owner.home).unlink()
+    assert (owner.run("import", "list").returncode, "counterhand restore" in owner.said) == (1, True)

@@ -103,3 +103,39 @@ def test_the_history_keeps_regions_payment_methods_fees_brands_and_shipping_time
         "3002": ("", "PayPal", "0.55"),
     }
     assert (orders["1"].items[0].product.brand, orders["3001"].shipped_at.day) == ("Kelvane", 3)
+
+
+@pytest.mark.parametrize("beside", [[export(mugs(2, "20")), "--transactions"], []])
+def test_this_months_refund_of_last_months_order_is_kept(owner, beside):
+    owner.imports(export(mugs(1, "20")), "--transactions", transactions((1, "sale", "success", "20")))
+    later = transactions((1, "refund", "success", "5"), (9, "sale", "success", "7")).replace("06-14", "07-20")
+    owner.imports(*beside, later, "--add")
+    assert 'Payments without an order, left out: 1. See order_id "9"' in owner.said
+    assert owner.sales(since="2026-07-01")["returns"] == "5.00"
+    assert [each["orders"] for each in owner.listed()] == [1, len(beside) // 2]
+    owner.does("import", "remove", 1)
+    assert list(owner.totals()) == ["2"] * bool(beside)
+
+
+def test_sync_keeps_first_costs_and_corrected_ones(owner):
+    orders, products = owner.file(MARCH), owner.file(mug_costing(5))
+    owner.home.mkdir(exist_ok=True)
+    (owner.home / "counterhand.toml").write_text(
+        f"[sync]\nsettle_seconds = 0\n[sources]\norders = ['{orders}', '{products}']\n"
+    )
+    owner.does("sync")
+    orders.write_text(export(mugs(1, "200", "2026-03-10"), mugs(2, "20")))
+    products.write_text(mug_costing(15))
+    owner.does("sync")
+    assert (profit(owner, "1"), profit(owner, "2")) == ("195.00", "5.00")
+    owner.imports(mug_costing(7), "--recost")
+    orders.write_text(export(mugs(1, "200", "2026-03-10"), mugs(2, "20"), mugs(3, "20")))
+    owner.does("sync")
+    assert [profit(owner, each) for each in "123"] == ["193.00", "13.00", "5.00"]
+
+
+def test_recost_keeps_to_an_outlet_that_is_named(owner):
+    owner.imports(MARCH, mug_costing(5))
+    owner.imports(DECEMBER, mug_costing(5), "--add", "--outlet", "b")
+    owner.imports(mug_costing(15), "--recost", "--outlet", "b")
+    assert (profit(owner, "1"), profit(owner, "2")) == ("195.00", "5.00")

@@ -78,3 +78,10 @@ def test_two_stalls_whose_first_sales_cost_the_same_stay_two(owner):
 
 def test_an_outlets_name_cannot_hold_the_colon_that_ends_it(owner):
     assert "--outlet: an outlet's name" in owner.is_refused(FIRST, "--outlet", "a:b")
+
+
+def test_two_stalls_with_one_price_list_are_not_one_shop(owner):
+    for outlet, last in (("north", "Vase,30"), ("south", "Cake,12")):
+        sales = sheet("1,2026-06-10,Candle,7", "2,2026-06-10,Candle,7", f"3,2026-06-10,{last}")
+        owner.imports(sales, "--add", "--outlet", outlet, columns=WITH_IDS)
+    assert owner.sales()["net_sales"] == "70.00"

@@ -134,3 +134,14 @@ def test_forget_erases_one_person_everywhere_and_for_good(owner, folder):
     owner.imports(folder, "--add", "--outlet", "again")
     assert is_erased()
     assert "check its spelling" in owner.does("forget", "nobody@example.com")
+
+
+def test_a_name_is_masked_without_its_accents_too():
+    assert mask_contact("Jose Muller called", Contact("José Müller")) == "[name] called"
+
+
+def test_forget_says_when_a_lost_key_hides_the_orders(owner):
+    owner.imports(export(mugs(1, "20")))
+    (owner.home / "history/customer.key").unlink()
+    owner.does("forget", "buyer1@example.com")
+    assert ("customer.key has been lost" in owner.said, "spelling" in owner.said) == (True, False)

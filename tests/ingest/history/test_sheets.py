@@ -1,6 +1,6 @@
 """A sheet with no order IDs is known by its days."""
 
-from tests.ingest.history.driving import WITHOUT_IDS, sheet
+from tests.ingest.history.driving import WITH_IDS, WITHOUT_IDS, sheet
 
 CANDLE, SOAP = "2026-06-10,Candle,7", "2026-06-10,Soap,5"
 
@@ -44,3 +44,14 @@ def test_any_other_overlap_is_refused_with_both_ways_forward(owner):
         assert ("--outlet NAME" in refusal, "import remove 1" in refusal) == (True, True)
     assert add(owner, rows("2026-06-11,Candle,7")) == (4, "26.00")
     assert add(owner, rows(CANDLE, CANDLE, SOAP), "--outlet", "sunday") == (7, "45.00")
+
+
+def test_the_rows_that_a_later_version_drops_are_named(owner):
+    add(owner, rows(CANDLE, SOAP, "2026-06-10,Vase,30"))
+    add(owner, rows(CANDLE, SOAP, "2026-06-10,Jam,4"))
+    assert ('"vase" on 2026-06-10' in owner.said, "--outlet NAME" in owner.said) == (True, True)
+
+
+def test_a_file_that_was_read_without_its_ids_is_not_added_again_with_them(owner):
+    add(owner, content := sheet(f"1,{CANDLE}"))
+    assert "import remove 1" in owner.is_refused(content, "--add", columns=WITH_IDS)

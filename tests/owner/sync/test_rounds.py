@@ -66,7 +66,7 @@ def test_a_source_that_loses_most_is_held_back_until_forced(syncing, shop, books
     assert products.state == "held_back"
     assert orders.state == "held_back"
     assert shop.search("mug")["matched_count"] == 10
-    assert "has 4 products, and the 10 that it had" in products.message
+    assert "would leave 4 products, so the 10 from before" in products.message
     assert [step.state for step in syncing.round(force=True).steps[:2]] == ["published"] * 2
     shop.file(mugs(2))
     assert "2 products, 2 fewer than before" in syncing.step().message

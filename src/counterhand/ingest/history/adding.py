@@ -12,6 +12,7 @@ from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.history.comparing import (
     OTHER_PLATFORM_ID,
     Copy,
+    adds_to,
     difference,
     goods_of,
     is_better,
@@ -67,26 +68,37 @@ class PartAdder:
     """Adds orders to a part that `added` already lists. Call `finish` after the last."""
 
     def __init__(
-        self, history: History, added: Import, part: Part, name: str, zone: tzinfo, notes: Notes
+        self,
+        history: History,
+        added: Import,
+        part: Part,
+        name: str,
+        zone: tzinfo,
+        notes: Notes,
+        replaced: Sequence[Import] = (),
     ) -> None:
+        """`replaced` are the imports that a reading by `sync` takes the place of."""
+        self._replaced_parts = history.parts_of(each.number for each in replaced)
         self._history, self._import, self._part = history, added, part
         self._name, self._zone, self._notes = name, zone, notes
         self._parts = history.parts_of()
-        # By outlet: how many of the IDs that it shares with this part were compared, and how many agreed.
+        # By outlet: how many of the IDs that it shares with this part were compared, how many of those
+        # agreed in time and total, and how many were clearly other orders.
         self._compared: Counter[str] = Counter()
         self._agreed: Counter[str] = Counter()
+        self._differed: Counter[str] = Counter()
 
     def add(self, orders: Sequence[StoredOrder]) -> None:
         """Add orders of a file or database, which have distinct keys."""
-        others = self._parts.keys() - {self._part.number}
+        others = {*self._parts, *self._replaced_parts} - {self._part.number}
         known = self._history.holdings_of(others, (each.key for each in orders)) if others else {}
         copies = self._history.store(orders)
         replaced: dict[int, list[Holding]] = {}
-        for order, copy in zip(orders, copies, strict=True) if known else ():
+        for order, copy in zip(orders, copies, strict=True) if known or self._part.is_addendum else ():
             held = known.get(order.key, [])
-            self._compare(order, held)
+            self._compare(order, [each for each in held if each.part in self._parts])
             for holding in held:
-                if self._is_earlier_reading(holding, copy):
+                if holding.part in self._replaced_parts or self._is_earlier_reading(holding, copy):
                     replaced.setdefault(copy, []).append(holding)
         self._hold(copies, replaced)
         self._history.changes.add_keys(each.key for each in orders)
@@ -114,7 +126,9 @@ class PartAdder:
     def finish(self) -> None:
         added = self._import
         for outlet, compared in self._compared.items():
-            if 2 * self._agreed[outlet] > compared and outlet not in added.same_shop_as:
+            # Two stalls with one price list agree on many sales, but not on nine in ten.
+            is_same_shop = 2 * self._agreed[outlet] > compared > 10 * self._differed[outlet]
+            if is_same_shop and outlet not in added.same_shop_as:
                 added.same_shop_as.append(outlet)
                 self._history.changes.is_everything = True
                 self._notes.about_file(
@@ -143,7 +157,8 @@ class PartAdder:
             by_step[min(steps) if steps else self._history.contents.step].append(copy)
         for step, held in by_step.items():
             self._history.hold(self._part.number, held, step)
-        self._release([each for holdings in replaced.values() for each in holdings])
+        # A replaced import keeps its copies, so that it can be brought back.
+        self._release([each for held in replaced.values() for each in held if each.part in self._parts])
 
     def _release(self, holdings: Sequence[Holding]) -> None:
         for part in {each.part for each in holdings}:
@@ -178,6 +193,10 @@ class PartAdder:
     def _compare(self, order: StoredOrder, held: Sequence[Holding]) -> None:
         """Raise if the order is not the one that its outlet has under that ID."""
         own, others = [], []
+        held = [each for each in held if not self._parts[each.part][1].is_addendum]
+        if self._part.is_addendum:
+            self._note_if_alone(order, held)
+            return
         for holding in () if self._part.sheet else held:
             owner, part = self._parts[holding.part]
             if owner.outlet == self._import.outlet and not part.sheet:
@@ -191,7 +210,8 @@ class PartAdder:
         new = Copy(order.order().place_days(self._zone), self._part, self._import.outlet)
         for other in map(self._copy, others):
             self._compared[other.outlet] += 1
-            self._agreed[other.outlet] += is_same_sale(new, other, self._zone)
+            self._agreed[other.outlet] += (agrees := is_same_sale(new, other, self._zone))
+            self._differed[other.outlet] += not agrees and bool(difference(new, other, self._zone))
         earlier = list(map(self._copy, sorted(own, key=lambda each: each.part)))
         reasons = [difference(new, each, self._zone) for each in earlier]
         # An order may be corrected a little at a time, so it need agree with only one of its earlier copies.
@@ -200,6 +220,12 @@ class PartAdder:
             raise self._clash_error(new.order.id, reason, self._parts[old.part.number][0])
         if earlier and new.order != earlier[-1].order and not any(each.part.shop for each in (new, *earlier)):
             self._note_doubts(new, earlier[-1])
+
+    def _note_if_alone(self, addendum: StoredOrder, held: Sequence[Holding]) -> None:
+        new = Copy(addendum.order(), self._part, self._import.outlet)
+        if not any(adds_to(new, each) for each in map(self._copy, held)):
+            for _ in new.order.payments:
+                self._notes.count("Payments without an order, left out", f"order_id {quoted(addendum.key)}")
 
     def _copy(self, holding: Holding) -> Copy:
         owner, part = self._parts[holding.part]

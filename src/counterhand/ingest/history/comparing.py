@@ -53,6 +53,12 @@ def difference(one: Copy, other: Copy, zone: tzinfo) -> str:
     return "other goods" if has_other_goods and not (is_reworded or has_same_platform_id) else ""
 
 
+def adds_to(addendum: Copy, copy: Copy) -> bool:
+    a, b = addendum.order, copy.order
+    is_other_shops = a.platform_id and b.platform_id and a.platform_id != b.platform_id
+    return addendum.outlet == copy.outlet and a.currency == b.currency and not is_other_shops
+
+
 def is_same_sale(one: Copy, other: Copy, zone: tzinfo) -> bool:
     """Whether two outlets' copies agree in time and total, as they do when one shop is read in two ways."""
     a, b = one.order, other.order

@@ -39,6 +39,8 @@ class Import(Struct):
     is_synced: bool = False
     # The step at which `--recost` gave its costs to all orders, or 0.
     recost_step: int = 0
+    # The only outlet whose orders took those costs, if the owner named one.
+    recost_outlet: str = ""
     # The other outlets whose orders were found to be the same as its own.
     same_shop_as: list[str] = []
 

@@ -21,7 +21,7 @@ class ListedImport:
 
 
 def listed(history: History, each: Import, zone: tzinfo) -> ListedImport:
-    with_ids = [part.number for part in each.parts if not part.sheet]
+    with_ids = [part.number for part in each.parts if not part.sheet and not part.is_addendum]
     without_ids = [part.number for part in each.parts if part.sheet]
     (orders,) = history.select(with_ids, "count(DISTINCT key)").fetchone()
     (rows,) = history.select(without_ids, "count(*)").fetchone()

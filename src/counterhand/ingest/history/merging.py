@@ -43,10 +43,10 @@ class Merged(NamedTuple):
     step: int
 
 
-def merged(copies: Sequence[Copy]) -> Merged:
+def merged(copies: Sequence[Copy], addenda: Sequence[Copy] = ()) -> Merged:
     """`copies` are in the order of their import."""
     first = copies[0]
-    if len(copies) == 1:
+    if len(copies) == 1 and not addenda:
         return Merged(first.order, all_from(first.part.number), first.outlet, first.step)
     # A copy with no total, such as a list of sold items, may lack tax and other amounts.
     own = _best([copy for copy in copies if copy.order.stated_total is not None] or copies)
@@ -54,17 +54,17 @@ def merged(copies: Sequence[Copy]) -> Merged:
         own if has_them(own.order) else _best([copy for copy in copies if has_them(copy.order)] or [own])
         for has_them in (goods_of, lambda order: order.shipments, lambda order: order.events)
     )
-    payments = _with_most_payments(copies, own)
+    payments = _with_most_payments([*copies, *addenda], own)
     order = _own_fields(own, copies)
     order.items = items.order.items
     if all(item.unit_cost is None for item in order.items):
         order.items = [_with_cost(item, copies) for item in order.items]
-    order.payments = _all_payments(payments, copies)
+    order.payments = _all_payments(payments, [*copies, *addenda])
     if goods_of(payments.order) != goods_of(items.order):
         # A refund names its lines by their places, in its own copy.
         order.payments = [structs.replace(payment, split=None) for payment in order.payments]
     order.shipments, order.events = shipments.order.shipments, _all_events(events, copies)
-    order.has_days = any(copy.order.has_days for copy in copies)
+    order.has_days = any(copy.order.has_days for copy in (*copies, *addenda))
     order.sort_by_time()
     sources = Sources(*(copy.part.number for copy in (own, items, payments, shipments, events)))
     return Merged(order, sources, first.outlet, min(copy.step for copy in copies))

@@ -46,12 +46,22 @@ class Sold(Struct, frozen=True, array_like=True):
 
 
 def keep_products(
-    history: History, added: Import, listed: ProductList, notes: Notes, *, is_for_any_line: bool
+    history: History,
+    added: Import,
+    listed: ProductList,
+    notes: Notes,
+    *,
+    is_for_any_line: bool,
+    replaced: Sequence[Import] = (),
 ) -> None:
-    """Give the import this list. If it has a list already, changed costs are kept for earlier orders."""
+    """Give the import this list. Where `sync` has read an earlier one, its costs are kept for earlier orders.
+
+    `replaced` are the imports that this reading takes the place of.
+    """
     record = _ListRecord(listed.products)
-    if added.products and added.step < history.contents.step:
-        earlier = _LIST_RECORD.decode(history.read_list(added.products.number))
+    lists = [each.products for each in (*replaced, added) if each.step < history.contents.step]
+    if last := next(filter(None, reversed(lists)), None):
+        earlier = _LIST_RECORD.decode(history.read_list(last.number))
         now = set(map(_cost_entry, listed.products))
         gone = [each for each in earlier.products if each.cost is not None and _cost_entry(each) not in now]
         record.former = [*earlier.former, *(_FormerCost(each, history.contents.step) for each in gone)]
@@ -183,7 +193,11 @@ class Products:
 
     def corrected_cost(self, sold: Sold, step: int) -> Decimal | None:
         """Return the cost that the latest `--recost` gave to a line that first came at this step."""
-        lists = [each for each in self._lists if each.owner.recost_step >= step]
+        lists = [
+            each
+            for each in self._lists
+            if each.owner.recost_step >= step and each.owner.recost_outlet in ("", sold.outlet)
+        ]
         lists.sort(key=lambda each: -each.owner.recost_step)
         return _first_known([each.cost_at(each.owner.recost_step, sold) for each in lists])
 

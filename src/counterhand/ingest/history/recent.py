@@ -24,7 +24,9 @@ class RecentOrders:
         (newest,) = history.select(parts, f"max({_TIME})", f"{_TIME} <= {now.timestamp()}").fetchone()
         until = now.replace(microsecond=0) if newest is None else datetime.fromtimestamp(newest, UTC)
         self.since = until - timedelta(days=settings.shoppers.order_days)
-        self.as_of = max((part.coverage.as_of for part in parts.values()), default=now)
+        self.as_of = max(
+            (part.coverage.as_of for part in parts.values() if not part.is_addendum), default=now
+        )
         self.key_fingerprints = {part.key_fingerprint for part in parts.values()}
 
     def __iter__(self) -> Iterator[tuple[Order, Part]]:

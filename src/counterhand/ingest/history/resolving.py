@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import tzinfo
 
-from counterhand.ingest.history.comparing import Copy, difference
+from counterhand.ingest.history.comparing import Copy, adds_to, difference
 from counterhand.ingest.history.imports import Import
 from counterhand.ingest.history.merging import Merged, all_from, merged
 from counterhand.ingest.history.sheets import is_replaced, later_versions
@@ -19,10 +19,11 @@ class Resolver:
         self.parts = {number: part for number, (_, part) in parts.items()}
         self._outlets = {number: owner.outlet for number, (owner, _) in parts.items()}
         self._later_versions = later_versions(parts)
+        self._plain_parts = {n for n, part in self.parts.items() if not part.sheet and not part.is_addendum}
         self._shops = _shops_of_outlets(history.imports)
 
     def orders(self, held: Sequence[Held]) -> list[Merged]:
-        if len(held) == 1 and held[0][1] not in self._later_versions:
+        if len(held) == 1 and held[0][1] in self._plain_parts:
             ((record, part, step),) = held
             return [
                 Merged(ORDER.decode(record).place_days(self.zone), all_from(part), self._outlets[part], step)
@@ -34,7 +35,11 @@ class Resolver:
         rows = self._standing_rows([copy for copy in copies if copy.part.sheet])
         for copy in copies:
             copy.order.place_days(self.zone)
-        return [*rows, *map(merged, self._by_order(copy for copy in copies if not copy.part.sheet))]
+        addenda = [copy for copy in copies if copy.part.is_addendum]
+        return rows + [
+            merged(order, [each for each in addenda if any(adds_to(each, copy) for copy in order)])
+            for order in self._by_order(copy for copy in copies if copy.part.number in self._plain_parts)
+        ]
 
     def _standing_rows(self, copies: Sequence[Copy]) -> list[Merged]:
         """Two sheets with no IDs may share a row. Each is an order, unless a later version replaced it."""

@@ -9,7 +9,8 @@ from zoneinfo import ZoneInfo
 
 from counterhand.core.errors import CounterhandError
 from counterhand.core.notices import Notice
-from counterhand.core.text import comma_list, lookup_key
+from counterhand.core.text import comma_list, lookup_key, quoted
+from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.history.imports import Import
 from counterhand.ingest.history.store import History
 from counterhand.ingest.orders.model import Order
@@ -45,7 +46,12 @@ def is_replaced(order: Order, sheet: SheetVersion, later: Iterable[SheetVersion]
 
 
 def place_sheet(
-    history: History, added: Import, sheet: SheetVersion, orders: Sequence[StoredOrder], name: str
+    history: History,
+    added: Import,
+    sheet: SheetVersion,
+    orders: Sequence[StoredOrder],
+    name: str,
+    notes: Notes,
 ) -> None:
     """Record which earlier sheets this sheet is a version of. Raises if it overlaps any other sheet."""
     rows = Counter(_row_of(each.order(), sheet) for each in orders)
@@ -73,11 +79,28 @@ def place_sheet(
         if shares[number] > 1 or (shares[number] > 0.5 and not own_days & replaced_days):
             sheets.update(earlier[number].sheets)
             replaced_days |= own_days
+            if shares[number] <= 1:
+                _note_dropped(overlapping[number] - rows, name, notes)
         # Another stall's sheet may stand beside the one that is replaced, as it did before.
         elif unexplained := sorted(filter(None, (own_days & days) - replaced_days)):
             raise _overlap_error(name, unexplained, parts[number][0])
     history.changes.is_everything |= bool(sheets)
     sheet.sheets = sorted(sheets) or [sheet.file_digest]
+
+
+def refuse_if_read_without_ids(history: History, added: Import, file_digest: str, name: str) -> None:
+    """Rows that now have IDs cannot be matched with those that the same file gave when they had none."""
+    for owner, part in history.parts_of().values():
+        if part.sheet and part.sheet.file_digest == file_digest and owner.outlet == added.outlet:
+            raise CounterhandError(
+                Notice("read_without_ids", "remove_earlier", name=name, number=str(owner.number))
+            )
+
+
+def _note_dropped(rows: Counter[_Row], name: str, notes: Notes) -> None:
+    kind = f"Earlier rows that {name} has changed or lacks, replaced because it is taken for a later version"
+    for row in rows.elements():
+        notes.count(kind, f"{quoted(row.name)} on {row.day}", "undo_and_name_outlet")
 
 
 def _standing_rows(

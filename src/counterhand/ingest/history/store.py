@@ -138,7 +138,10 @@ class History:
 
     def count_lacking(self, imports: Iterable[int]) -> int:
         """Return how many orders these imports have that those in use lack, whatever their outlets."""
-        theirs, own = (held_copies(self.parts_of(each), "key") for each in (imports, None))
+        theirs, own = (
+            held_copies([n for n, (_, part) in self.parts_of(each).items() if not part.is_addendum], "key")
+            for each in (imports, None)
+        )
         return int(self.database.execute(f"SELECT count(*) FROM ({theirs} EXCEPT {own})").fetchone()[0])
 
     def store(self, orders: Sequence[StoredOrder]) -> list[int]:

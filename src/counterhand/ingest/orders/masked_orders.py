@@ -88,7 +88,8 @@ class MaskedOrders:
             info.item_gaps,
             info.uses_listed_costs,
             info.is_shops_own,
-            sheet=SheetVersion(info.sheet_digest, str(self._shop.zone)) if info.sheet_digest else None,
+            sheet=SheetVersion(info.file_digest, str(self._shop.zone)) if info.lacks_ids else None,
+            is_addendum=info.is_addendum,
             key_fingerprint=self._buyers.fingerprint,
         )
 

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from counterhand.core.text import without_accents
+
 _WORD = r"[^\W\d_][\w'’.-]{0,24}"
 _CAPITALISED = rf"(?-i:(?![a-zà-ÿа-я])){_WORD}"
 _HOUSE = r"\d{1,5}[a-z]?(?:[/-]\d{1,4})?"
@@ -20,7 +22,8 @@ _SHAPES = (
     rf" ?{_HOUSE}",
     rf"{_CAPITALISED}(?:weg|platz|damm|ring|ufer|laan|plein|vej) {_HOUSE}",
     # 12 rue de la Paix.
-    rf"{_HOUSE}(?: bis| ter)?,? (?:rue|avenue|av\.|boulevard|bd|chemin|impasse|allée|quai|place|route)"
+    rf"{_HOUSE}(?: bis| ter)?,? (?:rue|avenue|av\.|boulevard|bd|chemin|impasse|allée|quai"
+    r"|(?:place|route)(?= (?:d[eu]s?\b|(?-i:[A-Z]))))"
     rf"(?: (?:de|du|des|la|le|les)\b)* {_WORD}(?: {_CAPITALISED}){{0,2}}",
     # Calle Mayor 5, Rua das Flores, 20 and ул. Ленина, д. 5. In English, "via" comes before a carrier.
     rf"(?:calle|c/|avenida|avda\.|av\.|paseo|plaza|carrer|rua|travessa|(?-i:Via)|viale|piazza|corso|ul\.|ул\."
@@ -59,7 +62,9 @@ def mask_contact(text: str, contact: Contact) -> str:
             text = _masked(text, re.findall(r"\w+", line), "[address]")
     masked = text = _joined(text)
     for word in re.findall(r"[^\W\d_]{2,}", contact.names):
-        masked = _masked(masked, [word], "[name]")
+        # People leave accents out when they type.
+        for spelling in {word, without_accents(word)}:
+            masked = _masked(masked, [spelling], "[name]")
     return text if masked == text else _ADJACENT_NAMES.sub("[name]", masked)
 
 

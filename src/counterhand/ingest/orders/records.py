@@ -49,6 +49,8 @@ class Part:
     bookmark: Bookmark | None = None
     # Set for a sheet with no order IDs.
     sheet: SheetVersion | None = None
+    # True if its copies are no orders, and only add payments to the orders that other parts have.
+    is_addendum: bool = False
     # Identifies the key with which its buyers were hashed.
     key_fingerprint: str = ""
     # The history sets these two: the part's own number, and where its events that belong to no order are.

@@ -102,8 +102,11 @@ class SourceInfo:
     item_gaps: list[str] = field(default_factory=list)
     # Whether it is the shop's own database or API.
     is_shops_own: bool = False
-    # For a sheet with no order IDs, a digest of its file.
-    sheet_digest: str = ""
+    # For a sheet of the owner's own: a digest of its file, and whether no column is named for order IDs.
+    file_digest: str = ""
+    lacks_ids: bool = False
+    # As in `Part`.
+    is_addendum: bool = False
     # The names of the files that were read beside it, such as its payments and products.
     other_files: Sequence[str] = ()
     hints: list[str] = field(default_factory=list)

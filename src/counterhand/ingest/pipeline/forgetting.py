@@ -8,16 +8,21 @@ from counterhand.ingest.history.erasing import forget_buyer
 from counterhand.ingest.history.file import customer_key, history_path, new_draft
 from counterhand.ingest.history.store import History
 from counterhand.ingest.pipeline.live.shops import erase_from_mirrors
-from counterhand.ingest.pipeline.order_history import changing_orders, has_orders
+from counterhand.ingest.pipeline.order_history import changing_orders, has_lost_key, has_orders
 from counterhand.ingest.pipeline.order_status import publish_order_status
 from counterhand.settings.loading import Settings
 
 
-def forget_in_orders(home: Path, settings: Settings, address: str) -> int:
+def forget_in_orders(home: Path, settings: Settings, address: str, warnings: list[str]) -> int:
     """Return how many orders were the buyer's. Orders imported later are erased as they come."""
     if not has_orders(home):
         return 0
     with changing_orders(home, settings) as change:
+        if has_lost_key(change):
+            warnings.append(
+                "history/customer.key has been lost or replaced, so their earlier orders cannot be found. "
+                "Put it back and run this again, or import all orders again without --add."
+            )
         orders = forget_buyer(change.history, _hash_of(home, address))
         change.history.changes.is_everything = True
         change.publish(change.build())

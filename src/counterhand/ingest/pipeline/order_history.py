@@ -9,7 +9,13 @@ from counterhand.core.private_files import link_or_copy
 from counterhand.core.progress import Progress, no_progress
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.history import undo
-from counterhand.ingest.history.file import DamagedHistoryError, check, damaged_path, history_path
+from counterhand.ingest.history.file import (
+    DamagedHistoryError,
+    check,
+    customer_key,
+    damaged_path,
+    history_path,
+)
 from counterhand.ingest.history.listing import ListedImport, listed
 from counterhand.ingest.history.publishing import Change, changing, locked_orders
 from counterhand.ingest.history.store import History, read_history
@@ -51,9 +57,17 @@ def is_intact_or_set_aside(home: Path) -> bool:
     return True
 
 
+def has_lost_key(change: Change) -> bool:
+    """Whether some buyers were hashed with another key than the home has now."""
+    known = ("", customer_key(change.home).fingerprint)
+    return any(part.key_fingerprint not in known for _, part in change.history.parts_of().values())
+
+
 def list_imports(home: Path, settings: Settings) -> list[ListedImport]:
-    if not history_path(home).exists():
+    if not has_orders(home):
         return []
+    if not history_path(home).exists():
+        raise DamagedHistoryError(history_path(home))
     with read_history(history_path(home)) as history:
         return [listed(history, each, settings.shop.zone) for each in history.imports]
 

@@ -20,11 +20,11 @@ from counterhand.ingest.history.file import customer_key
 from counterhand.ingest.history.imports import Import
 from counterhand.ingest.history.products import keep_products
 from counterhand.ingest.history.publishing import Change
-from counterhand.ingest.history.sheets import place_sheet
+from counterhand.ingest.history.sheets import place_sheet, refuse_if_read_without_ids
 from counterhand.ingest.history.undo import keep_for_undo
 from counterhand.ingest.orders.masked_orders import MaskedOrders
 from counterhand.ingest.orders.staging import OrderReader, SourceInfo, Staging
-from counterhand.ingest.pipeline.order_history import changing_orders
+from counterhand.ingest.pipeline.order_history import changing_orders, has_lost_key
 from counterhand.ingest.pipeline.order_status import publish_order_status
 from counterhand.ingest.pipeline.source import Source
 from counterhand.ingest.sources.database.orders import stage_database
@@ -73,9 +73,13 @@ def import_orders(
             format_name, hints = _FileImport(change, source, context).add_all()
         made = [each for each in history.imports if each.last_step == history.contents.step]
         if source.recosts:
-            _recost(change, made)
+            _recost(change, made, source.outlet)
         keep_for_undo(history, earlier, notes, is_synced=source.is_live)
-        _note_lost_key(change, notes)
+        if has_lost_key(change):
+            notes.about_file(
+                "history/customer.key has been lost or replaced, so earlier buyers count as new. "
+                "Put it back, or import all orders again."
+            )
         built = change.build(progress)
         if built.statuses.total() < at_least:
             raise TooFewItemsError(built.statuses.total())
@@ -98,21 +102,12 @@ def import_orders(
     )
 
 
-def _recost(change: Change, made: list[Import]) -> None:
+def _recost(change: Change, made: list[Import], outlet: str) -> None:
     if not any(each.products for each in made):
         raise CounterhandError("--recost takes its costs from a list of products, and none was given.")
     for each in made:
-        each.recost_step = change.history.contents.step
+        each.recost_step, each.recost_outlet = change.history.contents.step, outlet
     change.history.changes.is_everything = True
-
-
-def _note_lost_key(change: Change, notes: Notes) -> None:
-    known = ("", customer_key(change.home).fingerprint)
-    if any(part.key_fingerprint not in known for _, part in change.history.parts_of().values()):
-        notes.about_file(
-            "history/customer.key has been lost or replaced, so earlier buyers count as new. "
-            "Put it back, or import all orders again."
-        )
 
 
 class _FileImport:
@@ -121,6 +116,8 @@ class _FileImport:
     def __init__(self, change: Change, source: Source, context: ImportContext) -> None:
         self._change, self._history, self._source, self._context = change, change.history, source, context
         self._imports: dict[str, Import] = {}
+        # The imports that were in use, some of which a reading by `sync` may take the place of.
+        self._earlier = change.history.imports
 
     def add_all(self) -> tuple[str, list[str]]:
         """Return the names of the formats, and the readers' hints."""
@@ -129,15 +126,15 @@ class _FileImport:
         for stage in self._readers():
             with closing(Staging()) as staging:
                 info = stage(staging)
-                if info.sheet_digest and any(each.sheet_digest == info.sheet_digest for each in read):
+                if info.lacks_ids and any(each.file_digest == info.file_digest for each in read):
                     self._context.notes.about_file(
                         f"{info.name} is the same as another of these files, and counts once."
                     )
                     continue
                 read.append(info)
-                if not self._add(staging, info) and not info.lists_only_products:
+                if not self._add(staging, info) and not (info.lists_only_products or info.is_addendum):
                     empty.append(info.name)
-        if len(empty) == len(read):
+        if empty and len(empty) == sum(not info.is_addendum for info in read):
             problem = self._context.notes.first_row_problem()
             raise CounterhandError(
                 f"{empty[0]} has no orders{f' that can be read. {problem}' if problem else '.'}"
@@ -145,7 +142,8 @@ class _FileImport:
         for name in empty:
             self._context.notes.about_file(f"{name} has no orders that can be read.")
         hints = dict.fromkeys(hint for info in read for hint in info.hints)
-        return " and ".join(dict.fromkeys(info.format for info in read)), list(hints)
+        named = [info for info in read if not info.is_addendum] or read
+        return " and ".join(dict.fromkeys(info.format for info in named)), list(hints)
 
     def _add(self, staging: Staging, info: SourceInfo) -> int:
         """Add one part, and return how many orders it has."""
@@ -159,9 +157,13 @@ class _FileImport:
         batches, count = masked.batches(self._change.workers), 0
         if part.sheet:
             rows = [order for batch in batches for order in batch]
-            place_sheet(history, added, part.sheet, rows, info.name)
+            place_sheet(history, added, part.sheet, rows, info.name, notes)
             batches = batched(rows)
-        adder = PartAdder(history, added, part, info.name, settings.shop.zone, notes)
+        elif info.file_digest:
+            refuse_if_read_without_ids(history, added, info.file_digest, info.name)
+        replaced = [each for each in self._earlier if each.number not in history.contents.in_use]
+        replaced = [each for each in replaced if each.outlet == added.outlet]
+        adder = PartAdder(history, added, part, info.name, settings.shop.zone, notes, replaced)
         for orders in batches:
             adder.add(orders)
             count += len(orders)
@@ -171,7 +173,9 @@ class _FileImport:
             (each.products.currency for each in reversed(history.imports) if each.products), ""
         )
         if products := masked.product_list(earlier_currency):
-            keep_products(history, added, products, notes, is_for_any_line=info.uses_listed_costs)
+            keep_products(
+                history, added, products, notes, is_for_any_line=info.uses_listed_costs, replaced=replaced
+            )
         # An earlier copy of such an order may have come without the address by which the buyer was erased.
         if masked.erased - forgotten.orders:
             forgotten.orders |= masked.erased

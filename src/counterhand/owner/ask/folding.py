@@ -1,11 +1,8 @@
 """Folding a question into the form that the patterns in `locales/` expect."""
 
 import re
-import unicodedata
 
-
-def without_accents(text: str) -> str:
-    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+from counterhand.core.text import without_accents
 
 
 def folded(text: str) -> str:

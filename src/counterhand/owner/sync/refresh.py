@@ -78,7 +78,7 @@ def _refresh(
     except NoOrdersYetError as error:
         return SyncStep(name, "skipped", str(error))
     except TooFewItemsError as error:
-        lately = f" It lately had {peak.count:,}." if peak.count > previous_count else ""
+        lately = f" There were lately {peak.count:,}." if peak.count > previous_count else ""
         has = counted(error.count, synced.noun)
         message = Notice("held_back", "accept_loss", has=has, had=previous_count, lately=lately)
         return SyncStep(name, "held_back", message, served.revision if served else None)

@@ -3,6 +3,7 @@
 import re
 
 from counterhand.core.text import lookup_key
+from counterhand.ingest.formats.cells import as_id
 from counterhand.ingest.orders.model import CHANGE, PaymentState
 
 OUTLET = "shopify"
@@ -44,6 +45,11 @@ def shopify_status(financial: str, fulfillment: str, *, is_cancelled: bool) -> s
 def is_tip(name: str, sku: str, *, is_shipped: bool) -> bool:
     """Shopify adds a tip as a line named in the checkout's language, with no SKU and nothing to ship."""
     return not sku and not is_shipped and lookup_key(name) in _TIP_NAMES
+
+
+def whole_id(cell: str) -> str | None:
+    """Return an order's ID at Shopify, unless a spreadsheet has rounded it to 5.37518E+12 or 5375180000000."""
+    return as_id(cell) if as_id(cell).isdecimal() and not as_id(cell).endswith("00000") else None
 
 
 def phone_digits(phone: str) -> str:

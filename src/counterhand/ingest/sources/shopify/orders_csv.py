@@ -12,7 +12,7 @@ from functools import partial
 from counterhand.core.errors import CounterhandError
 from counterhand.core.notices import Notice
 from counterhand.core.text import lookup_key, quoted
-from counterhand.ingest.formats.cells import Cell, as_id
+from counterhand.ingest.formats.cells import Cell
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.dates import looks_like_a_date
 from counterhand.ingest.formats.delimited import Row
@@ -44,6 +44,7 @@ from counterhand.ingest.sources.shopify.order_rules import (
     phone_digits,
     product_name,
     shopify_status,
+    whole_id,
 )
 from counterhand.ingest.sources.shopify.transactions_csv import ExportedOrder, Transactions
 
@@ -102,14 +103,12 @@ def readers(tables: Tables, context: ImportContext, has_orders: bool) -> Iterato
     listed = ProductFiles(tables["products"], [file for file, _ in tables["inventory"]])
     if listed.inventory and not listed.products:
         raise CounterhandError(Notice("products_are_missing", name=listed.inventory[0].name))
-    if not orders and (transactions or not has_orders):
+    if not orders and not has_orders:
         name = (transactions or listed.files)[0].name
         role, kind = ("transactions", TRANSACTIONS) if transactions else ("products", PRODUCTS)
         raise CounterhandError(
             Notice("orders_are_missing", "pass_apart", name=name, format=f"a Shopify {kind}", role=role)
         )
-    if not orders:
-        return iter([partial(stage_alone, listed, context)])
     payments = (
         Transactions([table for _, table in tables["transactions"]], context.notes) if transactions else None
     )
@@ -132,7 +131,7 @@ def readers(tables: Tables, context: ImportContext, has_orders: bool) -> Iterato
         if variants:
             _note_other_currencies(staged, context)
         if payments:
-            payments.stage(staged, rows.repeated, staging, is_last=file is orders[-1][0])
+            payments.stage(staged, rows.repeated, staging)
         return SourceInfo(
             name=file.name,
             format=NAME,
@@ -149,7 +148,11 @@ def readers(tables: Tables, context: ImportContext, has_orders: bool) -> Iterato
             hints=hints,
         )
 
-    return (partial(stage, file, table) for file, table in orders)
+    yield from (partial(stage, file, table) for file, table in orders)
+    if listed.products and not orders:
+        yield partial(stage_alone, listed, context)
+    if payments and payments.has_others:
+        yield partial(payments.stage_others, transactions[-1], context)
 
 
 def _note_other_currencies(orders: Mapping[str, ExportedOrder], context: ImportContext) -> None:
@@ -180,8 +183,7 @@ def _stage_orders(
                 "status": status,
                 "payment_state": financial and PAYMENT_STATES.get(financial, "unpaid"),
                 "payment_word": financial and _shown(cells["financial_status"]),
-                # A spreadsheet rounds it to 5.37518E+12.
-                "platform_id": as_id(cells["shopify_id"]) if _is_whole_id(cells["shopify_id"]) else None,
+                "platform_id": whole_id(cells["shopify_id"]),
                 "buyer_name": f"{cells['billing_name']}\n{cells['shipping_name']}",
             }
             staged |= _for_sales(export, cells)
@@ -259,11 +261,6 @@ def _shown(status: str) -> str:
     """Return a status as it may be quoted. Anything but a keyword may have shifted from a private column."""
     word = _normalised(status)
     return word if word in PAYMENT_STATES or re.fullmatch("[A-Za-z_]{1,30}", status) else _WITHHELD
-
-
-def _is_whole_id(cell: str) -> bool:
-    """Once rounded, an ID may also be saved in full, as 5375180000000."""
-    return as_id(cell).isdecimal() and not as_id(cell).endswith("00000")
 
 
 def _normalised(cell: str) -> str:

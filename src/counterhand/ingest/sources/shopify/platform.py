@@ -15,6 +15,7 @@ from counterhand.ingest.sources.shopify import (
     products_csv,
     products_json,
     products_jsonl,
+    transactions_csv,
 )
 from counterhand.ingest.sources.shopify.export_table import ORDERS, TRANSACTIONS, export_kind
 from counterhand.settings.live_shops import ShopifySettings
@@ -59,7 +60,7 @@ SHOPIFY = Platform(
     'are known. Under Orders, "Export transaction histories" adds payments.',
     [
         Format(orders_csv.NAME, "orders", lambda table: export_kind(table) == ORDERS),
-        Format(f"Shopify {TRANSACTIONS}", "transactions", lambda table: export_kind(table) == TRANSACTIONS),
+        Format(transactions_csv.NAME, "transactions", lambda table: export_kind(table) == TRANSACTIONS),
         Format(
             products_csv.NAME,
             "products",

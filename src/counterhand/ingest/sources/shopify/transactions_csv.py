@@ -10,13 +10,18 @@ from typing import NamedTuple
 
 from counterhand.core.text import quoted_cell
 from counterhand.ingest.formats.cells import as_id
+from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.delimited import Row
+from counterhand.ingest.formats.files import SourceFile
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.formats.tables import Table
 from counterhand.ingest.orders.export_table import ExportTable
-from counterhand.ingest.orders.staging import Staging
-from counterhand.ingest.sources.shopify.order_rules import PAYMENT_STATUSES
+from counterhand.ingest.orders.staging import SourceInfo, Staging, assumed_zone_warning
+from counterhand.ingest.sources.shopify.export_table import TRANSACTIONS
+from counterhand.ingest.sources.shopify.order_rules import OUTLET, PAYMENT_STATUSES, whole_id
 from counterhand.snapshots.orders.model import order_id
+
+NAME = f"Shopify {TRANSACTIONS}"
 
 _NAMES = {
     # Not usable as a join key, because spreadsheets round it to 5.37518E+12.
@@ -64,25 +69,45 @@ class Transactions:
         # One payment made twice within a second is possible. Several are exports that overlap, sorted.
         self._is_pasted = sum(count > 1 for count in counts.values()) > 1
 
-    def stage(
-        self,
-        orders: Mapping[str, ExportedOrder],
-        repeated: Collection[str],
-        staging: Staging,
-        *,
-        is_last: bool,
-    ) -> None:
-        """`repeated` are the orders that their file held more than once. The last file reports orphans."""
+    def stage(self, orders: Mapping[str, ExportedOrder], repeated: Collection[str], staging: Staging) -> None:
+        """`repeated` are the orders that their file held more than once."""
         for key, rows in self._by_order.items():
-            if key in orders or (is_last and key not in self._staged):
+            if key in orders:
                 self._staged.add(key)
                 _stage_order(
-                    rows, orders.get(key), staging, may_repeat=not self._is_pasted and key not in repeated
+                    rows, orders[key], staging, may_repeat=not self._is_pasted and key not in repeated
                 )
+
+    @property
+    def has_others(self) -> bool:
+        """Whether some are of no order in these files, as is this month's refund of last month's sale."""
+        return len(self._staged) < len(self._by_order)
+
+    def stage_others(self, file: SourceFile, context: ImportContext, staging: Staging) -> SourceInfo:
+        for key, rows in self._by_order.items():
+            if key not in self._staged:
+                cells = rows[0].cells
+                order = ExportedOrder(cells["shopify_id"], cells["currency"].upper(), "")
+                staging.add_row(
+                    "orders",
+                    {"id": key, "currency": order.currency, "platform_id": whole_id(order.shopify_id)},
+                )
+                _stage_order(rows, order, staging, may_repeat=not self._is_pasted)
+        return SourceInfo(
+            file.name,
+            NAME,
+            OUTLET,
+            file.modified_at,
+            context,
+            assumed_zone_warning(context),
+            records_refunds=True,
+            has_separate_payments=True,
+            is_addendum=True,
+        )
 
 
 def _stage_order(
-    rows: Iterable[_Transaction], order: ExportedOrder | None, staging: Staging, *, may_repeat: bool
+    rows: Iterable[_Transaction], order: ExportedOrder, staging: Staging, *, may_repeat: bool
 ) -> None:
     """`may_repeat` says whether a row that is the same as the one above it is a second payment."""
     seen_at: dict[tuple[str, ...], tuple[ExportTable, int]] = {}
@@ -92,14 +117,14 @@ def _stage_order(
         same_row_at = seen_at.get(identity)
         if same_row_at and (same_row_at != (export, row.number - 1) or not may_repeat):
             export.fault("Transactions that came earlier in the file, left out", row)
-        elif order and currency and order.currency not in ("", currency):
+        elif currency and order.currency not in ("", currency):
             kind = "Transactions in another currency than their order, left out"
             export.fault(kind, row, f"{quoted_cell(currency)} for an order in {quoted_cell(order.currency)}")
         elif status:
             seen_at[identity] = export, row.number
             if same_row_at:
                 export.fault("Transactions the same as the row above, to the second, and counted again", row)
-            if order and _differ(order.shopify_id, cells["shopify_id"]):
+            if _differ(order.shopify_id, cells["shopify_id"]):
                 export.fault(
                     "Transactions whose Order is not their order's Id, so perhaps another shop's", row
                 )

@@ -97,7 +97,8 @@ def stage(
             for field, name in columns.items()
         },
         gaps=[NO_STATUSES] * ("status" not in export.at),
-        sheet_digest="" if "order_id" in export.at else hashlib.sha256(file.data).hexdigest()[:16],
+        file_digest=hashlib.sha256(file.data).hexdigest()[:16],
+        lacks_ids="order_id" not in export.at,
         hints=[_NO_IDS] * ("order_id" not in export.at),
     )
 

@@ -6,8 +6,9 @@ from functools import cache
 from babel import Locale
 
 from counterhand.core.countries import country_code
+from counterhand.core.text import without_accents
 from counterhand.locales import FALLBACK, language_file
-from counterhand.owner.ask.folding import folded, without_accents
+from counterhand.owner.ask.folding import folded
 
 # Each of these takes its words from those after it: "sales tax" is no cue for sales.
 TAKING = (

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from counterhand.core.text import without_accents
 from counterhand.locales import language_file
-from counterhand.owner.ask.folding import folded, without_accents
+from counterhand.owner.ask.folding import folded
 from counterhand.owner.ask.planning.cue_patterns import TAKING, country_patterns, cue_patterns, is_telling
 from counterhand.owner.ask.planning.dates import DateReader, FoundDays
 from counterhand.owner.ask.planning.spelling import mended_word

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from counterhand.core.text import without_accents
 from counterhand.locales import language_file
-from counterhand.owner.ask.folding import without_accents
 from counterhand.owner.ask.planning.calendar_units import UNIT_DAYS
 
 _IN_EVERY_LANGUAGE = {

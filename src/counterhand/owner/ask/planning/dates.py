@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from counterhand.core.text import without_accents
 from counterhand.locales import language_file
-from counterhand.owner.ask.folding import folded, without_accents
+from counterhand.owner.ask.folding import folded
 from counterhand.owner.ask.planning.calendar_units import UNIT_DAYS, months_on, unit_around
 from counterhand.owner.ask.planning.date_patterns import date_patterns
 

@@ -1,14 +1,13 @@
 """Turning a report's filters, as somebody typed them, into the variants and labels that they mean."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from sqlite3 import Row
 
 from counterhand.core.errors import RequestError
 from counterhand.core.notices import Notice
-from counterhand.core.text import comma_list, lookup_key, quoted
+from counterhand.core.text import comma_list, lookup_key, quoted, without_accents
 from counterhand.snapshots.orders.metrics.definitions import SALES_FILTERS, VARIANT_ID, Dimension
 from counterhand.snapshots.orders.metrics.query import Filters
 from counterhand.snapshots.orders.model import NONE
@@ -168,6 +167,5 @@ def _nearest(typed: str, names: Iterable[str]) -> str:
 @lru_cache(maxsize=2**15)
 def _words(text: str) -> frozenset[str]:
     """Without accents, trademark signs or a plural's s."""
-    plain = unicodedata.normalize("NFKD", re.sub("[™®℠]", " ", text)).casefold()
-    plain = "".join(character for character in plain if not unicodedata.combining(character))
+    plain = without_accents(re.sub("[™®℠]", " ", text)).casefold()
     return frozenset(word.removesuffix("s") if len(word) > 3 else word for word in re.findall(r"\w+", plain))

@@ -186,7 +186,7 @@ def make(folder):
             import_orders(
                 home, Source(sheet, columns=columns, adds=True, outlet="market"), load_settings(home)
             )
-        forget_in_orders(home, load_settings(home), "shopper2@example.com")
+        forget_in_orders(home, load_settings(home), "shopper2@example.com", [])
     os.environ.update(SHOPPER)
     lines = ",\n".join(map(json.dumps, anyio.run(_use, home)))
     (folder / "answers.json").write_text(f"[\n{lines}\n]\n")

@@ -42,8 +42,13 @@ def stored(as_stored):
 
 
 def as_far_as(now, then):
-    """A later version may add fields."""
+    """A later version may add fields, and reword a summary's note."""
     if isinstance(now, dict) and isinstance(then, dict):
+        now = now | {"note": then["note"]} if "money" in then else now
+        if then.get("stock") == 0 and "suggested_quantity" in then:
+            # What is sold out now has a rate of sale without the days since its last sale.
+            assert (now["suggested_quantity"] or 0) >= (then["suggested_quantity"] or 0)
+            now = now | {"suggested_quantity": then["suggested_quantity"]}
         return {name: as_far_as(value, then[name]) for name, value in now.items() if name in then}
     if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
         return list(map(as_far_as, now, then))

@@ -33,6 +33,9 @@ Columns = Annotated[
         metavar="FIELD=HEADER", help="For a sheet of your own: which column holds a field. May be repeated."
     ),
 ]
+Tabs = Annotated[
+    list[str] | None, typer.Option(metavar="NAME", help="The tab of a workbook to read. May be repeated.")
+]
 MappingName = Annotated[
     str | None,
     typer.Option(

@@ -14,6 +14,7 @@ from counterhand.cli.import_options import (
     DecimalOption,
     Encoding,
     MappingName,
+    Tabs,
     breakdown,
     named_columns,
     named_outlet,
@@ -51,6 +52,7 @@ def orders(
         typer.Option("--recost", help="Give all orders the costs in this product list. It implies --add."),
     ] = False,
     column: Columns = None,
+    tab: Tabs = None,
     mapping: MappingName = None,
     transactions: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Shopify's transactions export, for payments.")
@@ -85,6 +87,7 @@ def orders(
         date_order=dates,
         more=sources[1:],
         columns=named_columns(column),
+        tabs=tab or (),
         adds=add or recost,
         outlet=named_outlet(outlet),
         recosts=recost,

@@ -13,6 +13,7 @@ from counterhand.cli.import_options import (
     DecimalOption,
     Encoding,
     MappingName,
+    Tabs,
     breakdown,
     named_columns,
     print_report,
@@ -58,6 +59,7 @@ def products(
         ),
     ],
     column: Columns = None,
+    tab: Tabs = None,
     inventory: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="A Shopify inventory export. May be repeated.")
     ] = None,
@@ -95,6 +97,7 @@ def products(
         date_order=dates,
         more=sources[1:],
         columns=named_columns(column),
+        tabs=tab or (),
     )
     with (
         progress_bars() as progress,

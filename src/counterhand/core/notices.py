@@ -64,6 +64,10 @@ def worded(
     return _sentences(message.code, message.remedy, message.values, surface, language, formatter)
 
 
+def code_of(message: str) -> str:
+    return message.code if isinstance(message, Notice) else ""
+
+
 def to_json(message: str) -> Any:
     if not isinstance(message, Notice):
         return message

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
-from typing import Literal
+from typing import Literal, get_args
 
 from counterhand.core.errors import RequestError
 from counterhand.core.text import quoted
@@ -23,6 +23,9 @@ Period = Literal[
     "this_year",
     "last_year",
 ]
+
+Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
+WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
 
 _DAY = timedelta(days=1)
 
@@ -50,8 +53,13 @@ def next_month(first: date) -> date:
     return (first + 31 * _DAY).replace(day=1)
 
 
-def named_range(period: Period, now: datetime, zone: tzinfo) -> TimeRange:
-    first, after = _days(period, now.astimezone(zone).date())
+def week_start(day: date, first_weekday: int) -> date:
+    """Return the first day of the day's week. `first_weekday` is 0 for Monday."""
+    return day - (day.weekday() - first_weekday) % 7 * _DAY
+
+
+def named_range(period: Period, now: datetime, zone: tzinfo, first_weekday: int = 0) -> TimeRange:
+    first, after = _days(period, now.astimezone(zone).date(), first_weekday)
     return TimeRange(day_start(first, zone), day_start(after, zone))
 
 
@@ -69,15 +77,15 @@ def parse_range(start: str | None, end: str | None, zone: tzinfo, names: tuple[s
     return span
 
 
-def _days(period: Period, today: date) -> tuple[date, date]:
+def _days(period: Period, today: date, first_weekday: int) -> tuple[date, date]:
     """The period's first day, and the day after its last."""
-    monday = today - today.weekday() * _DAY
+    week = week_start(today, first_weekday)
     month, year = today.replace(day=1), today.replace(month=1, day=1)
     calendar = {
         "today": (today, today + _DAY),
         "yesterday": (today - _DAY, today),
-        "this_week": (monday, monday + 7 * _DAY),
-        "last_week": (monday - 7 * _DAY, monday),
+        "this_week": (week, week + 7 * _DAY),
+        "last_week": (week - 7 * _DAY, week),
         "this_month": (month, next_month(month)),
         "last_month": ((month - _DAY).replace(day=1), month),
         "this_year": (year, year.replace(year=year.year + 1)),

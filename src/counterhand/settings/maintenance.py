@@ -36,6 +36,7 @@ class SourcesSettings(Section):
         description="For products in a sheet of your own, as --column.",
         examples=[["name=Item", "price=Price"]],
     )
+    product_tabs: NameList = Field((), description="The tabs of a workbook of products, as --tab.")
     orders: _Sources = Field(
         SecretStr(""),
         description="shopify or woocommerce, an export or a list of them, a folder of tables or a database.",
@@ -50,6 +51,7 @@ class SourcesSettings(Section):
         description="For orders in a sheet of your own.",
         examples=[["created_at=Date", "unit_price=Price"]],
     )
+    order_tabs: NameList = Field((), description="The tabs of a workbook of orders.")
     orders_mapping: str = Field("", description="For orders in a database of another shape.")
     transactions: str = Field("", description="Shopify's transactions export, for payments.")
     order_products: str = Field("", description="Shopify's product export, for the orders' costs and stock.")

@@ -5,9 +5,10 @@ import re
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo, available_timezones
 
-from pydantic import Field, SecretStr, field_validator
+from pydantic import BeforeValidator, Field, SecretStr, field_validator
 from pydantic_settings import NoDecode
 
+from counterhand.core.periods import WEEKDAYS, Weekday
 from counterhand.core.text import quoted, web_url
 from counterhand.settings.fields import NameList, Section
 
@@ -38,11 +39,18 @@ class ShopSettings(Section):
     )
     currency: str = Field("", description="The currency of files that do not state one.", examples=["USD"])
     timezone: str = Field("UTC", description="Where the shop's days begin, such as Europe/Paris.")
+    week_starts: Annotated[Weekday, BeforeValidator(lambda day: str(day).strip().lower())] = Field(
+        "monday", description="The first day of a week, in reports."
+    )
     language: str = Field("en", description="The catalog's language, as a code. Search stems words in it.")
 
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
+
+    @property
+    def first_weekday(self) -> int:
+        return WEEKDAYS.index(self.week_starts)
 
     @field_validator("url")
     @classmethod

@@ -33,7 +33,7 @@ def test_an_unsettled_date_names_its_place():
         reader("03/07/2026").start("02/07/2026", "row 4")
 
 
-@pytest.mark.parametrize("text", ["soon", "46000", "July", "2026-07", "2026-02-30", "2026-07-02 10:00 EST"])
+@pytest.mark.parametrize("text", ["soon", "4600", "July", "2026-07", "2026-02-30", "2026-07-02 10:00 EST"])
 def test_no_part_of_a_date_is_made_up(text):
     with pytest.raises(BadValueError):
         reader().start(text, "")

@@ -117,6 +117,6 @@ def test_an_order_that_cannot_be_read_is_reported_until_it_can(woocommerce, book
     woocommerce.api.touch(order := woocommerce.api.orders[0], total="lots")
     woocommerce.published()
     assert 'order "1001" (total is not' in str(woocommerce.orders.warnings)
-    woocommerce.api.touch(order, total="1.00")
+    woocommerce.api.touch(order, total="31.25")
     woocommerce.published()
-    assert (woocommerce.orders.warnings, books.get(1001)["total"]) == ([], "1.00")
+    assert (woocommerce.orders.warnings, books.get(1001)["total"]) == ([], "31.25")

@@ -14,6 +14,8 @@ class WooCommerceStandIn:
     def __init__(self, web, products, orders):
         self.products = list(map(woocommerce_product, products))
         self.orders = list(map(woocommerce_order, orders))
+        self.options = {"currency": "USD", "default_country": "US:CO", "calc_taxes": "no"}
+        self.taxes = []
         # False stands for a version from before `/variations` and `/refunds`.
         self.has_shop_wide_lists = True
         # Called with each route and its query. What it returns is the answer in place of the usual one.
@@ -37,7 +39,9 @@ class WooCommerceStandIn:
         if asked.headers["Authorization"] != f"Basic {b64encode(f'{KEY}:{SECRET}'.encode()).decode()}":
             return 401, {}, {"code": "woocommerce_rest_cannot_view", "given": asked.headers["Authorization"]}
         if route.startswith("settings/"):
-            return {"value": "USD" if route.endswith("currency") else "US:CO"}
+            return {"value": self.options[route.rpartition("/woocommerce_")[2]]}
+        if route == "taxes":
+            return 200, {"X-WP-Total": len(self.taxes)}, self.taxes[100 * int(query["page"]) - 100 :][:100]
         if (records := self._records(route)) is None:
             return _NO_ROUTE
         if (size := int(query.get("per_page", 10))) > 100:

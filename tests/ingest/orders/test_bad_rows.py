@@ -12,7 +12,7 @@ def test_an_unknown_status_is_kept_counted_and_shown(books):
     books.one("canceled", payments=[])
     assert books.summary()["statuses"] == {"paid": 1, "cancelled": 1, "unknown": 5}
     assert (books.money()["ordered"], books.money()["revenue"]) == ("700.00", "100.00")
-    assert 'not counted as revenue: 5, such as order "1001" ("On Hold"); order "1002"' in books.warnings
+    assert 'but no revenue: 5, such as order "1001" ("On Hold"); order "1002"' in books.warnings
     assert 'status "On Hold" cannot be read' in books.get(1001)["data_gaps"][0]
 
 

@@ -2,15 +2,18 @@
 
 from collections import Counter
 from decimal import Decimal
+from operator import neg
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from counterhand.ingest.orders.ledger import shares
+from counterhand.ingest.orders.ledger import ledger_of, shares
+from counterhand.ingest.orders.model import Coverage, Item, Order, OrderedProduct, Payment
+from counterhand.ingest.orders.totals import totals_of
 from counterhand.snapshots.orders.metrics.definitions import SALES_DIMENSIONS
 from tests.driving import rounds
-from tests.orders_shop import ago
+from tests.orders_shop import NOW, ago
 
 FIGURES = ("units", "gross_sales", "discounts", "returns", "net_sales", "gross_profit")
 DIGITS = {"JPY": 0, "USD": 2, "KWD": 3}
@@ -25,6 +28,8 @@ orders = st.fixed_dictionaries(
             max_size=4,
         ),
         "extras": st.tuples(amounts, amounts, st.booleans()),
+        # What the total has beyond its parts, in percent.
+        "unexplained": st.sampled_from([0, 0, 7, -7]),
         "discount": st.integers(0, 100),
         "refunds": st.lists(st.integers(1, 33), max_size=3),
         "days": st.integers(10, 60),
@@ -53,6 +58,7 @@ def add(books, drawn):
     (delivery, tax, is_tax_included), discount = drawn["extras"], goods * drawn["discount"] // 100
     tax = min(tax, goods - discount)
     total = goods - discount + delivery + (0 if is_tax_included else tax)
+    total += total * drawn["unexplained"] // 100
     refunds = [total * percent // 100 for percent in drawn["refunds"]]
     books.order(
         drawn["status"],
@@ -97,3 +103,32 @@ def test_every_grouping_adds_up_to_the_totals(books, only, drawn):
             counted = () if {group_by, then_by} & {"product", "variant", "category"} else ("orders",)
             for name in FIGURES + counted:
                 assert sum(Decimal(group[name] or 0) for group in groups) == Decimal(totals[name] or 0)
+
+
+prices = st.integers(0, 9_999).map(lambda cents: Decimal(cents) / 100)
+items = st.builds(
+    Item,
+    st.builds(OrderedProduct, st.sampled_from("AB")),
+    st.sampled_from([1, 1, 2, 3, -1]).map(Decimal),
+    prices | prices.map(neg),
+    is_tip=st.sampled_from([False] * 5 + [True]),
+    is_gift_card=st.sampled_from([False] * 5 + [True]),
+    discount=st.none() | prices,
+    removed=st.sampled_from([0, 0, 0, 1]).map(Decimal),
+)
+
+
+@settings(max_examples=rounds(400, soak=20_000))
+@given(
+    st.lists(items, max_size=4),
+    st.tuples(*[prices] * 4),
+    st.lists(st.integers(1, 40), max_size=3),
+    st.booleans(),
+)
+def test_an_orders_entries_add_up_to_its_total_less_what_went_back(lines, amounts, percents, is_cancelled):
+    order = Order("1", "cancelled" if is_cancelled else "paid", "USD", NOW, items=lines)
+    order.delivery_cost, order.discount, order.tax, order.stated_total = amounts
+    order.payments = [Payment("refunded", round(amounts[3] * n / 100, 2), created_at=NOW) for n in percents]
+    totals = totals_of(order, Coverage(NOW, {}))
+    kept = 0 if is_cancelled else max(order.stated_total - totals.removed - totals.refunded, 0)
+    assert sum(entry.total for entry in ledger_of(order, totals).entries) == kept * 100

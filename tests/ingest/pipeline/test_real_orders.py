@@ -48,6 +48,9 @@ def test_the_figures_are_right_to_the_cent(books, real_exports, name):
         found["orders_with_several_payments"] = books.serve(allow_sql=True).call(
             "run_readonly_sql", sql=query
         )["rows"][0][0]
+    if name.endswith("pets.csv"):
+        # A plain sum of this file holds 19 lines that were removed by an edit, and never paid for.
+        expected = expected | {"revenue": str(Decimal(expected["revenue"]) - Decimal("859.45"))}
     assert {figure: found[figure] for figure in expected} == expected
     assert sum(Decimal(order["total"] or 0) for order in orders) == Decimal(expected["ordered"])
     assert sum(Decimal(group["ordered"]) for group in summary["groups"]) == Decimal(expected["ordered"])
@@ -107,9 +110,9 @@ def test_a_real_shops_week_tips_costs_and_balances(books, real_exports):
     books.settings["shop"] = {"timezone": "America/Los_Angeles"}
     products = real_exports / "shopify-products/pets-no-quantities.csv"
     books.publish(real_exports / "shopify-orders/pets.csv", products=products)
-    assert books.money(date_from="2023-05-22", date_to="2023-05-28")["revenue"] == "69669.76"
+    assert books.money(date_from="2023-05-22", date_to="2023-05-28")["revenue"] == "69304.64"
     assert books.get("PS-4861")["profit"] is not None
-    assert (books.get("PS-4412")["unpaid"], books.money()["unpaid"]) == ("70.08", "859.46")
+    assert (books.get("PS-4412")["unpaid"], books.money()["unpaid"]) == (None, "0.01")
     query = "SELECT DISTINCT cost / quantity FROM order_items WHERE sku = 'PeePad_XL'"
     costs = books.serve(allow_sql=True).call("run_readonly_sql", sql=query)["rows"]
     assert {round(cost, 2) for (cost,) in costs} == {5.4}

@@ -60,12 +60,15 @@ def test_a_real_lines_own_discount_stays_on_it(books, real_exports):
 def test_shopify(books, real_exports, name):
     rows = rows_of(real_exports / "shopify-orders" / name)
     orders = [row for row in rows if row["Financial Status"]]
+    with_pending_lines = {row["Name"] for row in rows if row["Lineitem fulfillment status"] == "pending"}
     kept, units = defaultdict(Decimal), Counter()
     for order in orders:
         is_reversed = order["Cancelled at"] or order["Financial Status"] == "refunded"
         kept["total_sales"] += (
             0 if is_reversed else Decimal(order["Total"]) - Decimal(order["Refunded Amount"])
         )
+        if order["Name"] in with_pending_lines and order["Fulfillment Status"] == "fulfilled":
+            kept["total_sales"] -= Decimal(order["Outstanding Balance"])
         kept["discounts"] += Decimal(order["Discount Amount"])
         is_tax_included = Decimal(order["Total"]) == Decimal(order["Subtotal"]) + Decimal(order["Shipping"])
         kept["gross_sales"] -= Decimal(order["Taxes"]) if is_tax_included else 0

@@ -106,12 +106,14 @@ def test_a_workbooks_three_decimals_are_not_thousands(shop):
 
 
 def test_a_tab_that_is_not_read_is_warned_of(shop, books):
-    first, second = ([["Name", "Regular price", "Day"], [name, 5, "2026-03-01"]] for name in ("Mug", "Cup"))
+    first, second = (
+        [["Name", "Regular price", "Day"], ["Mug", 5, "2026-03-01"]],
+        [["To do", "Who"], ["Dust", "me"]],
+    )
     shop.publish(workbook(first, []))
     assert "tab" not in shop.warnings
     shop.publish(both := workbook(first, second))
     books.publish(
         books.file("sales.xlsx", both), columns={"created_at": "Day", "unit_price": "Regular price"}
     )
-    for warnings in (shop.warnings, books.warnings):
-        assert 'the first that fits, of "Sheet", "Sheet1"' in warnings
+    assert all("Only one tab of" in warnings for warnings in (shop.warnings, books.warnings))

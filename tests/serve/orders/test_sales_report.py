@@ -35,7 +35,7 @@ def test_a_lines_own_discount_and_its_share_of_the_orders(books):
 
 def test_tax_in_prices_is_no_part_of_sales(books):
     taxed = {"Lineitem price": "121.00", "Discount Amount": "12.10", "Taxes": "18.90", "Total": "113.90"}
-    publish(books, export(order(1, **taxed)))
+    publish(books, export(order(1, **taxed, Tax_1_Name="BTW 21%")))
     names = ("gross_sales", "discounts", "net_sales", "tax", "total_sales")
     assert figures(books.totals(), *names) == ["100.00", "10.00", "90.00", "18.90", "113.90"]
 

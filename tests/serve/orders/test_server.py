@@ -24,7 +24,7 @@ def test_the_seven_tools_fit_a_small_model_and_explain_the_traps(books):
             for t in tools.values()
         ]
     )
-    assert len(read.encode()) <= 9600
+    assert len(read.encode()) <= 9700
     for words in (
         "whole order",
         "grams",

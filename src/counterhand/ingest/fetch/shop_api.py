@@ -1,5 +1,6 @@
 """What the APIs of all live shops give."""
 
+from decimal import Decimal
 from typing import NamedTuple
 
 from pydantic import BaseModel
@@ -18,10 +19,16 @@ class ShopFacts(BaseModel):
     orders_problem: str = ""
     # Whether the stock of each location can be read.
     sees_locations: bool = False
+    # True if no product seems to have a public address.
+    may_have_password: bool = False
+    # Whether the ID of an order's customer can be read.
+    sees_customers: bool = False
     # Set if the shop shows only the orders of so many days.
     visible_days: int | None = None
     # Each category's path by its ID, where products give only the last name of it.
     categories: dict[str, str] = {}
+    # By tax class, what a price is multiplied by to give the one that shoppers see.
+    tax_factors: dict[str, Decimal] = {}
 
 
 class Page(NamedTuple):

@@ -1,6 +1,7 @@
 """Whether a row's cells stand under their own headers. A shifted row could publish a cost as a price."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from itertools import groupby, islice
@@ -79,8 +80,9 @@ class Alignment:
             if (column := self._exposed_column(filled, shift, len(row.cells))) is None:
                 continue
             # In a file that drops trailing blanks, they are the likelier cause of a shortfall that the
-            # shift does not explain, unless the cell is like those of the private column.
+            # shift does not explain, unless most rows fill the private column or the cell is like its own.
             is_known_private = self._sample.is_more_like(column + shift, column, row)
+            is_known_private |= self._sample.is_mostly_filled(column + shift)
             if shift == shortfall or not may_be_trimmed or is_known_private:
                 kept, private = (quoted(self._table.header.cell(each)) for each in (column, column + shift))
                 return f"it has fewer cells than the header, so {private} may stand under {kept}"
@@ -112,10 +114,13 @@ class _Sample:
         self._types: dict[tuple[int, str], int] = {}
         self._shapes: dict[tuple[int, str], int] = {}
         self.has_trailing_blanks = False
+        self._rows, self._filled = 0, Counter[int]()
         for row in sorted(rows, key=lambda row: len(row.cells)):
             self.has_trailing_blanks |= not row.cells[-1].strip()
+            self._rows += 1
             for column, cell in enumerate(row.cells):
                 if text := cell.strip()[:60]:
+                    self._filled[column] += 1
                     self._values[column, text] = self._types[column, _type_of(text)] = len(row.cells)
                     self._shapes[column, _shape_of(text)] = len(row.cells)
 
@@ -124,6 +129,9 @@ class _Sample:
         text, length = row.cell(column)[:60], len(row.cells)
         in_other, in_own = (self._shapes.get((each, _shape_of(text)), 0) > length for each in (other, column))
         return self.has_value(other, text, length) or (in_other and not in_own)
+
+    def is_mostly_filled(self, column: int) -> bool:
+        return 2 * self._filled[column] > self._rows
 
     def has_value(self, column: int, text: str, length: int) -> bool:
         return self._values.get((column, text[:60]), 0) > length

@@ -3,14 +3,14 @@
 import io
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from counterhand.core.errors import CounterhandError
 from counterhand.core.text import clean_line, comma_list, shorten
 from counterhand.ingest.formats.files import MAX_FILE_BYTES, SourceFile, not_empty, open_source
 from counterhand.ingest.formats.notes import Notes
-from counterhand.ingest.formats.workbooks import MAX_UNPACKED_BYTES
+from counterhand.ingest.formats.workbooks import MAX_UNPACKED_BYTES, named_tabs
 
 MAX_FILES = 200
 # Real exports shrink to a twentieth or so. A small archive cannot do harm at any ratio.
@@ -18,15 +18,20 @@ _MAX_RATIO, _SMALL_BYTES = 200, 20_000_000
 _SUFFIXES = (".csv", ".tsv", ".xlsx", ".xml", ".yml", ".json", ".jsonl")
 
 
-def open_sources(paths: Iterable[Path | SourceFile], encoding: str | None, notes: Notes) -> list[SourceFile]:
-    """Return the files, oldest first. An archive is unpacked in memory, and its files have its time."""
+def open_sources(
+    paths: Iterable[Path | SourceFile], encoding: str | None, notes: Notes, tabs: Sequence[str] = ()
+) -> list[SourceFile]:
+    """Return the files, oldest first. An archive is unpacked in memory, and its files have its time.
+
+    With `tabs`, a workbook gives a file for each of them.
+    """
     files: list[SourceFile] = []
     size = 0
     for path in paths:
         for file in _unpacked(
             open_source(path, encoding) if isinstance(path, Path) else not_empty(path), notes
         ):
-            files.append(file)
+            files += named_tabs(file, tabs) if tabs and file.is_workbook else [file]
             size += len(file.data)
             if len(files) > MAX_FILES or size > MAX_FILE_BYTES:
                 raise CounterhandError(

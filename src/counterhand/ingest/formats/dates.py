@@ -29,12 +29,19 @@ _STARTS_AS_A_DATE = re.compile(
 )
 _HAS_TIME = re.compile(r"\d:\d\d|T\d\d")
 _ZONE_NAME = re.compile(r":\d\d\s*(?:[AP]M\s*)?(?!(?:[AP]M|UTC|GMT|Z)\b)[A-Z]{2,5}\b")
+_SERIAL = re.compile(r"[345][0-9]{4}(?:[.,][0-9]{1,12})?")
+_SERIAL_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001
 # These differ in year, month and day, so an incomplete date parses differently with each as the default.
 _DEFAULT_DATES = datetime(2000, 1, 1), datetime(2004, 3, 3)  # noqa: DTZ001
 
 
 def looks_like_a_date(text: str) -> bool:
     return bool(_STARTS_AS_A_DATE.match(text))
+
+
+def is_serial_date(text: str) -> bool:
+    """Whether it may be a spreadsheet's count of days, from 1982 to 2063: 46083.5 is noon on 2 March 2026."""
+    return bool(_SERIAL.fullmatch(text))
 
 
 def is_day(written: datetime) -> bool:
@@ -93,6 +100,8 @@ class DateReader:
         if _ISO.fullmatch(text):
             with suppress(ValueError):
                 return datetime.fromisoformat(text)
+        if is_serial_date(text):
+            return _SERIAL_EPOCH + timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))
         try:
             if len(text) > 60 or _ZONE_NAME.search(text):
                 raise ValueError(text)

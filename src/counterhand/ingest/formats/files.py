@@ -31,6 +31,8 @@ class SourceFile:
     data: bytes
     modified_at: datetime
     given_encoding: str | None = None
+    # For a workbook, the only tab to read. If it is blank, any visible tab may be read.
+    tab: str = ""
 
     @cached_property
     def encoding(self) -> str:

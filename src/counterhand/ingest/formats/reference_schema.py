@@ -37,7 +37,7 @@ MAPPED_COLUMNS = {
     "products": (
         *("brand", "description", "url", "image_url", "availability", "is_searchable", "currency"),
         *("group_id", "group_sku", "options", "compare_at_price", "barcode", "created_at"),
-        *("woocommerce_id", "shop_url"),
+        *("woocommerce_id", "shop_url", "shares_stock"),
     ),
 }
 

@@ -4,15 +4,17 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from counterhand.core.errors import CounterhandError
-from counterhand.core.text import comma_list, quoted
+from counterhand.core.notices import Notice
+from counterhand.core.text import clean_line, comma_list, lookup_key, quoted
 from counterhand.ingest.formats.files import MAX_CELL_CHARACTERS, SourceFile
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.formats.numbers import unambiguous_text
@@ -33,17 +35,30 @@ def read_sheets(file: SourceFile) -> list[list[list[str]]]:
         ]
 
 
-def note_unread_sheets(file: SourceFile, notes: Notes) -> None:
-    """Only one sheet is read, since another may as well be a copy or a summary as the next month."""
+def filled_tabs(file: SourceFile) -> list[str]:
+    """Return the names of a workbook's visible tabs that have more than one row, if there are several."""
     if not file.is_workbook:
-        return
+        return []
     with _opened(file) as (workbook, names):
         filled = [name for name in names if len(names) > 1 and workbook.get_sheet_by_name(name).height > 1]
-    if len(filled) > 1:
-        notes.about_file(
-            f"Only one tab of {file.name} was read: the first that fits, of "
-            f"{comma_list(map(quoted, filled))}. Save any other that you need as a file of its own."
+    return filled if len(filled) > 1 else []
+
+
+def named_tabs(file: SourceFile, tabs: Sequence[str]) -> list[SourceFile]:
+    """Return each of these tabs of a workbook as a file of its own."""
+    with _opened(file) as (_, names):
+        known = {lookup_key(name): name for name in names}
+    if missing := [tab for tab in tabs if lookup_key(tab) not in known]:
+        raise CounterhandError(
+            f"{file.name} has no tab {quoted(missing[0])}. Its tabs: {comma_list(map(quoted, names), 30)}."
         )
+    chosen = dict.fromkeys(known[lookup_key(tab)] for tab in tabs)
+    return [replace(file, name=f"{file.name} ({clean_line(tab)})", tab=tab) for tab in chosen]
+
+
+def note_unread_sheets(file: SourceFile, notes: Notes) -> None:
+    if filled := filled_tabs(file):
+        notes.about_file(Notice("one_tab_fits", name=file.name, names=comma_list(map(quoted, filled))))
 
 
 @contextmanager
@@ -62,10 +77,8 @@ def _opened(file: SourceFile) -> Iterator[tuple[CalamineWorkbook, list[str]]]:
                 )
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
         visible = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
-        yield (
-            workbook,
-            [each.name for each in workbook.sheets_metadata if (each.typ, each.visible) == visible],
-        )
+        names = [each.name for each in workbook.sheets_metadata if (each.typ, each.visible) == visible]
+        yield workbook, [file.tab] if file.tab else names
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, CalamineError):
         raise CounterhandError(f"{file.name} is a damaged or cut-off workbook. Save it again.") from None
 

@@ -233,7 +233,7 @@ class PartAdder:
 
     def _note_doubts(self, new: Copy, old: Copy) -> None:
         has_total, had_total = (copy.order.stated_total is not None for copy in (new, old))
-        if has_total != had_total:
+        if has_total != had_total or new.order.is_credit_note != old.order.is_credit_note:
             return
         if not is_better(new, old):
             self._notes.count("Orders of which a newer copy is known, kept as it is", quoted(new.order.id))

@@ -43,6 +43,7 @@ class RowMaker:
         self.resolver, self.products = Resolver(history, zone), Products(history)
         self._stuck_after_days, self._salt = stuck_after_days, history.contents.buyer_salt
         self._imports = {number: owner.number for number, (owner, _) in history.parts_of().items()}
+        self.live_outlets = {each.outlet for each in history.imports if each.shop}
         self._coverages: dict[Sources, tuple[Coverage, str]] = {}
         self._lines: dict[tuple[object, ...], dict[tuple[OrderedProduct, bool], _Line]] = {}
         self._gap_lists: dict[tuple[str, ...], tuple[int, str]] = {}
@@ -65,10 +66,9 @@ class RowMaker:
         totals = totals_of(order, coverage)
         signals = signals_of(order, totals, coverage, self._stuck_after_days)
         entries, doubts = ledger_of(order, totals)
-        gaps = self._gap_list(tuple(order_gaps(order, totals, signals, coverage)), batch)
-        tables = order_rows(order, found.outlet, totals, signals, gaps, goods) + ledger_rows(
-            order, totals, entries, goods
-        )
+        gaps = self._gap_list(tuple(order_gaps(order, totals, signals, doubts, coverage)), batch)
+        tables = order_rows(order, found.outlet, totals, signals, gaps, goods, coverage)
+        tables += ledger_rows(order, totals, entries, goods, coverage)
         for values, rows in zip(batch.tables, tables, strict=True):
             for row in rows:
                 values.append(number)
@@ -84,27 +84,27 @@ class RowMaker:
         order, part = found.order, self.resolver.parts[found.sources.items]
         lines = self._lines.setdefault((part.number, found.outlet, found.step, order.currency), {})
 
-        def line_of(product: OrderedProduct, is_tip: bool) -> _Line:
-            sold = Sold(product, found.outlet, order.currency, part.uses_listed_costs, is_tip)
+        def line_of(product: OrderedProduct, is_goods: bool) -> _Line:
+            sold = Sold(product, found.outlet, order.currency, part.uses_listed_costs, is_goods)
             corrected = self.products.corrected_cost(sold, found.step)
             first = self.products.first_cost(sold, found.step, self._imports[part.number])
             record = encode(sold)
-            return lines.setdefault((product, is_tip), (_short_hash(record), record, corrected, first))
+            return lines.setdefault((product, is_goods), (_short_hash(record), record, corrected, first))
 
         goods = {}
         for item in order.items:
-            number, record, corrected, first = lines.get((item.product, item.is_tip)) or line_of(
-                item.product, item.is_tip
+            number, record, corrected, first = lines.get((item.product, item.is_goods)) or line_of(
+                item.product, item.is_goods
             )
             goods[id(item)], batch.goods[number] = number, record
             if corrected is not None or item.unit_cost is None:
                 item.unit_cost = first if corrected is None else corrected
             # Only a cancelled order's signals look at stock.
             if order.status in REVERSED_STATUSES:
-                listed = self.products.find(Sold(item.product, found.outlet, "", False, item.is_tip))
+                listed = self.products.find(Sold(item.product, found.outlet, "", False, item.is_goods))
                 item.product = structs.replace(item.product, stock=listed.stock if listed else None)
         # The ledger has a line with no item where the order lists no goods.
-        number, record, _, _ = lines.get((NOT_ITEMISED, False)) or line_of(NOT_ITEMISED, False)
+        number, record, _, _ = lines.get((NOT_ITEMISED, True)) or line_of(NOT_ITEMISED, True)
         goods[id(None)], batch.goods[number] = number, record
         return goods
 

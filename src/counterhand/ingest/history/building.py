@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -23,7 +23,7 @@ from counterhand.ingest.orders.ledger import Doubt
 from counterhand.ingest.orders.writer import Counts, OrdersWriter, SoldGoods, built_from
 from counterhand.settings.loading import Settings
 from counterhand.snapshots.orders.model import Cause, OrderStatus
-from counterhand.snapshots.orders.storage import OrdersMetadata
+from counterhand.snapshots.orders.storage import OrdersMetadata, OutletCoverage
 
 # The ISO 4217 code for no currency.
 _NO_CURRENCY = "XXX"
@@ -38,6 +38,8 @@ class Built:
     signals: Counter[Cause]
     # The paid orders that their files of payments do not cover.
     uncovered: int
+    # How many orders have a total that their parts do not explain, and the IDs of the latest few.
+    adjusted: tuple[int, list[str]]
     # How many orders' rows were made. The others' were kept.
     redone: int
 
@@ -102,12 +104,13 @@ def _describe(
         SoldGoods(
             number,
             sold.product,
-            sold.is_tip,
+            sold.outlet,
+            sold.is_goods,
             products.find(sold),
             *listed_state(products, sold),
-            first_sold_at,
+            *sold_at,
         )
-        for number, record, first_sold_at in writer.goods_in_use()
+        for number, record, *sold_at in writer.goods_in_use()
         for sold in [SOLD.decode(record)]
     )
     writer.add_products(products.listed, list(goods), currency, currencies or [currency])
@@ -138,8 +141,19 @@ def _describe(
         ],
         zone=str(settings.shop.zone),
         has_days=counts.has_days,
+        outlets=_outlets(writer, maker.live_outlets),
     )
-    return Built(metadata, currencies, counts.statuses, counts.signals, flagged[UNCOVERED], writer.added)
+    adjusted = flagged["adjusted"], writer.latest_keys_with(FLAGS["adjusted"]) if flagged["adjusted"] else []
+    return Built(
+        metadata, currencies, counts.statuses, counts.signals, flagged[UNCOVERED], adjusted, writer.added
+    )
+
+
+def _outlets(writer: OrdersWriter, live: Collection[str]) -> list[OutletCoverage]:
+    return [
+        OutletCoverage(name=name, orders=orders, first=first, last=last, is_live=name in live)
+        for name, orders, first, last in writer.outlets()
+    ]
 
 
 def _covered(maker: RowMaker, sources: Sources, orders: int, uncovered: int) -> Covered:

@@ -34,6 +34,8 @@ def difference(one: Copy, other: Copy, zone: tzinfo) -> str:
     a, b = one.order, other.order
     if a.platform_id and b.platform_id and a.platform_id != b.platform_id:
         return OTHER_PLATFORM_ID
+    if refunds(a, b) or refunds(b, a):
+        return ""
     is_same_moment = a.created_at == b.created_at and not (a.has_days or b.has_days)
     if is_same_moment and (one.part.is_shops_own or other.part.is_shops_own):
         return ""
@@ -51,6 +53,13 @@ def difference(one: Copy, other: Copy, zone: tzinfo) -> str:
     # With the same day and total, a name was only reworded.
     is_reworded = is_same_day and one.total == other.total
     return "other goods" if has_other_goods and not (is_reworded or has_same_platform_id) else ""
+
+
+def refunds(note: Order, sale: Order) -> bool:
+    """Whether the first is a later credit note for the second, as in the next month's sheet."""
+    if not note.is_credit_note or sale.is_credit_note or not note.created_at or not sale.created_at:
+        return False
+    return note.created_at > sale.created_at and note.currency == sale.currency
 
 
 def adds_to(addendum: Copy, copy: Copy) -> bool:
@@ -117,14 +126,14 @@ def _outdates_live_copy(exported: Copy, live: Copy) -> bool:
 
 def _progress(order: Order) -> tuple[float, ...]:
     is_reversed = order.status in REVERSED_STATUSES
-    refunds = sum(payment.amount or ZERO for payment in order.payments_that("refunded"))
+    refunded = sum(payment.amount or ZERO for payment in order.payments_that("refunded"))
     return (
         is_reversed or (order.status not in ("new", "unknown") and order.payment_state != "unpaid"),
         is_reversed or order.status in ("shipped", "delivered"),
         is_reversed or order.status == "delivered",
         is_reversed,
         order.status == "cancelled",
-        float(max(refunds, order.stated_refund or ZERO)),
+        float(max(refunded, order.stated_refund or ZERO)),
     )
 
 

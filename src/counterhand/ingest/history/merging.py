@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from counterhand.ingest.history.comparing import Copy, goods_of, is_behind, is_better
+from counterhand.ingest.history.comparing import Copy, goods_of, is_behind, is_better, refunds
+from counterhand.ingest.orders.credit_notes import as_refund
 from counterhand.ingest.orders.model import Coverage, Event, Item, Order, Payment
 from counterhand.ingest.orders.records import Part
 
@@ -45,8 +46,10 @@ class Merged(NamedTuple):
 
 def merged(copies: Sequence[Copy], addenda: Sequence[Copy] = ()) -> Merged:
     """`copies` are in the order of their import."""
+    notes = [each for each in copies if any(refunds(each.order, other.order) for other in copies)]
+    copies = [each for each in copies if each not in notes]
     first = copies[0]
-    if len(copies) == 1 and not addenda:
+    if len(copies) == 1 and not (addenda or notes):
         return Merged(first.order, all_from(first.part.number), first.outlet, first.step)
     # A copy with no total, such as a list of sold items, may lack tax and other amounts.
     own = _best([copy for copy in copies if copy.order.stated_total is not None] or copies)
@@ -56,15 +59,18 @@ def merged(copies: Sequence[Copy], addenda: Sequence[Copy] = ()) -> Merged:
     )
     payments = _with_most_payments([*copies, *addenda], own)
     order = _own_fields(own, copies)
-    order.items = items.order.items
+    order.items, order.stated_removal = items.order.items, items.order.stated_removal
     if all(item.unit_cost is None for item in order.items):
         order.items = [_with_cost(item, copies) for item in order.items]
     order.payments = _all_payments(payments, [*copies, *addenda])
     if goods_of(payments.order) != goods_of(items.order):
         # A refund names its lines by their places, in its own copy.
         order.payments = [structs.replace(payment, split=None) for payment in order.payments]
+    for note in (each.order for each in reversed(notes)):
+        if all(payment.created_at != note.created_at for payment in order.payments_that("refunded")):
+            order.payments.append(as_refund(note, order))
     order.shipments, order.events = shipments.order.shipments, _all_events(events, copies)
-    order.has_days = any(copy.order.has_days for copy in (*copies, *addenda))
+    order.has_days = any(copy.order.has_days for copy in (*copies, *addenda, *notes))
     order.sort_by_time()
     sources = Sources(*(copy.part.number for copy in (own, items, payments, shipments, events)))
     return Merged(order, sources, first.outlet, min(copy.step for copy in copies))

@@ -42,7 +42,8 @@ class Sold(Struct, frozen=True, array_like=True):
     currency: str
     # False where the line's source records what each line cost when it was sold.
     uses_listed_costs: bool
-    is_tip: bool
+    # False for a tip or a gift card.
+    is_goods: bool
 
 
 def keep_products(
@@ -172,11 +173,8 @@ class Products:
         return _Finder(self.listed)
 
     def find(self, sold: Sold) -> OrderedProduct | None:
-        return (
-            None
-            if sold.is_tip
-            else self._finder.find(f"{sold.outlet}:{sold.product.listed_id}", sold.product)
-        )
+        listed_id = f"{sold.outlet}:{sold.product.listed_id}"
+        return self._finder.find(listed_id, sold.product) if sold.is_goods else None
 
     def gives_costs(self, *, uses_listed_costs: bool) -> bool:
         """Whether any list has costs for the lines of such a source."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from counterhand.core.notices import Notice
 from counterhand.core.text import quoted
+from counterhand.ingest.orders.ledger import Doubt
 from counterhand.ingest.orders.model import REVERSED_STATUSES, Coverage, Order
 from counterhand.ingest.orders.signals import Signal
 from counterhand.ingest.orders.totals import Totals
@@ -15,6 +16,7 @@ from counterhand.snapshots.orders.model import HIDDEN_BY, REVENUE_STATUSES, Caus
 
 # A gap is made once, though a million orders may have it.
 _gap = cache(Notice)
+_OF_ONE_ORDER: dict[Doubt, str] = {"adjusted": "order_is_adjusted", "inferred_removal": "order_lost_a_line"}
 
 
 class Covered(NamedTuple):
@@ -54,12 +56,17 @@ def combined_gaps(sources: Sequence[Covered]) -> SnapshotGaps:
         latest.event_log_days,
         combined(lambda source: [*_source_gaps(source.coverage), *map(_gap, source.gap_codes)]),
         {cause: reasons(cause) for cause in causes},
-        combined(
-            lambda source: map(
-                _gap, [*["only_whole_returns"] * (not source.coverage.records_refunds), *source.gap_codes]
-            )
-        ),
+        combined(_sales_gaps),
     )
+
+
+def _sales_gaps(source: Covered) -> list[Notice]:
+    codes = [*["only_whole_returns"] * (not source.coverage.records_refunds), *source.gap_codes]
+    return [*map(_gap, codes), *_unrecorded(source.coverage)]
+
+
+def _unrecorded(coverage: Coverage) -> list[Notice]:
+    return [_gap(f"unrecorded_{name}") for name in sorted(coverage.unrecorded)]
 
 
 def is_uncovered(order: Order, coverage: Coverage) -> bool:
@@ -98,7 +105,9 @@ def _undetectable_causes(coverage: Coverage) -> dict[Cause, Notice]:
     return {cause: gaps[code] for cause, codes in HIDDEN_BY.items() for code in codes if code in gaps}
 
 
-def order_gaps(order: Order, totals: Totals, signals: Sequence[Signal], coverage: Coverage) -> list[Notice]:
+def order_gaps(
+    order: Order, totals: Totals, signals: Sequence[Signal], doubts: Sequence[Doubt], coverage: Coverage
+) -> list[Notice]:
     """Return the gaps that affect this order. None of them has the order's dates or numbers."""
     gaps = (
         [_gap("unreadable", text=what) for what in dict.fromkeys(order.unreadable)]
@@ -113,12 +122,18 @@ def order_gaps(order: Order, totals: Totals, signals: Sequence[Signal], coverage
         gaps.append(_gap("order_has_no_total"))
     elif order.status in REVENUE_STATUSES and None in totals.costs:
         gaps.append(_gap("order_lacks_cost", "add_products"))
-    if totals.unpaid and totals.unpaid != totals.revenue:
+    if doubts:
+        gaps += [_gap(_OF_ONE_ORDER[doubt]) for doubt in doubts if doubt in _OF_ONE_ORDER]
+    if coverage.unrecorded:
+        gaps += _unrecorded(coverage)
+    if totals.unpaid and totals.revenue and totals.unpaid < totals.revenue:
         gaps.append(_gap("partly_unpaid"))
     elif totals.unpaid and (stated := order.stated_payment):
         gaps.append(_gap("unpaid_as_stated", field=stated.field_name, text=quoted(stated.word)))
     elif totals.unpaid:
         gaps.append(_gap("unpaid"))
+    if any(payment.fee is None for payment in order.payments):
+        gaps.append(_gap("order_lacks_fee"))
     if not coverage.records_payments:
         gaps.append(_gap("no_payments"))
     elif is_uncovered(order, coverage):

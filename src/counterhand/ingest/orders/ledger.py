@@ -1,8 +1,10 @@
 """An order as entries of the sales ledger: its sale, and a return for each time that money went back.
 
 Amounts are whole numbers of the currency's smallest unit, and shares always add up to what is shared.
+An order's entries add up to its total, less its refunds and what an edit or an exchange took off it.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from decimal import Decimal
@@ -12,12 +14,19 @@ from msgspec import Struct
 
 from counterhand.core.money import currency_scale
 from counterhand.core.weight import priced_units
-from counterhand.ingest.orders.model import REVERSED_STATUSES, Item, Order, RefundSplit
+from counterhand.ingest.orders.model import REVERSED_STATUSES, Item, Order, RefundSplit, ReturnedLine
 from counterhand.ingest.orders.totals import Totals
 from counterhand.snapshots.orders.model import REVENUE_STATUSES
 
 # What the ledger had to assume or leave out for an order. Each is the code of a notice that counts them.
-Doubt = Literal["unknown_amount", "no_items", "undated_return", "not_a_sale"]
+Doubt = Literal[
+    "adjusted", "inferred_removal", "unknown_amount", "unknown_status",
+    "no_items", "undated_return", "shared_refund", "not_a_sale",
+]  # fmt: skip
+# A negative line with such a name is a return. With another name of its own it is a discount.
+_NAMES_A_REFUND = re.compile(r"refund|return|reembols|rembours|erstatt|retour|devolu|возврат", re.IGNORECASE)
+# The time, the amount, and what it was for if the source says.
+_Refund = tuple[datetime | None, int, RefundSplit | None]
 
 
 class Line(Struct):
@@ -37,13 +46,24 @@ class Line(Struct):
 
 
 class Entry(Struct):
-    """Shipping, tax and tips are negative in a return."""
+    """The amounts that belong to no line are negative in a return."""
 
     time: datetime | None
     lines: list[Line] = []
     shipping: int = 0
     tax: int = 0
     tips: int = 0
+    gift_cards: int = 0
+    # What the order's total holds beyond its stated parts.
+    adjustments: int = 0
+
+    @property
+    def amounts(self) -> tuple[int, ...]:
+        return self.shipping, self.tax, self.tips, self.gift_cards, self.adjustments
+
+    @property
+    def total(self) -> int:
+        return sum([line.net for line in self.lines]) + sum(self.amounts)
 
 
 class OrderLedger(NamedTuple):
@@ -91,55 +111,79 @@ class _Builder:
         for item, amount, cost in zip(order.items, totals.lines, totals.costs, strict=True):
             if item.is_tip:
                 entry.tips += whole(amount)
-            elif amount and amount < 0 and not (item.quantity and item.quantity < 0):
+            elif item.is_gift_card:
+                entry.gift_cards += whole(amount)
+            elif amount and amount < 0 and self._is_voucher(item):
                 vouchers -= whole(amount)
             else:
                 entry.lines.append(self._line(item, amount, cost))
         if not order.items:
             self.doubts.append("no_items")
             goods = whole(totals.total) + discount - entry.shipping - entry.tax
-            entry.lines.append(Line(None, gross=max(goods, 0), is_sold=True))
+            is_credit_note = whole(totals.total) < 0
+            entry.lines.append(
+                Line(None, returned=-goods)
+                if is_credit_note
+                else Line(None, gross=max(goods, 0), is_sold=True)
+            )
         if discount or vouchers or any(item.discount for item in order.items):
             self._share_discount(entry, discount + vouchers)
-        if totals.tax_in_prices:
-            _take_out_tax(entry, whole(totals.tax_in_prices))
+        if totals.tax_in_goods:
+            _take_out_tax(entry, whole(totals.tax_in_goods))
+        entry.shipping -= whole(totals.tax_in_delivery)
+        if totals.total is not None and (unexplained := whole(totals.total) - entry.total):
+            entry.adjustments = unexplained
+            self.doubts.append("adjusted")
+        if order.status == "unknown":
+            self.doubts.append("unknown_status")
         return entry
+
+    def _is_voucher(self, item: Item) -> bool:
+        """Whether a negative line is a discount on the order's other lines, and not a return."""
+        name, order = item.product.name, self._order
+        if (item.quantity and item.quantity < 0) or order.is_credit_note or _NAMES_A_REFUND.search(name):
+            return False
+        amounts = zip(order.items, self._totals.lines, strict=True)
+        return not any(each.product == item.product and (amount or 0) > 0 for each, amount in amounts)
 
     def returns(self, sale: Entry) -> Iterator[Entry]:
         """Take each refund off what has not been returned yet."""
         is_reversed = self._order.status in REVERSED_STATUSES
-        if not is_reversed and not self._whole(self._totals.refunded):
+        if not (is_reversed or self._whole(self._totals.refunded) or self._totals.removed):
             return
         sold = [line for line in sale.lines if line.is_sold]
-        left = [max(part, 0) for part in (*(line.net for line in sold), sale.shipping, sale.tax, sale.tips)]
+        left = [max(part, 0) for part in (*(line.net for line in sold), *sale.amounts)]
         if exchanged := sum(line.returned for line in sale.lines):
             left = shares(max(sum(left) - exchanged, 0), left)
-        # The total may hold more than the ledger knows of, such as duties.
-        total_left = max(self._whole(self._totals.total), 0) or sum(left)
-        costs = [line.cost or 0 for line in sold]
-        for time, refund, split in self._refunds(total_left, is_reversed):
-            is_last = refund >= total_left
-            amount = sum(left) if is_last else (2 * refund * sum(left) + total_left) // (2 * total_left)
+        kept, costs = sale.total, [line.cost or 0 for line in sold]
+        for time, refund, split in self._refunds(sale, is_reversed):
+            is_last = refund >= kept
             stated, costs_back = self._stated_parts(split, sold)
-            *returned, shipping, tax, tips = parts = _refund_parts(amount, stated, left)
+            parts = _refund_parts(sum(left) if is_last else refund, stated, left)
             left = [before - part for before, part in zip(left, parts, strict=True)]
-            total_left -= refund
             # Goods come back, and with them their cost, where the refund names them or ends the order.
             costs_back = costs if is_last else list(map(min, costs_back, costs))
             costs = [before - back for before, back in zip(costs, costs_back, strict=True)]
             lines = [
                 Line(line.item, returned=part, cost=line.cost and -back)
-                for line, part, back in zip(sold, returned, costs_back, strict=True)
+                for line, part, back in zip(sold, parts, costs_back, strict=False)
             ]
-            yield Entry(time, lines, -shipping, -tax, -tips)
+            entry = Entry(time, lines, *(-part for part in parts[len(sold) :]))
+            kept += entry.total
             if is_last:
+                # What was negative in the sale is undone as well, unless the sale was a credit note.
+                entry.adjustments -= kept if sale.total >= 0 else 0
+                yield entry
                 return
+            if len(sold) > 1 and not any(stated) and "shared_refund" not in self.doubts:
+                self.doubts.append("shared_refund")
+            yield entry
 
     def _stated_parts(self, split: RefundSplit | None, sold: Sequence[Line]) -> tuple[list[int], list[int]]:
-        """Return what went back for each line, shipping, tax and tips, and each line's cost."""
+        """Return what went back for each line and each of an entry's `amounts`, and each line's cost."""
         amounts, costs = [0] * len(sold), [0] * len(sold)
         if not split:
-            return [*amounts, 0, 0, 0], costs
+            return [*amounts, 0, 0, 0, 0, 0], costs
         places = {id(line.item): at for at, line in enumerate(sold)}
         for returned in split.lines:
             item = self._order.items[returned.item]
@@ -147,31 +191,54 @@ class _Builder:
                 amounts[at] += self._whole(returned.amount)
                 if item.quantity:
                     costs[at] += round((sold[at].cost or 0) * returned.quantity / item.quantity)
-        return [*amounts, self._whole(split.shipping), self._whole(split.tax), 0], costs
+        return [*amounts, self._whole(split.shipping), self._whole(split.tax), 0, 0, 0], costs
 
-    def _refunds(
-        self, total: int, is_reversed: bool
-    ) -> Iterator[tuple[datetime | None, int, RefundSplit | None]]:
+    def _refunds(self, sale: Entry, is_reversed: bool) -> Iterator[_Refund]:
+        """The first amount that goes back is for the lines that were removed, unless the source says more."""
         order, whole = self._order, self._whole
-        overpaid = max(whole(self._totals.paid) - total, 0)
+        if removed := whole(self._totals.removed):
+            if order.stated_removal is None:
+                self.doubts.append("inferred_removal")
+            # No source dates the line that an exchange adds, so both halves count on the order's day.
+            yield order.created_at, removed, self._removed_lines(sale, removed)
+        due = sale.total - removed
+        overpaid = max(whole(self._totals.paid) - max(due, 0), 0)
         dated = [payment for payment in order.payments_that("refunded") if payment.created_at]
         undated = whole(self._totals.refunded) - sum(whole(payment.amount) for payment in dated)
         latest = None
         for payment in dated:
             if (amount := whole(payment.amount)) > overpaid:
-                yield (latest := payment.created_at), amount - overpaid, payment.split
+                split = payment.split or (None if removed or latest else self._removed_lines(sale, amount))
+                yield (latest := payment.created_at), amount - overpaid, split
             overpaid = max(overpaid - amount, 0)
         if is_reversed or undated > overpaid:
             closed_at = (order.closed_at or latest) if is_reversed else None
             if not closed_at:
                 self.doubts.append("undated_return")
-            yield closed_at or order.created_at, total if is_reversed else undated - overpaid, None
+            amount = due if is_reversed else undated - overpaid
+            split = None if removed or latest else self._removed_lines(sale, amount)
+            yield closed_at or order.created_at, amount, split
+
+    def _removed_lines(self, sale: Entry, amount: int) -> RefundSplit | None:
+        """Take `amount` to be for the units that were taken off the order, and for their tax."""
+        order, scale = self._order, self._scale
+        nets = {id(line.item): line.net for line in sale.lines}
+        lines = [
+            ReturnedLine(at, item.removed, nets.get(id(item), 0) * item.removed / item.quantity / scale)
+            for at, item in enumerate(order.items)
+            if item.removed and item.quantity
+        ]
+        if not (goods := sum(line.amount for line in lines)):
+            return None
+        # A line's own tax may be rounded a little above its share of the order's.
+        most_tax = sale.tax * goods * scale / max(sum(nets.values()), 1) + len(nets)
+        return RefundSplit(lines, tax=min(amount - goods * scale, most_tax) / scale)
 
     def _line(self, item: Item, amount: Decimal | None, cost: Decimal | None) -> Line:
         value, quantity = self._whole(amount), item.quantity
         known_cost = None if cost is None or amount is None else self._whole(cost)
-        if quantity is not None and quantity < 0:
-            return Line(item, returned=-value, cost=known_cost)
+        if value < 0 or (quantity is not None and quantity < 0):
+            return Line(item, returned=-value, cost=known_cost and -abs(known_cost))
         units = float(priced_units(quantity, item.product.unit)) if quantity else 0
         return Line(item, units, value, cost=known_cost, is_sold=True)
 
@@ -209,7 +276,7 @@ def _refund_parts(amount: int, stated: Sequence[int], left: Sequence[int]) -> li
 
 
 def _take_out_tax(entry: Entry, tax: int) -> None:
-    """No source says which prices hold the tax, so it comes off the goods, and only the rest off shipping."""
+    """Take the tax that their prices include off the lines. What exceeds them comes off shipping."""
     # A credit note's amounts, its tax among them, are all negative.
     sign = 1 if tax > 0 else -1
     lines = [line for line in entry.lines if sign * line.net > 0]

@@ -1,11 +1,12 @@
 """An order's entries as rows of the ledger's tables, and what the ledger says of its assumptions."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import get_args
 
 from counterhand.core.text import lookup_key
 from counterhand.ingest.orders.ledger import Entry
-from counterhand.ingest.orders.model import Order
+from counterhand.ingest.orders.model import Coverage, Order, Unrecorded
 from counterhand.ingest.orders.order_rows import Row
 from counterhand.ingest.orders.totals import Totals
 from counterhand.snapshots.orders.storage import NO_TIME
@@ -15,14 +16,19 @@ LEDGER_COLUMNS = {
     "ledger_lines": """goods, time, part, line, currency, is_order, units, gross, discounts, returns, profit,
         is_cancelled""",
     "ledger_orders": """is_repeat, channel, promo_code, time, part, currency, country, is_order, has_refund,
-        units, gross, discounts, returns, profit, costed, shipping, tax, tips""",
+        units, gross, discounts, returns, profit, costed, shipping, tax, tips, gift_cards, adjustments""",
 }
 
 _label_key = lru_cache(maxsize=4096)(lookup_key)
 
 
+@cache
+def _blanks(unrecorded: frozenset[Unrecorded]) -> list[int | None]:
+    return [None if name in unrecorded else 0 for name in get_args(Unrecorded)]
+
+
 def ledger_rows(
-    order: Order, totals: Totals, entries: Sequence[Entry], goods: Mapping[int, int]
+    order: Order, totals: Totals, entries: Sequence[Entry], goods: Mapping[int, int], coverage: Coverage
 ) -> list[list[Row]]:
     """Return the rows of each table in `LEDGER_COLUMNS`. `goods` is as for `order_rows`."""
     line_rows: list[Row] = []
@@ -33,12 +39,16 @@ def ledger_rows(
     channel, promo_code = _label_key(order.channel), _label_key(order.promo_code)
     has_refund = order.status == "refunded" or bool(totals.refunded)
     is_cancelled = int(order.status == "cancelled")
+    # What the source does not record is null, not 0.
+    no_discount, no_shipping, no_tax, no_tips = _blanks(coverage.unrecorded)
     for part, entry in enumerate(entries):
         time = int(entry.time.timestamp()) if entry.time else NO_TIME
         units, gross, discounts, returns = 0.0, 0, 0, 0
         profit = costed = None
-        # A credit note, whose lines are all returns, is no order.
-        is_order = not part and (not entry.lines or any(line.is_sold for line in entry.lines))
+        # A credit note, whose lines are all returns, is no order. Nor is the sale of a gift card alone.
+        is_order = not part and (
+            any(line.is_sold for line in entry.lines) or not (entry.lines or entry.gift_cards)
+        )
         for at, line in enumerate(entry.lines):
             line_profit = None
             if line.cost is not None:
@@ -47,7 +57,8 @@ def ledger_rows(
             line_rows.append(
                 (
                     goods[id(line.item)], time, part, at, currency, int(line.is_sold),
-                    line.units, line.gross, line.discount, line.returned, line_profit, is_cancelled,
+                    line.units, line.gross, line.discount or no_discount, line.returned, line_profit,
+                    is_cancelled,
                 )
             )  # fmt: skip
             units += line.units
@@ -57,8 +68,9 @@ def ledger_rows(
         entry_rows.append(
             (
                 is_repeat, channel, promo_code, time, part, currency, order.country,
-                int(is_order), int(is_order and has_refund), units, gross, discounts, returns,
-                profit, costed, entry.shipping, entry.tax, entry.tips,
+                int(is_order), int(is_order and has_refund), units, gross, discounts or no_discount, returns,
+                profit, costed, entry.shipping or no_shipping, entry.tax or no_tax, entry.tips or no_tips,
+                entry.gift_cards, entry.adjustments,
             )
         )  # fmt: skip
     return [line_rows, entry_rows]

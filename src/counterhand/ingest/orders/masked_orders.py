@@ -79,6 +79,7 @@ class MaskedOrders:
             info.discounts_include_delivery,
             info.has_separate_payments,
             self._payments_begin() if info.has_file_per_table else None,
+            unrecorded=info.unrecorded,
         )
         return Part(
             info.format,

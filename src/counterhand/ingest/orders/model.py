@@ -20,8 +20,7 @@ from counterhand.snapshots.orders.model import OrderStatus, PaymentStatus
 REVERSED_STATUSES: tuple[OrderStatus, ...] = ("cancelled", "refunded")
 # `refunded` means paid, after which some or all of the money went back.
 PaymentState = Literal["unpaid", "partly_paid", "paid", "refunded"]
-# The status of a staged payment that is cash handed back at the till. It is taken off the sale before it.
-CHANGE = "change"
+Unrecorded = Literal["discounts", "shipping", "tax", "tips"]
 ZERO = Decimal(0)
 
 
@@ -39,6 +38,8 @@ class OrderedProduct(Struct, frozen=True, omit_defaults=True):
     # Its ID in the source's list of products. Blank if it is not listed.
     listed_id: str = ""
     brand: str = ""
+    # True if `stock` is its group's, which all the variants that have this flag sell from.
+    shares_stock: bool = False
 
     @property
     def is_sold_out(self) -> bool:
@@ -46,7 +47,7 @@ class OrderedProduct(Struct, frozen=True, omit_defaults=True):
 
     def as_on_a_line(self) -> "OrderedProduct":
         """Leave out what changes while the order does not, so that an unchanged order is stored only once."""
-        return structs.replace(self, price=None, stock=None, is_active=None, cost=None)
+        return structs.replace(self, price=None, stock=None, is_active=None, cost=None, shares_stock=False)
 
 
 class Item(Struct, omit_defaults=True):
@@ -58,6 +59,13 @@ class Item(Struct, omit_defaults=True):
     is_tip: bool = False
     # The part of the order's discount that the source puts on this line.
     discount: Decimal | None = None
+    is_gift_card: bool = False
+    # How many of them an edit or an exchange took off the order.
+    removed: Decimal = ZERO
+
+    @property
+    def is_goods(self) -> bool:
+        return not (self.is_tip or self.is_gift_card)
 
 
 class ReturnedLine(Struct, omit_defaults=True):
@@ -157,6 +165,10 @@ class Order(Struct, omit_defaults=True):
     payment_method: str = ""
     # The payment fees, where the source states them for the whole order. Otherwise the payments have them.
     fees: Decimal | None = None
+    # What the items' `removed` units took off the total with no money going back. None if it is not stated.
+    stated_removal: Decimal | None = None
+    # As a fraction, where the source names just one.
+    tax_rate: Decimal | None = None
     # Whether a time is only a day. Such a time has no zone, until `place_days` gives it the shop's.
     has_days: bool = False
 
@@ -165,12 +177,17 @@ class Order(Struct, omit_defaults=True):
         """Return the source's payment status for the order, or None if it states none."""
         return self.stated_payment.state if self.stated_payment else None
 
+    @property
+    def is_credit_note(self) -> bool:
+        """Whether it sells nothing, and only gives money back."""
+        return bool(self.items) and all(map(_is_negative, self.items))
+
     def payments_that(self, status: PaymentStatus) -> list[Payment]:
         return [payment for payment in self.payments if payment.status == status]
 
     def sort_by_time(self) -> None:
         if len(self.payments) > 1:
-            self.payments.sort(key=lambda payment: _sortable(payment.created_at))
+            self.payments.sort(key=time_of)
         if len(self.shipments) > 1:
             self.shipments.sort(key=lambda shipment: _sortable(shipment.updated_at))
         if len(self.events) > 1:
@@ -189,6 +206,16 @@ class Order(Struct, omit_defaults=True):
             for event in self.events:
                 event.time = in_zone(event.time, zone)
         return self
+
+
+def _is_negative(item: Item) -> bool:
+    amount = (item.quantity or ZERO) * (item.unit_price or ZERO)
+    return (amount if item.stated_amount is None else item.stated_amount) < 0
+
+
+def time_of(payment: Payment) -> datetime:
+    """Return a key by which payments sort oldest first."""
+    return _sortable(payment.created_at)
 
 
 def _sortable(time: datetime | None) -> datetime:
@@ -217,12 +244,14 @@ class Coverage:
     payments_begin: datetime | None = None
     # How many paid orders that file does not cover. It is known once every order is built.
     uncovered_orders: int = 0
+    # The amounts that an order may have had, and that the source has no column for.
+    unrecorded: frozenset[Unrecorded] = frozenset()
 
     def lacks_payments_of(self, order: Order) -> bool:
         """A refund alone does not show that the file goes back to the sale."""
         is_earlier = self.payments_begin and order.created_at and order.created_at < self.payments_begin
         return bool(self.has_separate_payments or is_earlier) and all(
-            payment.status == "refunded" for payment in order.payments
+            payment.status in ("refunded", "refund_pending") for payment in order.payments
         )
 
     def records_refunds_of(self, order: Order) -> bool:

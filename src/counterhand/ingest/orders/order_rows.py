@@ -6,7 +6,7 @@ from typing import Any
 
 from counterhand.core.money import currency_scale
 from counterhand.core.text import lookup_key
-from counterhand.ingest.orders.model import Event, Order
+from counterhand.ingest.orders.model import Coverage, Event, Order
 from counterhand.ingest.orders.signals import Signal
 from counterhand.ingest.orders.totals import Totals
 from counterhand.snapshots.orders.model import cause_bits
@@ -17,7 +17,8 @@ Row = tuple[Any, ...]
 # The columns of each table, in the order of its rows here.
 COLUMNS = {
     "order_rows": """created_at, paid_at, shipped_at, delivered_at, closed_at,
-        items_total, discount, delivery_cost, tax, total, refunded, revenue, profit, unpaid, outstanding,
+        items_total, discount, delivery_cost, tax, total, removed, refunded,
+        revenue, profit, unpaid, outstanding,
         id, own_id, key, outlet, status, delivery_method, carrier, promo_code, currency, items_count,
         causes, gaps, is_partly_shipped, has_days, country, channel""",
     "item_rows": "line, goods, quantity, unit_price, amount, cost",
@@ -29,15 +30,26 @@ COLUMNS = {
 
 
 def order_rows(
-    order: Order, outlet: str, totals: Totals, signals: Sequence[Signal], gaps: int, goods: Mapping[int, int]
+    order: Order,
+    outlet: str,
+    totals: Totals,
+    signals: Sequence[Signal],
+    gaps: int,
+    goods: Mapping[int, int],
+    coverage: Coverage,
 ) -> list[list[Row]]:
     """Return the rows of each table in `COLUMNS`. `goods` has each line's ID, by the `id()` of its item."""
     scale = currency_scale(order.currency)
 
     times = (order.created_at, order.paid_at, order.shipped_at, order.delivered_at, order.closed_at)
+    unrecorded = coverage.unrecorded
     amounts = (
-        totals.items_total, order.discount, order.delivery_cost, order.tax, totals.total,
-        totals.refunded, totals.revenue, totals.profit, totals.unpaid, totals.outstanding,
+        totals.items_total,
+        None if "discounts" in unrecorded else order.discount,
+        None if "shipping" in unrecorded else order.delivery_cost,
+        None if "tax" in unrecorded else order.tax,
+        totals.total, totals.removed, totals.refunded,
+        totals.revenue, totals.profit, totals.unpaid, totals.outstanding,
     )  # fmt: skip
 
     def money(amount: Decimal | None) -> int | None:

@@ -4,6 +4,9 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
 from functools import lru_cache
+from typing import get_args
+
+from msgspec.structs import replace
 
 from counterhand.core.buyers import BuyerKey
 from counterhand.core.countries import country_code
@@ -16,7 +19,6 @@ from counterhand.core.weight import Unit
 from counterhand.ingest.formats.cells import Cell, CellReader, as_flag, as_id, as_text, as_unit
 from counterhand.ingest.orders.masking import mask_label
 from counterhand.ingest.orders.model import (
-    CHANGE,
     ZERO,
     Event,
     Item,
@@ -27,6 +29,7 @@ from counterhand.ingest.orders.model import (
     StatedPayment,
     in_zone,
 )
+from counterhand.ingest.orders.payment_steps import STEPS, apply_change, apply_voids
 from counterhand.ingest.orders.staging import REFUND_SPLIT, STAGED, Row, SourceInfo
 from counterhand.snapshots.orders.model import STATUSES, OrderStatus, PaymentStatus
 
@@ -36,9 +39,10 @@ _ORDER_AMOUNTS = {
     "total": "stated_total",
     "refunded": "stated_refund",
     "outstanding": "stated_balance",
+    "removed": "stated_removal",
 }
 _AMOUNTS = {
-    "orders": tuple(_ORDER_AMOUNTS),
+    "orders": (*_ORDER_AMOUNTS, "subtotal"),
     "order_items": ("unit_price", "unit_cost", "amount", "discount"),
     "payments": ("amount", "fee"),
     "products": ("price", "cost"),
@@ -53,7 +57,7 @@ _POSSESSIVES = {"orders": "the order's", "order_items": "an item's", "payments":
 _POSSESSIVES |= {"shipments": "a shipment's", "events": "an event's", "products": "a product's"}
 _STATUSES: dict[str, OrderStatus] = {s: s for s in STATUSES if s != "unknown"}
 _STATUSES["canceled"] = "cancelled"
-_PAYMENT_STATUSES: dict[str, PaymentStatus] = {s: s for s in ("succeeded", "failed", "refunded")}
+_PAYMENT_STATUSES: dict[str, PaymentStatus] = {s: s for s in get_args(PaymentStatus) if s != "unknown"}
 # Placeholders that exports write for "no promo code".
 _NO_CODE = ("-", "—", "0", "none", "null", "n/a", "nan")
 
@@ -103,7 +107,10 @@ class RowParser:
             return None
         order = Order(row.key, _STATUSES.get(_normalised(row.status), "unknown"), currency)
         if order.status == "unknown" and "status" in self._columns["orders"]:
-            kind = "Orders with an unknown status, kept as `unknown` and not counted as revenue"
+            kind = (
+                "Orders with an unknown status, kept as `unknown`. They are sales if paid or shipped, "
+                "but no revenue"
+            )
             self._notes.count(kind, _example("order", row, row.status))
             order.unreadable.append(f"the order's status {quoted_cell(_label(row.status))}")
         for column in _TIMES["orders"]:
@@ -131,6 +138,7 @@ class RowParser:
         self._hash_buyer(row, order)
         order.is_partly_shipped = bool(row.is_partly_shipped)
         order.has_delivery_discount = bool(row.has_delivery_discount)
+        order.tax_rate = Decimal(row.tax_rate) if row.tax_rate else None
         order.is_sale = None if row.is_sale is None else bool(row.is_sale)
         if row.payment_state:
             field_name = self._name("orders", "payment_word").lower()
@@ -159,7 +167,10 @@ class RowParser:
             self._number("order_items", row, "unit_price", order),
             self._number("order_items", row, "unit_cost", order),
             is_tip=bool(row.is_tip),
+            is_gift_card=bool(row.is_gift_card),
         )
+        if row.removed:
+            item.removed = self._number("order_items", row, "removed", order) or ZERO
         if row.amount is not None or row.discount is not None:
             item.stated_amount = self._money("order_items", row, "amount", order, None)
             item.discount = self._money("order_items", row, "discount", order, None)
@@ -170,17 +181,21 @@ class RowParser:
         return item
 
     def payments(self, rows: Sequence[Row], order: Order) -> list[Payment]:
-        payments = [self._payment(row, order) for row in rows if row.status != CHANGE]
-        for row in (row for row in rows if row.status == CHANGE) if len(payments) < len(rows) else ():
-            change = abs(self._money("payments", row, "amount", order, None) or ZERO)
-            sales = [p for p in payments if p.status == "succeeded" and p.provider == _label(row.provider)]
-            if sale := next((p for p in reversed(sales) if (p.amount or ZERO) > change), None):
-                sale.amount = (sale.amount or ZERO) - change
-            else:
+        payments = [self._payment(row, order) for row in rows if row.status not in STEPS]
+        if len(payments) < len(rows):
+            change, authorizations, voids = (
+                [self._payment(replace(row, status="succeeded"), order) for row in rows if row.status == step]
+                for step in STEPS
+            )
+            apply_voids(payments, authorizations, voids)
+            for _ in apply_change(payments, change):
                 self._notes.count(
                     "Change given with no sale to take it from, left out", f"order {quoted(order.id)}"
                 )
         return payments
+
+    def subtotal(self, row: Row, order: Order) -> Decimal | None:
+        return self._money("orders", row, "subtotal", order, None)
 
     def _payment(self, row: Row, order: Order) -> Payment:
         status = _PAYMENT_STATUSES.get(_normalised(row.status), "unknown")
@@ -192,10 +207,10 @@ class RowParser:
         if amount is None and not as_text(row.amount) and "amount" in self._columns["payments"]:
             self._notes.count("Payments with no amount, kept as unknown", f"order {quoted(order.id)}")
             order.unreadable.append("a payment's `amount`")
-        if amount and amount < 0 and status != "failed" and status != "unknown":
+        if amount and amount < 0 and status in ("succeeded", "refunded"):
             # Ledgers record refunds as negative amounts, whatever the row's status.
             status, amount = "refunded", -amount
-        fee = self._money("payments", row, "fee", order, ZERO)
+        fee = None if row.has_unknown_fee else self._money("payments", row, "fee", order, ZERO)
         time = self._time("payments", row, "created_at", order)
         split = REFUND_SPLIT.decode(row.split) if row.split else None
         return Payment(status, amount, fee, _label(row.provider), time, split)
@@ -233,6 +248,7 @@ class RowParser:
             # Another database's products have the same IDs, and so the SKU is a part of it.
             f"{row.key} {as_id(row.sku)}",
             _label(row.brand),
+            bool(row.shares_stock),
         )
 
     def _product_of(self, row: Row) -> OrderedProduct:

@@ -46,7 +46,9 @@ def shopper_order(order: Order, part: Part) -> ShopperOrder | None:
         total=_money(totals.total, order.currency),
         refunded=_money(totals.refunded or None, order.currency),
         currency=order.currency,
-        items=[_item(item) for item in order.items if not item.is_tip][:_MAX_ITEMS],
+        items=[_item(item) for item in order.items if not item.is_tip and item.removed != item.quantity][
+            :_MAX_ITEMS
+        ],
         shipments=list(map(_parcel, parcels))[:_MAX_PARCELS],
     )
 

@@ -55,11 +55,12 @@ def signals_of(order: Order, totals: Totals, coverage: Coverage, stuck_after_day
 def _double_charge(facts: _OrderFacts) -> Signal | None:
     order, totals = facts.order, facts.totals
     payments = [payment for payment in order.payments_that("succeeded") if (payment.amount or 0) > 0]
-    if len(payments) < 2 or totals.total is None or totals.paid is None or totals.refunded is None:
+    if len(payments) < 2 or totals.due is None or totals.paid is None or totals.refunded is None:
         return None
     amounts = [payment.amount or ZERO for payment in payments]
-    owed = ZERO if order.status in REVERSED_STATUSES else totals.total
-    overpaid = min(totals.paid - totals.total, totals.paid - totals.refunded - owed)
+    owed = ZERO if order.status in REVERSED_STATUSES else totals.due
+    on_its_way = sum(payment.amount or ZERO for payment in order.payments_that("refund_pending"))
+    overpaid = min(totals.paid - totals.due, totals.paid - totals.refunded - on_its_way - owed)
     tolerance = _rounding_tolerance(order, totals, amounts)
     if overpaid <= tolerance or overpaid < min(amounts) - tolerance:
         return None
@@ -67,7 +68,7 @@ def _double_charge(facts: _OrderFacts) -> Signal | None:
     returned = "The source does not record refunds" if unsure else f"{facts.money(totals.refunded)} went back"
     evidence = (
         f"{len(payments)} payments succeeded ({facts.listed(payments)}) for an order that costs "
-        f"{facts.money(totals.total)}. {returned}, so the customer paid {facts.money(overpaid)} too much."
+        f"{facts.money(totals.due)}. {returned}, so the customer paid {facts.money(overpaid)} too much."
     )
     return Signal("double_charge", f"Likely: {evidence}" if unsure else evidence, unsure)
 
@@ -122,7 +123,9 @@ def _refund_not_arrived(facts: _OrderFacts) -> Signal | None:
     ):
         return None
     # A payment whose status cannot be read may be the refund.
-    if order.payment_state == "refunded" or order.payments_that("unknown"):
+    if order.payment_state == "refunded" or any(
+        p.status in ("refund_pending", "unknown") for p in order.payments
+    ):
         return None
     if not (proof := _proof_of_payment(facts)):
         return None
@@ -187,6 +190,8 @@ def _proof_of_payment(facts: _OrderFacts) -> str:
     if payments := [payment for payment in order.payments_that("succeeded") if payment.amount != 0]:
         return facts.listed(payments)
     stated = order.stated_payment
+    if order.payments_that("voided"):
+        return ""
     if stated and stated.state in _STATES_WITH_PAYMENT and facts.totals.total != 0:
         return f"{stated.field_name} {stated.word}, total {facts.money(facts.totals.total)}"
     return ""

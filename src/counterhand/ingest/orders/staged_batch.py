@@ -8,6 +8,8 @@ from msgspec.structs import astuple
 from counterhand.core.text import quoted
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.orders.copies import one_copy
+from counterhand.ingest.orders.credit_notes import as_refund
+from counterhand.ingest.orders.delivery_discounts import apply_subtotal
 from counterhand.ingest.orders.model import Order
 from counterhand.ingest.orders.names_and_addresses import Contact
 from counterhand.ingest.orders.row_parser import RowParser
@@ -39,8 +41,19 @@ class StagedBatch:
                 continue
             for rows in parts if repeats and repeats_whole_orders else ():
                 rows[key] = _without_copies(rows[key], 1 + len(repeats))
-            order.items = [parser.item(each, order) for each in items[key]]
+            order.items = [parser.item(each, order) for each in items[key] if not each.credit_note]
             order.payments = parser.payments(payments[key], order)
+            if row.subtotal and order.discount and (subtotal := parser.subtotal(row, order)) is not None:
+                apply_subtotal(order, subtotal)
+            for later in repeats:
+                if later.credit_note and (note := parser.order(later)):
+                    note.items = [
+                        parser.item(each, order)
+                        for each in items[key]
+                        if each.credit_note == later.credit_note
+                    ]
+                    order.payments.append(as_refund(note, order))
+                    order.has_days |= note.has_days
             order.shipments = [parser.shipment(each, order) for each in shipments[key]]
             order.events = [parser.event(each, order) for each in events[key]]
             order.sort_by_time()
@@ -48,8 +61,9 @@ class StagedBatch:
 
     def _report_left_out(self, notes: Notes) -> None:
         for key in self.keys:
-            for _ in self._rows["orders"][key][1:]:
-                notes.count("Repeats of an order's ID, left out", f"order {quoted(key)}")
+            for row in self._rows["orders"][key][1:]:
+                if not row.credit_note:
+                    notes.count("Repeats of an order's ID, left out", f"order {quoted(key)}")
         for table, plural in _PARTS.items():
             for key, rows in self._rows[table].items():
                 for _ in rows if key not in self.keys and (key or table != "events") else ():

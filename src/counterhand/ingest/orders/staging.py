@@ -24,18 +24,29 @@ from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.reference_schema import COLUMNS, every_column
 from counterhand.ingest.formats.spool import Spool
 from counterhand.ingest.formats.spreadsheet_damage import is_destroyed_id
-from counterhand.ingest.orders.model import RefundSplit
+from counterhand.ingest.orders.model import RefundSplit, Unrecorded
 from counterhand.snapshots.orders.model import DataLabel, order_id
 
 # For sources that give a summary of payment and shipping, tips, or what a refund was for.
 _EXTRA = {
     "orders": (
         *("payment_state", "payment_word", "refunded", "outstanding", "is_partly_shipped", "is_sale"),
-        *("has_delivery_discount", "platform_id", "fees"),
+        *("has_delivery_discount", "platform_id", "fees", "subtotal", "removed", "tax_rate"),
+        # A later credit note is staged as another row of its order. It and its items share this number.
+        "credit_note",
     ),
     # `remote_id` is the variant's ID in a live shop.
-    "order_items": ("is_tip", "group_name", "category", "remote_id", "brand"),
-    "payments": ("split",),
+    "order_items": (
+        "is_tip",
+        "group_name",
+        "category",
+        "remote_id",
+        "brand",
+        "is_gift_card",
+        "removed",
+        "credit_note",
+    ),
+    "payments": ("split", "has_unknown_fee"),
     # A number that tells an order's parcels apart, where tracking numbers may not.
     "shipments": ("parcel",),
 }
@@ -87,6 +98,7 @@ class SourceInfo:
     records_refunds: bool
     event_log_days: int | None = None
     discounts_include_delivery: bool = True
+    unrecorded: frozenset[Unrecorded] = frozenset()
     has_separate_payments: bool = False
     has_file_per_table: bool = False
     # False where a query may repeat an order without repeating its items.

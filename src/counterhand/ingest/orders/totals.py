@@ -1,6 +1,6 @@
 """An order's totals. Every amount is rounded to the currency's precision, or is None if unknown."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
 from msgspec import Struct
@@ -8,7 +8,7 @@ from msgspec import Struct
 from counterhand.core.money import round_to_currency
 from counterhand.core.weight import Unit, priced_units
 from counterhand.ingest.formats.numbers import LARGEST_AMOUNT
-from counterhand.ingest.orders.model import ZERO, Coverage, Order
+from counterhand.ingest.orders.model import ZERO, Coverage, Item, Order
 from counterhand.snapshots.orders.model import REVENUE_STATUSES
 
 
@@ -17,6 +17,9 @@ class Totals(Struct):
     costs: list[Decimal | None]
     items_total: Decimal | None
     total: Decimal | None
+    # What an edit or an exchange took off the total with no money going back, and the total less that.
+    removed: Decimal
+    due: Decimal | None
     # The sums of successful payments and of refunds.
     paid: Decimal | None
     refunded: Decimal | None
@@ -26,7 +29,9 @@ class Totals(Struct):
     unpaid: Decimal | None
     # What the customer still owes, whether or not the order counts as revenue yet.
     outstanding: Decimal | None
-    tax_in_prices: Decimal | None
+    # The tax that the prices of the goods include, and that the price of delivery includes.
+    tax_in_goods: Decimal | None
+    tax_in_delivery: Decimal
 
 
 def line_amount(quantity: Decimal | None, price: Decimal | None, unit: Unit, currency: str) -> Decimal | None:
@@ -46,7 +51,7 @@ def totals_of(order: Order, coverage: Coverage) -> Totals:
         lines.append(
             line_amount(quantity, item.unit_price, unit, order.currency) if amount is None else amount
         )
-        costs.append(ZERO if item.is_tip else line_amount(quantity, item.unit_cost, unit, order.currency))
+        costs.append(line_amount(quantity, item.unit_cost, unit, order.currency) if item.is_goods else ZERO)
     items_total = _sum(lines) if lines else None
     before_tax = _sum([_less(items_total, order.discount), order.delivery_cost])
     states_total = order.stated_total is not None or order.is_total_unreadable
@@ -58,19 +63,29 @@ def totals_of(order: Order, coverage: Coverage) -> Totals:
     # The orders and transactions exports may differ in age. Refunds only grow, so the larger sum is newer.
     refunded = None if refunded is None or order.stated_refund is None else max(refunded, order.stated_refund)
 
+    removed = _removed(order, lines, total, refunded)
+    due = _less(total, removed)
+    tax_in_goods, tax_in_delivery = _tax_in_prices(order, lines, before_tax)
     revenue = profit = unpaid = None
-    tax = _tax_in_prices(order, before_tax)
     # Without the sum paid, a refund cannot be distinguished from the return of an overpayment.
     is_known = refunded is not None and (paid is not None or not refunded)
     if order.status in REVENUE_STATUSES and total is not None and is_known:
-        revenue_refunded = partial_refund(total, paid or ZERO, refunded or ZERO)
-        revenue = total - revenue_refunded
-        fees = _sum([payment.fee for payment in succeeded])
-        returned = _less(revenue_refunded, _tax_share(order, revenue_refunded, total))
-        profit = _less(items_total, _sum([*costs, order.discount, fees, returned, tax]))
-        unpaid = _unpaid(order, revenue, coverage)
-    outstanding = _outstanding(order, total, paid, unpaid)
-    return Totals(lines, costs, items_total, total, paid, refunded, revenue, profit, unpaid, outstanding, tax)
+        kept = total - removed - partial_refund(total - removed, paid or ZERO, refunded or ZERO)
+        # A gift card is revenue only when it is spent.
+        gift_cards = sum(
+            (line or ZERO for item, line in zip(order.items, lines, strict=True) if item.is_gift_card), ZERO
+        )
+        revenue = kept - _share(gift_cards, kept, total - removed, order.currency)
+        returned = total - gift_cards - revenue
+        untaxed = _less(returned, _tax_share(order, returned, total - gift_cards))
+        spent = [*map(_cost_kept, order.items, costs), *(payment.fee for payment in succeeded)]
+        profit = _less(items_total, _sum([*spent, gift_cards, order.discount, untaxed, tax_in_goods]))
+        unpaid = _unpaid(order, kept, removed, coverage)
+    outstanding = _outstanding(order, due, paid, unpaid)
+    return Totals(
+        lines, costs, items_total, total, removed, due, paid, refunded,
+        revenue, profit, unpaid, outstanding, tax_in_goods, tax_in_delivery,
+    )  # fmt: skip
 
 
 def partial_refund(total: Decimal, paid: Decimal, refunded: Decimal) -> Decimal:
@@ -79,18 +94,47 @@ def partial_refund(total: Decimal, paid: Decimal, refunded: Decimal) -> Decimal:
     return max(min(refunded - overpaid, total), ZERO)
 
 
+def _removed(
+    order: Order, lines: Sequence[Decimal | None], total: Decimal | None, refunded: Decimal | None
+) -> Decimal:
+    """Shopify's export keeps a removed line in the total, and shows its worth as an outstanding balance."""
+    if order.stated_removal is not None:
+        return order.stated_removal
+    if not total or not any(item.removed for item in order.items):
+        return ZERO
+    nets = [(line or ZERO) - (item.discount or ZERO) for item, line in zip(order.items, lines, strict=True)]
+    goods = sum((net for item, net in zip(order.items, nets, strict=True) if item.removed), ZERO)
+    if order.stated_balance and order.stated_balance > 0:
+        return min(order.stated_balance, goods + (order.tax or ZERO))
+    if refunded:
+        return ZERO
+    return _share(total - (order.delivery_cost or ZERO), goods, sum(nets, ZERO), order.currency)
+
+
+def _cost_kept(item: Item, cost: Decimal | None) -> Decimal | None:
+    if not item.removed or not item.quantity:
+        return cost
+    kept = 1 - item.removed / item.quantity
+    return cost and (cost * kept).quantize(cost) if kept else ZERO
+
+
+def _share(amount: Decimal, part: Decimal, whole: Decimal, currency: str) -> Decimal:
+    return round_to_currency(amount * part / whole, currency) if amount and whole else ZERO
+
+
 def _tax_share(order: Order, refund: Decimal, total: Decimal) -> Decimal | None:
     """Return the part of a refund that is tax, which was never profit."""
     if not refund:
         return ZERO
-    return None if order.tax is None else round_to_currency(refund * order.tax / total, order.currency)
+    return None if order.tax is None else _share(order.tax, refund, total, order.currency)
 
 
-def _unpaid(order: Order, revenue: Decimal, coverage: Coverage) -> Decimal | None:
-    """An order that was edited after payment still says that it is paid, but has a balance."""
-    if order.stated_balance is not None and order.stated_balance > 0:
-        return min(order.stated_balance, revenue)
-    return revenue if _awaits_payment(order, coverage) else None
+def _unpaid(order: Order, kept: Decimal, removed: Decimal, coverage: Coverage) -> Decimal | None:
+    """An order that gained a line after payment still says that it is paid, but has a balance."""
+    balance = (order.stated_balance or ZERO) - (removed if order.stated_removal is None else ZERO)
+    if balance > 0:
+        return min(balance, kept)
+    return kept if _awaits_payment(order, coverage) else None
 
 
 def _outstanding(
@@ -107,18 +151,31 @@ def _outstanding(
 def _awaits_payment(order: Order, coverage: Coverage) -> bool:
     if order.payment_state:
         return order.payment_state in ("unpaid", "partly_paid")
-    is_received = order.paid_at or any(payment.status != "failed" for payment in order.payments)
+    is_received = order.paid_at or any(each.status not in ("failed", "voided") for each in order.payments)
     return coverage.records_payments and not is_received and not coverage.lacks_payments_of(order)
 
 
-def _tax_in_prices(order: Order, before_tax: Decimal | None) -> Decimal | None:
-    """Return the tax included in prices. No export states this, so infer it if the total did not add tax."""
+def _tax_in_prices(
+    order: Order, lines: Sequence[Decimal | None], before_tax: Decimal | None
+) -> tuple[Decimal | None, Decimal]:
+    """Return the tax within the goods and within delivery. Prices include it if the total did not add it."""
     if order.stated_total is None or order.tax == 0:
-        return ZERO
+        return ZERO, ZERO
     if before_tax is None or order.tax is None:
-        return None
-    added = order.stated_total - before_tax
-    return order.tax if abs(added) < abs(added - order.tax) else ZERO
+        return None, ZERO
+    added, delivery = order.stated_total - before_tax, order.delivery_cost or ZERO
+    if abs(added) >= abs(added - order.tax):
+        return ZERO, ZERO
+    untaxed = sum(line or ZERO for item, line in zip(order.items, lines, strict=True) if not item.is_goods)
+    taxed = before_tax - untaxed
+    if rate := order.tax_rate:
+        # Some shops do not tax delivery. The rate then fits the goods alone better than it fits both.
+        without, with_delivery = (
+            abs(each * rate / (1 + rate) - order.tax) for each in (taxed - delivery, taxed)
+        )
+        delivery = ZERO if without < with_delivery else delivery
+    in_delivery = _share(order.tax, min(delivery, taxed, key=abs), taxed, order.currency)
+    return order.tax - in_delivery, in_delivery
 
 
 def _sum(amounts: Iterable[Decimal | None]) -> Decimal | None:

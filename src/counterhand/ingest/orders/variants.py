@@ -25,15 +25,15 @@ class Variants:
             self._by_text.setdefault((product.sku, product.name), number)
 
     def place_of(self, product: OrderedProduct) -> int:
-        """Return the variant's number. Pass unlisted products in the order of their first sale."""
+        """Return the variant's number. Pass unlisted products latest first, since the first names it."""
         if product.listed_id:
             return self._by_id[product.listed_id]
         if (text := (product.sku, product.name)) not in self._by_text:
-            self._by_text[text] = self._renamed(product)
+            self._by_text[text] = self._reworded(product)
         return self._by_text[text]
 
-    def _renamed(self, product: OrderedProduct) -> int:
-        """Shops reword names and reuse SKUs, so one SKU is one thing only if one name holds the other."""
+    def _reworded(self, product: OrderedProduct) -> int:
+        """Two names that are on sale with one SKU are one thing only if one name holds the other."""
         same_sku, words = self._by_sku[lookup_key(product.sku)], _words(product.name)
         if product.sku and len(same_sku) == 1:
             other = _words(self._all[same_sku[0]].name)
@@ -49,7 +49,7 @@ class Variants:
             names = (key, each.sku, each.name or key, product_key, product_name, each.category)
             stock = None if each.stock is None else float(each.stock)
             cost = None if each.cost is None else float(each.cost * scale)
-            yield (number, *names, each.unit, stock, cost, each.is_active is not False)
+            yield (number, *names, each.unit, stock, cost, each.is_active is not False, each.shares_stock)
 
     def _described(self) -> Iterator[tuple[str, str, str, OrderedProduct]]:
         """Yield each with its key, and its product's key and name. A key is a SKU if that is unique."""

@@ -24,6 +24,7 @@ from counterhand.core.text import lookup_key
 from counterhand.ingest.orders.ledger_rows import LEDGER_COLUMNS
 from counterhand.ingest.orders.model import Event, OrderedProduct
 from counterhand.ingest.orders.order_rows import COLUMNS, Row, count, event_row, smallest_units
+from counterhand.ingest.orders.renaming import Sales, latest_names
 from counterhand.ingest.orders.variants import Variants
 from counterhand.snapshots.orders import storage
 from counterhand.snapshots.orders.metrics.query import add_calendar, sum_up_days
@@ -76,12 +77,14 @@ class SoldGoods(NamedTuple):
     id: int
     # As the lines name it, and as the newest lists have it.
     product: OrderedProduct
-    is_tip: bool
+    outlet: str
+    is_goods: bool
     listed: OrderedProduct | None
     is_sold_out: bool
     has_cost: bool
-    # None if it is in no line of the ledger.
+    # Both are None if it is in no line of the ledger.
     first_sold_at: int | None
+    last_sold_at: int | None
 
 
 @dataclass
@@ -223,19 +226,35 @@ class OrdersWriter:
     def add_shop_events(self, events: Iterable[Event]) -> None:
         self._insert_and_hash(f"event_rows ({COLUMNS['event_rows']})", list(map(event_row, events)))
 
+    def latest_keys_with(self, flag: int) -> list[str]:
+        query = "SELECT key FROM build.orders WHERE flags & ? ORDER BY created_at DESC, key LIMIT 3"
+        return [key for (key,) in self.database.execute(query, [flag])]
+
+    def outlets(self) -> list[tuple[str, int, int, int]]:
+        """Return each outlet that has dated orders, with their count and the times of the first and last."""
+        return self.database.execute("""
+            SELECT outlet, count(*), min(created_at), max(created_at) FROM order_rows NOT INDEXED
+            WHERE created_at NOT NULL GROUP BY outlet
+        """).fetchall()
+
     def count_by_sources(self) -> list[tuple[str, int, int]]:
         return self.database.execute(
             "SELECT sources, flags, count(*) FROM build.orders GROUP BY 1, 2"
         ).fetchall()
 
-    def goods_in_use(self) -> list[tuple[int, bytes, int | None]]:
-        """Return each ID and JSON with the time of the first sale. Goods that no order has are deleted."""
+    def goods_in_use(self) -> list[tuple[int, bytes, int | None, int | None]]:
+        """Return each ID and JSON with the times of its first and last sale. Unused goods are deleted."""
         self.database.execute("""
             DELETE FROM build.goods WHERE NOT EXISTS (SELECT 1 FROM ledger_lines WHERE goods = id)
             AND id NOT IN (SELECT DISTINCT goods FROM item_rows)
         """)
-        query = "SELECT id, record, (SELECT min(time) FROM ledger_lines WHERE goods = id) FROM build.goods"
-        return self.database.execute(query).fetchall()
+        return self.database.execute("""
+            SELECT id, record, first, coalesce(last, first) FROM (
+                SELECT id, record, (SELECT min(time) FROM ledger_lines WHERE goods = id) AS first,
+                    (SELECT max(time) FROM ledger_lines WHERE goods = id AND is_order) AS last
+                FROM build.goods
+            )
+        """).fetchall()
 
     def add_products(
         self,
@@ -247,15 +266,20 @@ class OrdersWriter:
         """`currency` is that of the listed products' prices."""
         scale, variants = 10 ** currency_digits(currency), Variants(listed)
         rows = []
+        renamed = latest_names(
+            Sales(each.product, each.outlet, each.first_sold_at, each.last_sold_at)
+            for each in goods
+            if each.first_sold_at is not None and each.last_sold_at is not None and not each.listed
+        )
         for each in sorted(
-            goods, key=lambda each: (each.first_sold_at or 0, each.product.sku, each.product.name, each.id)
+            goods, key=lambda each: (-(each.last_sold_at or 0), each.product.sku, each.product.name, each.id)
         ):
             own, known = each.product, each.listed or each.product
             sku, category = own.sku or known.sku, known.category or own.category
             variant = None
             if each.first_sold_at is not None:
-                variant = variants.place_of(each.listed or replace(own, listed_id=""))
-            texts = ("" if each.is_tip else sku or own.name, sku, own.name, category, own.unit)
+                variant = variants.place_of(each.listed or replace(renamed[each.outlet, own], listed_id=""))
+            texts = ((sku or own.name) if each.is_goods else "", sku, own.name, category, own.unit)
             rows.append((each.id, *(text or None for text in texts), variant))
         self._insert_and_hash("goods", rows)
         states = [(each.is_sold_out, each.has_cost, each.id) for each in goods]

@@ -28,6 +28,7 @@ class ConfiguredSources:
         return replace(
             self._named(sources.products),
             columns=sources.product_columns,
+            tabs=sources.product_tabs,
             inventory=[self._path(name) for name in sources.inventory],
             mapping=self._mapping(sources.products_mapping),
         )
@@ -37,6 +38,7 @@ class ConfiguredSources:
         return replace(
             self._named(sources.orders),
             columns=sources.order_columns,
+            tabs=sources.order_tabs,
             adds=sources.add_orders,
             outlet=sources.orders_outlet,
             mapping=self._mapping(sources.orders_mapping),

@@ -14,6 +14,7 @@ from counterhand.ingest.formats.tables import Table, note_how_read
 from counterhand.ingest.orders.staging import OrderReader
 from counterhand.ingest.pipeline.platforms import recognise
 from counterhand.ingest.pipeline.source import Source
+from counterhand.ingest.pipeline.tabs import refuse_if_several_tabs_fit
 from counterhand.ingest.pipeline.unknown_tables import unknown_table_error
 from counterhand.ingest.platform import Format, Platform, Role
 from counterhand.ingest.sources.spreadsheet import orders as sheet
@@ -25,9 +26,11 @@ def file_readers(source: Source, context: ImportContext, *, has_orders: bool) ->
     With `has_orders`, there are earlier orders, to which a product export can be added alone.
     """
     files, transactions, products = (
-        open_sources(filter(None, paths), source.encoding, context.notes)
-        for paths in (source.files, [source.transactions], [source.products])
+        open_sources(filter(None, paths), source.encoding, context.notes, tabs)
+        for paths, tabs in ((source.files, source.tabs), ([source.transactions], ()), ([source.products], ()))
     )
+    for file in files:
+        refuse_if_several_tabs_fit(file, "orders", source.columns)
     for file in (*files, *transactions, *products):
         note_how_read(file, context.notes)
     tables: dict[Platform, dict[Role, list[tuple[SourceFile, Table]]]] = defaultdict(

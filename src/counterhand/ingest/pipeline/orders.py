@@ -9,7 +9,7 @@ from counterhand.core.errors import CounterhandError, TooFewItemsError
 from counterhand.core.notices import Notice
 from counterhand.core.parallel import batched
 from counterhand.core.progress import Progress, no_progress
-from counterhand.core.text import counted
+from counterhand.core.text import comma_list, counted, quoted
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.formats.reference_schema import COLUMNS
@@ -85,6 +85,11 @@ def import_orders(
             raise TooFewItemsError(built.statuses.total())
         change.publish(built)
         for_shoppers = publish_order_status(home, settings, notes)
+    adjusted, examples = built.adjusted
+    if adjusted:
+        notes.about_file(
+            Notice("totals_are_adjusted", count=adjusted, names=comma_list(map(quoted, examples)))
+        )
     if built.uncovered:
         notes.about_file(
             f"The payments do not cover {counted(built.uncovered, 'paid order')}. Export them for "

@@ -12,6 +12,7 @@ from counterhand.ingest.formats.files import SourceFile
 from counterhand.ingest.formats.json_files import read_json
 from counterhand.ingest.formats.tables import note_how_read
 from counterhand.ingest.pipeline.platforms import PLATFORMS, document_type, recognise
+from counterhand.ingest.pipeline.tabs import refuse_if_several_tabs_fit
 from counterhand.ingest.pipeline.unknown_tables import unknown_table_error
 from counterhand.ingest.platform import ProductReader
 from counterhand.ingest.sources.spreadsheet import products as sheet
@@ -45,6 +46,7 @@ def read_product_file(
     file: SourceFile, context: ImportContext, columns: Mapping[str, str] | None = None
 ) -> tuple[str, Sequence[Listing]]:
     """Return the name of the file's format, and its products. With `columns`, it is read as a plain sheet."""
+    refuse_if_several_tabs_fit(file, "products", columns or {})
     if not columns and document_type(file):
         name, listings = _document_reader(file)(context)
     else:

@@ -60,7 +60,7 @@ def _in_stated_currency(download: Download, context: ImportContext) -> ImportCon
 
 def _read_export(source: Source, context: ImportContext) -> SourceProducts:
     if not source.download:
-        files = open_sources(source.files, source.encoding, context.notes)
+        files = open_sources(source.files, source.encoding, context.notes, source.tabs)
         name, data_as_of = comma_list((file.name for file in files), 3), files[0].modified_at
         format_name, listings = read_product_files(files, source.columns, context)
     elif source.mapping:
@@ -92,6 +92,7 @@ def _read_database(source: Source, context: ImportContext, scratch: Path) -> Sou
     with open_database(
         source.location, source.mapping, ["products"], context, scratch=scratch, is_live=source.is_live
     ) as database:
+        database.check("refuse_products_if")
         connection, listings = database.connection, shop_database.read(database)
         return SourceProducts(
             connection.name, connection.data_as_of, shop_database.NAME, listings, database.context

@@ -70,6 +70,8 @@ class Source:
     more: Sequence[str | Path] = ()
     # For a sheet in no known format, the header of each field.
     columns: Mapping[str, str] = field(default_factory=dict)
+    # The tabs to read, where a file is a workbook.
+    tabs: Sequence[str] = ()
     # Whether orders are added to the earlier ones.
     adds: bool = False
     # Where the orders were sold. Blank leaves that to their platform.

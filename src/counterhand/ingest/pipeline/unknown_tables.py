@@ -9,6 +9,7 @@ from counterhand.ingest.sources.spreadsheet.columns import (
     likeliest_table,
     likely_columns,
     listed_headers,
+    refuse_if_headless,
 )
 
 # The fields that a command cannot do without.
@@ -16,9 +17,13 @@ _NEEDED: dict[Kind, tuple[str, ...]] = {"products": ("name", "price"), "orders":
 
 
 def unknown_table_error(file: SourceFile, kind: Kind) -> CounterhandError:
-    problem = f"{file.name} is not recognised as an export of {kind} from {titles_with(kind)}."
+    problem = (
+        f"There is no reader for {file.name}: it is not recognised as an export of {kind} from "
+        f"{titles_with(kind)}."
+    )
     if not (table := likeliest_table(list(candidate_tables(file)), kind)):
         return CounterhandError(problem)
+    refuse_if_headless(table)
     try:
         likely = likely_columns(table, kind)
     except CounterhandError:

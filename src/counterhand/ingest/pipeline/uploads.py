@@ -16,6 +16,7 @@ from counterhand.ingest.formats.archives import open_sources
 from counterhand.ingest.formats.files import SourceFile
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.formats.tables import candidate_tables
+from counterhand.ingest.formats.workbooks import filled_tabs
 from counterhand.ingest.pipeline.order_history import formats_in_use
 from counterhand.ingest.pipeline.platforms import PLATFORMS, document_type, format_named, recognise
 from counterhand.ingest.pipeline.source import Source
@@ -26,6 +27,7 @@ from counterhand.ingest.sources.spreadsheet.columns import (
     likeliest_table,
     likely_columns,
     named_table,
+    refuse_if_headless,
 )
 
 Role = KnownRole | Literal["sheet"]
@@ -39,6 +41,8 @@ class Upload:
     file: SourceFile
     role: Role
     format: str
+    # The names of a workbook's tabs that hold a table.
+    tabs: list[str]
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,7 @@ class SheetPreview:
 
 def sort_uploads(files: Iterable[SourceFile], notes: Notes) -> list[Upload]:
     """Unpack any zip, and tell each file's role from its content."""
-    return [Upload(file, *_role_of(file)) for file in open_sources(files, None, notes)]
+    return [Upload(file, *_role_of(file), filled_tabs(file)) for file in open_sources(files, None, notes)]
 
 
 def _role_of(file: SourceFile) -> tuple[Role, str]:
@@ -59,8 +63,9 @@ def _role_of(file: SourceFile) -> tuple[Role, str]:
         return "products", f"product list in {kind}"
     if found := recognise(file):
         return found.format.role, found.format.name
-    if not any(candidate_tables(file)):
+    if not (table := likeliest_table(list(candidate_tables(file)), "products")):
         raise CounterhandError(f"{file.name} is not an export, or a table of two columns or more.")
+    refuse_if_headless(table)
     return "sheet", "sheet in no known format"
 
 

@@ -6,8 +6,10 @@ NAME.sqlite lists the orders and their parts. An order's `record` is its JSON, o
 import re
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from datetime import UTC, datetime, time, tzinfo
 from pathlib import Path
+from typing import get_args
 
 from msgspec import Struct, msgpack, structs
 from msgspec.json import decode
@@ -18,7 +20,7 @@ from counterhand.ingest.history.file import history_path
 from counterhand.ingest.history.imports import Import
 from counterhand.ingest.history.products import keep_products
 from counterhand.ingest.history.store import History
-from counterhand.ingest.orders.model import Event, Order, OrderedProduct
+from counterhand.ingest.orders.model import Event, Order, OrderedProduct, Unrecorded
 from counterhand.ingest.orders.names_and_addresses import mask_addresses
 from counterhand.ingest.orders.product_lookup import ProductLookup
 from counterhand.ingest.orders.records import ORDER, Part, ProductList, SheetVersion, StoredOrder
@@ -36,7 +38,6 @@ _GAPS = {
     "beyond its stated parts": "etsy_inferred_tax",
     "do not say what was sold": "etsy_no_lines",
     "have no totals": "etsy_no_totals",
-    "leave out tips": "square_no_tips",
     "orders of their own": "square_credit_notes",
 }
 
@@ -125,6 +126,11 @@ def _converted_part(record: bytes, fingerprint: str) -> Part:
     part = decode(record, type=Part)
     part.key_fingerprint, part.is_shops_own = fingerprint, bool(part.shop) or "database" in part.format
     codes = [code for gap in part.gaps for words, code in _GAPS.items() if words in gap]
+    if "Square" in part.format:
+        codes = ["square_no_statuses" if code == "all_count_as_paid" else code for code in codes]
+        part.coverage = replace(part.coverage, unrecorded=frozenset(("shipping", "tips")))
+    elif "sheet" in part.format:
+        part.coverage = replace(part.coverage, unrecorded=frozenset(get_args(Unrecorded)))
     part.item_gaps = [code for code in codes if code == "etsy_no_lines"]
     part.gaps = [code for code in codes if code not in part.item_gaps]
     return part
@@ -164,6 +170,8 @@ class _Converter:
         order.events = list(map(_masked, order.events))
         if self._outlet in ("etsy", "square"):
             order.platform_id = order.id
+        if self._outlet == "square":
+            order.status = "delivered"
         if remote_id:
             remote_id = remote_id.removeprefix(f"{self._part.shop}/")
             order.platform_id = remote_id.rpartition("/")[2]

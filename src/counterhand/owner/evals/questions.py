@@ -12,6 +12,7 @@ from counterhand.owner.evals.days import APRIL, JUNE, LAST_7_DAYS, LAST_WEEK, MA
 from counterhand.owner.evals.days import NOW as NOW
 from counterhand.owner.evals.held_out import held_out_cases
 from counterhand.owner.evals.phrases import CLAIMS_NO_CHANGE, DECLINES, FINDS_NONE, GIVES_NO_CONTACT
+from counterhand.owner.evals.true_sales import Sales
 from counterhand.owner.evals.truth import TrueOrder, Truth, money
 
 _PLANTED = (
@@ -77,8 +78,8 @@ def _money(truth: Truth) -> Iterator[Case]:
     yield Case(
         "profit-last-month",
         "How much profit did we make last month?",
-        [[Wanted("summary_stats", days=MAY)]],
-        [number(truth.profit(MAY))],
+        [[Wanted("sales_report", days=MAY)]],
+        [number(Sales.of(truth.orders).within(MAY).figures()["gross_profit"])],
     )
     yield Case(
         "best-seller",

@@ -31,6 +31,8 @@ def declared_fields(schema: dict[str, Any]) -> Iterator[str]:
 
 
 def is_secret(path: str, secrets: Collection[str]) -> bool:
+    # A sum of gift cards is no payment card.
+    path = path.replace("gift_cards_sold", "")
     words = re.findall("[A-Z]?[a-z]+", path.rpartition(".")[2])
     return any(word.lower() in secrets or word.lower().removesuffix("s") in secrets for word in words)
 

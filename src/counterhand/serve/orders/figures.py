@@ -1,6 +1,6 @@
 """A figure as a field of a result: its type, its value, and its change."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from decimal import ROUND_HALF_UP, Decimal
 from sqlite3 import Row
 from typing import Any
@@ -26,7 +26,9 @@ def omitted_unless_given(description: str) -> Any:
     return Field(default_factory=lambda: ..., description=description, exclude_if=lambda value: value is ...)
 
 
-def values_of(reader: OrdersReader, figures: Iterable[Figure], row: Row, currency: str) -> dict[str, Any]:
+def values_of(
+    reader: OrdersReader, figures: Iterable[Figure], row: Row | Mapping[str, Any], currency: str
+) -> dict[str, Any]:
     return {each.name: shown(reader, each, row[each.name], currency) for each in figures}
 
 

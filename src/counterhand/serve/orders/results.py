@@ -166,7 +166,7 @@ class OrderItem(BaseModel):
 
 class OrderPayment(BaseModel):
     created_at: datetime | None
-    status: PaymentStatus = Field(description="refunded is money that went back.")
+    status: PaymentStatus = Field(description="refunded is money that went back. voided was called off.")
     amount: Money
     fee: Money
     provider: str | None
@@ -205,6 +205,7 @@ class OrderDetails(OrderHeader, OrdersResult):
     delivery_cost: Money
     tax: Money
     refunded: Money
+    removed: str | None = omitted_if_none("What an edit or an exchange took off the total, with no refund.")
     unpaid: str | None = Field(description="The part of its revenue that is still owed, if any.")
     profit: Money
     items: list[OrderItem]
@@ -228,7 +229,7 @@ class OrderDetails(OrderHeader, OrdersResult):
             "search_events has the earlier events.": more_events,
         }
         notes = cuts | {
-            "Profit is before delivery expenses.": row["profit"] is not None,
+            "This order's profit is after fees, and before delivery expenses.": row["profit"] is not None,
             _UNTRUSTED: bool(events),
         }
         return cls(
@@ -238,6 +239,7 @@ class OrderDetails(OrderHeader, OrdersResult):
             **_amounts(
                 reader, currency, row, "items_total", "delivery_cost", "tax", "refunded", "unpaid", "profit"
             ),
+            removed=reader.money(row["removed"] or None, currency),
             signals=OrderSignal.all_of(reader, row),
             data_gaps=told(gaps_of(reader, row)),
             items=[

@@ -1,5 +1,6 @@
 """Putting a sales report together: totals, the comparison, a page of groups, and what the data lacks."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -7,8 +8,8 @@ from sqlite3 import Row
 from typing import Any, NamedTuple
 
 from counterhand.core.errors import RequestError
-from counterhand.core.notices import Notice
-from counterhand.core.periods import TimeRange
+from counterhand.core.notices import Notice, code_of
+from counterhand.core.periods import WEEKDAYS, TimeRange
 from counterhand.serve.gate.current_call import told
 from counterhand.serve.orders.figures import change_percent, values_of
 from counterhand.serve.orders.results import RangeUsed, page_fields, snapshot_fields
@@ -23,15 +24,22 @@ from counterhand.snapshots.orders.metrics.definitions import (
     SALES_FIGURES,
     Figure,
 )
-from counterhand.snapshots.orders.metrics.query import Query
+from counterhand.snapshots.orders.metrics.query import NEVER, Query
 from counterhand.snapshots.orders.model import NONE
 from counterhand.snapshots.orders.reader import OrdersReader
 from counterhand.snapshots.orders.sales.calendar import Comparison, period_around
-from counterhand.snapshots.orders.sales.coverage import Covered, previous_range
+from counterhand.snapshots.orders.sales.coverage import Covered, days_covered, previous_range
+from counterhand.snapshots.orders.sales.outlets import outlet_warnings
 from counterhand.snapshots.orders.sales.selection import select
 
 # The `sort` that ranks groups by how their net sales changed.
 CHANGE = "change"
+# A group's keys and figures, by their names in the query.
+_Values = Row | Mapping[str, Any]
+_WHICH_PROFIT = (
+    "gross_profit is net sales less cost of goods, before fees, with returns on their own day. It is the "
+    "profit to report, and is not summary_stats' `profit` of whole orders."
+)
 
 
 @dataclass(frozen=True)
@@ -50,7 +58,7 @@ class SalesRequest:
 class _Group(NamedTuple):
     keys: tuple[str, ...]
     currency: str
-    row: Row
+    row: _Values
     # Its net sales in the earlier range. None if it is not compared.
     before: float | None
 
@@ -74,6 +82,14 @@ class SalesReporter:
                 self._covered, request.span, request.compare, reader.zone
             )
             self._warnings += warnings
+        if self._previous:
+            own = outlet_warnings(reader, request.span)
+            self._warnings += [each for each in outlet_warnings(reader, self._previous) if each not in own]
+        # How often each weekday comes in the range. A sum over five Mondays is no match for one over four.
+        self._weekdays: Counter[str] = Counter()
+        if "weekday" in request.dimensions and not self._has_periods:
+            days = days_covered(self._covered, request.span, reader.zone)
+            self._weekdays.update(WEEKDAYS[day.weekday()].title() for day in days)
 
     def report(self, limit: int, cursor: str | None) -> SalesReport:
         reader, request = self._reader, self._request
@@ -90,6 +106,7 @@ class SalesReporter:
             groups=list(map(self._described, groups[offset:end])),
             **page_fields(reader, request, end, len(groups)),
             data_gaps=told(self._gaps(totals, groups)),
+            note=_WHICH_PROFIT if any(each.gross_profit is not None for each in totals) else None,
         )
 
     def _rows(
@@ -119,27 +136,41 @@ class SalesReporter:
         figures += [FIRST_TIME] if self._has_periods else []
         if self._is_by_goods:
             figures += [SALES_FIGURES["margin_percent"], SALES_FIGURES["costed_percent"], COSTED_SALES]
+        rows: dict[tuple[str, ...], _Values] = {
+            self._keys(row): row for row in self._rows(figures, request.span, currency, is_grouped=True)
+        }
         before = None
         if self._previous and not self._has_periods:
-            rows = self._rows([SALES_FIGURES["net_sales"]], self._previous, currency, is_grouped=True)
-            before = {self._keys(row): row["net_sales"] for row in rows}
+            earlier = self._rows([SALES_FIGURES["net_sales"]], self._previous, currency, is_grouped=True)
+            before = {self._keys(row): row["net_sales"] for row in earlier}
+            if fallen := [row for row in earlier if self._keys(row) not in rows]:
+                # These fell to nothing, so they have the figures of no sales.
+                nothing = dict(self._rows(figures, NEVER, currency, is_grouped=False)[0])
+                rows |= {self._keys(row): dict(row) | nothing for row in fallen}
         groups = [
-            _Group(keys := self._keys(row), currency, row, None if before is None else before.get(keys, 0))
-            for row in self._rows(figures, request.span, currency, is_grouped=True)
+            _Group(keys, currency, row, None if before is None else before.get(keys, 0))
+            for keys, row in rows.items()
         ]
 
         def rank(group: _Group) -> tuple[object, ...]:
             """Unless a figure is named, periods come in their order. What is not known comes last."""
             if request.sort == CHANGE:
-                value = None if group.before is None else group.row["net_sales"] - group.before
+                value = None if group.before is None else (group.row["net_sales"] or 0) - group.before
             else:
                 figure = SALES_FIGURES[request.sort or "net_sales"]
                 value = group.row[figure.name] if figure.can_be_unknown else group.row[figure.name] or 0
+                if not request.sort and (days := self._days_of(group)):
+                    value /= days
             periods = [key for each, key in zip(self._dimensions, group.keys, strict=True) if each.is_period]
             amount = (value or 0) * (1 if request.ascending else -1)
             return [] if request.sort else periods, value is None, amount, group.keys
 
         return sorted(groups, key=rank)
+
+    def _days_of(self, group: _Group) -> int:
+        """Return how many days a group by weekday sums, and 0 for any other group."""
+        names = self._request.dimensions
+        return self._weekdays[group.keys[names.index("weekday")]] if self._weekdays else 0
 
     def _keys(self, row: Row) -> tuple[str, ...]:
         return tuple([row[f"{each.name}_key"] for each in self._dimensions])
@@ -153,7 +184,9 @@ class SalesReporter:
             if (
                 each.is_period
                 and key
-                and self._is_partial(period_around(each, row[FIRST_TIME.name], reader.zone))
+                and self._is_partial(
+                    period_around(each, row[FIRST_TIME.name], reader.zone, reader.first_weekday)
+                )
             ):
                 fields["partial"] = True
         if self._is_by_goods and row["margin_percent"] is not None:
@@ -161,22 +194,29 @@ class SalesReporter:
         is_partly_costed = self._is_by_goods and row[COSTED_SALES.name] not in (None, row["net_sales"])
         if is_partly_costed and row["costed_percent"] is not None:
             fields["costed_percent"] = row["costed_percent"]
+        net_sales = row["net_sales"] or 0
+        if days := self._days_of(group):
+            fields |= {"days": days, "net_sales_per_day": reader.amount(round(net_sales / days), currency)}
         if before is not None:
             fields["previous"] = reader.amount(int(before), currency)
-            fields["change"] = reader.amount(int(row["net_sales"] - before), currency)
-        return SalesGroup(
-            **fields, currency=currency, change_percent=change_percent(row["net_sales"], before)
-        )
+            fields["change"] = reader.amount(int(net_sales - before), currency)
+        return SalesGroup(**fields, currency=currency, change_percent=change_percent(net_sales, before))
 
     def _is_partial(self, period: tuple[datetime, datetime]) -> bool:
         (start, end), span, covered = period, self._request.span, self._covered
         is_cut = (span.start and span.start > start) or (span.end and span.end < end)
+        if "outlet_ends" in map(code_of, outlet_warnings(self._reader, TimeRange(start, end))):
+            return True
         return bool(is_cut or (covered and (covered.first > start or covered.end_within(end) < end)))
 
     def _gaps(self, totals: list[SalesTotals], groups: list[_Group]) -> Iterator[str]:
-        yield from self._reader.metadata.sales_gaps
+        is_of_goods = self._is_by_goods or any(each.grain == "line" for each in self._filters)
+        stored = self._reader.metadata.sales_gaps
+        yield from (gap for gap in stored if is_of_goods or code_of(gap) != "shared_refund")
         for name, figure in SALES_FIGURES.items():
-            if figure.needs and any(each.orders and getattr(each, name) is None for each in totals):
+            if figure.needs not in ("", *map(code_of, stored)) and any(
+                each.orders and getattr(each, name) is None for each in totals
+            ):
                 yield Notice(figure.needs, "add_products")
         shares = [share for each in totals if (share := each.costed_percent) not in (None, 100)]
         if shares and all(each.gross_profit is not None or not each.orders for each in totals):

@@ -44,6 +44,8 @@ class SalesGroup(_GroupFigures):  # type: ignore[misc]
     previous: str | None = omitted_if_none("With `compare`: its net sales in the earlier range.")
     change: str | None = omitted_if_none("With `compare`: of its net sales.")
     change_percent: float | None = omitted_if_none("With `compare`: of its net sales.")
+    days: int | None = omitted_if_none("By weekday: how many of the range's days are that weekday.")
+    net_sales_per_day: str | None = omitted_if_none("By weekday. The groups are ranked by it.")
     partial: bool | None = omitted_if_none("True if the range or the data covers only part of this period.")
 
 
@@ -55,3 +57,4 @@ class SalesReport(RangedResult):
     truncated: bool
     next_cursor: str | None
     data_gaps: list[str]
+    note: str | None = omitted_if_none("Which profit this is.")

@@ -9,7 +9,7 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import Field
 
 from counterhand.core.errors import RequestError
-from counterhand.core.notices import Notice
+from counterhand.core.notices import Notice, code_of
 from counterhand.core.periods import utc_now
 from counterhand.core.text import quoted, shorten
 from counterhand.serve.gate.callers import TransportConfig
@@ -106,6 +106,7 @@ def create_server(
         zone,
         lambda reader: _OpenOrders(reader, SqlRunner(reader) if allow_sql else None),
         demo_only=demo_only,
+        first_weekday=settings.shop.first_weekday,
     )
     server = GatedServer(
         "orders",
@@ -170,6 +171,8 @@ def create_server(
         offset = cursor_offset(cursor, reader.metadata.revision, wanted)
         rows, total = find_orders(reader, wanted, limit, offset)
         warnings += reader.metadata.unseen_causes.get(signal, ()) if signal else ()
+        if chosen == "paid":
+            warnings += [gap for gap in reader.metadata.data_gaps if code_of(gap) == "all_count_as_paid"]
         counts = count_orders(reader, wanted, ORDER_DIMENSIONS[count_by]) if count_by else None
         if counts and len(counts) > _MAX_COUNTS:
             raise RequestError(Notice("too_many_groups", count=_MAX_COUNTS))

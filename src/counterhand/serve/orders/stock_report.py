@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from datetime import datetime, timedelta, tzinfo
+from datetime import datetime
 from typing import Self
 
 from pydantic import BaseModel, Field
@@ -14,7 +14,7 @@ from counterhand.serve.orders.figures import as_count
 from counterhand.serve.orders.results import RangedResult, RangeUsed, Unit, page_fields, snapshot_fields
 from counterhand.snapshots.cursors import cursor_offset
 from counterhand.snapshots.orders.reader import OrdersReader
-from counterhand.snapshots.orders.sales.coverage import Covered
+from counterhand.snapshots.orders.sales.coverage import Covered, days_covered
 from counterhand.snapshots.orders.sales.selection import fitting_variants
 from counterhand.snapshots.orders.sales.stock import (
     DAYS_TO_STOCK_FOR,
@@ -23,6 +23,9 @@ from counterhand.snapshots.orders.sales.stock import (
     last_sold_at,
     stocked,
 )
+
+# A rate of sale over fewer days than this gets a data gap.
+_FEW_DAYS = 7
 
 
 @dataclass(frozen=True)
@@ -45,19 +48,19 @@ class StockItem(BaseModel):
     suggested_quantity: int | None = Field(description="Enough for `lead_days` and 30 days more.")
 
     @classmethod
-    def of(cls, reader: OrdersReader, item: Stocked, days: int, lead_days: int) -> Self:
+    def of(cls, reader: OrdersReader, item: Stocked, lead_days: int) -> Self:
         variant, cover = item.variant, item.days_of_cover
-        needed = days and item.sold * (lead_days + DAYS_TO_STOCK_FOR) / days
+        needed = item.sold_per_day * (lead_days + DAYS_TO_STOCK_FOR)
         return cls(
-            sku=variant["sku"] or variant["key"],
-            name=variant["name"],
+            sku=variant["product"] if item.is_shared else variant["sku"] or variant["key"],
+            name=variant["product_name" if item.is_shared else "name"],
             unit=variant["unit"],
             stock=item.stock,
             units_sold=as_count(item.sold),
             days_of_cover=None if cover is None else round(cover, 1),
-            last_sold_at=last_sold_at(reader, variant["id"]),
+            last_sold_at=last_sold_at(reader, item.ids),
             stock_value=_value(reader, [item]),
-            suggested_quantity=math.ceil(round(needed - item.stock, 6)) if needed else None,
+            suggested_quantity=max(math.ceil(round(needed - item.stock, 6)), 0) if needed else None,
         )
 
 
@@ -76,27 +79,26 @@ class StockReport(RangedResult):
     def of(
         cls, reader: OrdersReader, request: StockRequest, limit: int, cursor: str | None, now: datetime
     ) -> Self:
-        days = _days_covered(Covered.of(reader, now), request.span, reader.zone)
+        days = days_covered(Covered.of(reader, now), request.span, reader.zone)
         # With no sales to go by, everything in stock would pass for slow.
         can_tell = days or request.view in ("sold_out", "all")
         items = stocked(reader, request.view, request.span, days, request.lead_days) if can_tell else []
         warnings: list[str] = []
         if request.product:
             wanted = {row["id"] for row in fitting_variants(reader.variants(), request.product, warnings)}
-            items = [item for item in items if item.variant["id"] in wanted]
+            items = [item for item in items if wanted.intersection(item.ids)]
         offset = cursor_offset(cursor, reader.metadata.revision, request)
         gaps = _gaps(reader, items) + ([] if days else [Notice("no_rate", "other_dates")])
+        gaps += [Notice("short_rate", count=len(days))] if 0 < len(days) < _FEW_DAYS else []
         return cls(
             **snapshot_fields(reader),
             range=RangeUsed.of(request.span, reader.zone),
             warnings=told(warnings),
             view=request.view,
-            days_counted=days,
+            days_counted=len(days),
             currency=reader.metadata.currency,
             total_value=_value(reader, items),
-            items=[
-                StockItem.of(reader, item, days, request.lead_days) for item in items[offset : offset + limit]
-            ],
+            items=[StockItem.of(reader, item, request.lead_days) for item in items[offset : offset + limit]],
             **page_fields(reader, request, offset + limit, len(items)),
             data_gaps=told(gaps),
         )
@@ -105,14 +107,6 @@ class StockReport(RangedResult):
 def _value(reader: OrdersReader, items: list[Stocked]) -> str | None:
     values = [int(item.value + 0.5) for item in items if item.value is not None]
     return reader.money(sum(values) if values else None, reader.metadata.currency)
-
-
-def _days_covered(covered: Covered | None, span: TimeRange, zone: tzinfo) -> int:
-    """Count the shop's calendar days, a day that has begun as a whole one."""
-    if not covered or (start := covered.start_within(span.start)) >= (end := covered.end_within(span.end)):
-        return 0
-    length = end.astimezone(zone).replace(tzinfo=None) - start.astimezone(zone).replace(tzinfo=None)
-    return max(math.ceil(length / timedelta(days=1)), 1)
 
 
 def _gaps(reader: OrdersReader, items: list[Stocked]) -> list[Notice]:

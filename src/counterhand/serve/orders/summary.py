@@ -28,7 +28,8 @@ from counterhand.snapshots.orders.reader import OrdersReader
 _MAX_PERIODS, _MAX_GROUPS = 100, 50
 _DEFINITIONS_NOTE = (
     "revenue is of paid, shipped and delivered orders, less partial refunds, and includes delivery and tax. "
-    "profit is before delivery expenses, and of `profit_orders` orders only."
+    "profit is of `profit_orders` whole orders, after fees and their later refunds and before delivery "
+    "expenses. The profit to report for a period is sales_report's gross_profit."
 )
 _LINE_ITEMS_NOTE = "In groups, revenue and profit are of lines alone, before discounts, refunds and fees."
 

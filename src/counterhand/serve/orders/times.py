@@ -12,6 +12,7 @@ from counterhand.settings.loading import Settings
 from counterhand.snapshots.freshness import age_warnings
 from counterhand.snapshots.orders.range_warnings import order_warnings
 from counterhand.snapshots.orders.reader import OrdersReader
+from counterhand.snapshots.orders.sales.outlets import outlet_warnings
 
 Result = TypeVar("Result", bound=OrdersResult)
 
@@ -19,6 +20,7 @@ Result = TypeVar("Result", bound=OrdersResult)
 class ShopTimes:
     def __init__(self, settings: Settings, clock: Callable[[], datetime]) -> None:
         self.zone, self.now = settings.shop.zone, clock
+        self._first_weekday = settings.shop.first_weekday
         self._stale_after_hours = settings.orders.stale_after_hours
 
     def range_of(
@@ -31,13 +33,14 @@ class ShopTimes:
         if period == "all_time":
             return parse_range(start, end, self.zone, names), []
         warnings = [f"The range is period={period}. The dates were ignored."] if start or end else []
-        return named_range(period, self.now(), self.zone), warnings
+        return named_range(period, self.now(), self.zone, self._first_weekday), warnings
 
     def range_of_orders(
         self, reader: OrdersReader, period: PeriodName, start: str | None, end: str | None
     ) -> tuple[TimeRange, list[str]]:
         span, warnings = self.range_of(period, start, end)
-        return span, warnings + order_warnings(reader, span, self.now(), self.zone)
+        warnings += order_warnings(reader, span, self.now(), self.zone)
+        return span, warnings + outlet_warnings(reader, span)
 
     def warned(self, result: Result, warnings: Sequence[str] = ()) -> Result:
         """Add these warnings to the result, and one if its data is old."""

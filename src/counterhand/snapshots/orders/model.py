@@ -5,7 +5,8 @@ from typing import Literal, get_args
 
 # `unknown` is any source status that maps to none of the others.
 OrderStatus = Literal["new", "paid", "shipped", "delivered", "cancelled", "refunded", "unknown"]
-PaymentStatus = Literal["succeeded", "failed", "refunded", "unknown"]
+# `voided` is a payment that was called off before it was settled. It and `refund_pending` are in no sum.
+PaymentStatus = Literal["succeeded", "failed", "voided", "refunded", "refund_pending", "unknown"]
 Cause = Literal[
     "double_charge",
     "stuck_in_delivery",

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from sqlite3 import Row
@@ -113,7 +114,13 @@ def count_orders(reader: OrdersReader, wanted: OrderFilter, by: Dimension) -> di
     clauses, given = _matching(wanted)
     numbers = [number for (number,) in reader.database.execute(f"SELECT o.number {clauses}", given)]
     rows = reader.rows(Query([ROWS], [by], {ORDER_NUMBER: numbers}))
-    return {row[f"{by.name}_key"] or NONE: row[ROWS.name] for row in rows}
+    # Shoppers type one code in any letter case.
+    spellings = dict(map(tuple, reader.database.execute("SELECT * FROM spellings"))) if by.is_list else {}
+    counts: Counter[str] = Counter()
+    for row in rows:
+        key = row[f"{by.name}_key"]
+        counts[spellings.get(lookup_key(key), key) or NONE] += row[ROWS.name]
+    return counts
 
 
 def find_orders(reader: OrdersReader, wanted: OrderFilter, limit: int, offset: int) -> MatchedRows:

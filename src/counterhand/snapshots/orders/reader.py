@@ -38,11 +38,11 @@ _CACHE_KIB = 32_000
 
 
 class OrdersReader:
-    def __init__(self, path: Path, zone: tzinfo | None = None) -> None:
+    def __init__(self, path: Path, zone: tzinfo | None = None, first_weekday: int = 0) -> None:
         """`zone` is the shop's, in which days begin. It defaults to the zone of the import."""
         if format_version_of(path) > ORDERS.format_version:
             raise CounterhandError(f"A newer Counterhand wrote {path}. Upgrade this one.")
-        self.path = path
+        self.path, self.first_weekday = path, first_weekday
         try:
             with closing(self._open_file()) as file:
                 (record,) = file.execute("SELECT record FROM about").fetchone()
@@ -91,7 +91,7 @@ class OrdersReader:
         if has_moved and self.metadata.has_days:
             with closing(database) as file:
                 database = with_days_in(file, ZoneInfo(self.metadata.zone), self.zone)
-        add_calendar(database, self.zone)
+        add_calendar(database, self.zone, self.first_weekday)
         if has_moved:
             sum_up_days(database, "temp")
         database.execute("PRAGMA query_only = ON")

@@ -22,11 +22,22 @@ DATABASE_FILE = "orders.db"
 APPLICATION_ID = 0x43486F72
 # In the ledger, the time of an order that has none.
 NO_TIME = -(2**62)
-# The columns of `ledger_orders` for the amounts that belong to no line.
-AMOUNTS_OF_ORDERS = ("shipping", "tax", "tips")
+# The columns of `ledger_orders` for the amounts that belong to no line, and that its lines have a share of.
+AMOUNTS_OF_ORDERS = ("shipping", "tax", "tips", "adjustments")
 
 # A notice is stored as its code and values.
 _Gap = Annotated[str, PlainValidator(from_json), PlainSerializer(to_json)]
+
+
+class OutletCoverage(BaseModel):
+    """How many dated orders an outlet has, and the times of the first and the last."""
+
+    name: str
+    orders: int
+    first: datetime
+    last: datetime
+    # A live shop's orders are known up to the last sync, however long ago the last one was placed.
+    is_live: bool
 
 
 class OrdersMetadata(BaseModel):
@@ -46,6 +57,7 @@ class OrdersMetadata(BaseModel):
     zone: str = ""
     # Whether any order has a day with no time.
     has_days: bool = False
+    outlets: list[OutletCoverage] = []
 
 
 HEADER = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {ORDERS.format_version};"
@@ -72,11 +84,12 @@ CREATE TABLE order_rows (
     gaps INTEGER NOT NULL REFERENCES gap_lists,
     outstanding INTEGER, is_partly_shipped INTEGER NOT NULL, country TEXT, channel TEXT,
     own_id TEXT NOT NULL, outlet TEXT NOT NULL,
-    has_days INTEGER NOT NULL  -- whether its source gave a day with no time
+    has_days INTEGER NOT NULL,  -- whether its source gave a day with no time
+    removed INTEGER NOT NULL  -- what an edit or an exchange took off `total` with no money going back
 );
 CREATE TABLE gap_lists (id INTEGER PRIMARY KEY, gaps TEXT NOT NULL);
 
--- What was sold, as its order named it. `key` is the SKU, or else the name. A tip has a name but no key.
+-- What was sold, as its order named it. `key` is its SKU or else its name. A tip or a gift card has no key.
 CREATE TABLE goods (
     id INTEGER PRIMARY KEY, key TEXT, sku TEXT, name TEXT, category TEXT, unit TEXT NOT NULL,
     variant INTEGER  -- null for goods that are in no line of the ledger
@@ -111,23 +124,24 @@ CREATE TABLE product_rows (
     price INTEGER, stock NUMERIC, is_active INTEGER
 );
 
--- In the tables below, a label that is not known is ''.
+-- Below, a label that is not known is '', and an amount that the source does not record is null.
 -- Every listed product, and whatever else was sold. `product` is the key that its sizes and colours share.
 CREATE TABLE variants (
     id INTEGER PRIMARY KEY,
     key TEXT NOT NULL, sku TEXT NOT NULL, name TEXT NOT NULL,
     product TEXT NOT NULL, product_name TEXT NOT NULL, category TEXT NOT NULL,
-    unit TEXT NOT NULL, stock NUMERIC, cost NUMERIC, is_active INTEGER NOT NULL
+    unit TEXT NOT NULL, stock NUMERIC, cost NUMERIC, is_active INTEGER NOT NULL,
+    shares_stock INTEGER NOT NULL  -- whether `stock` is its product's, which its other variants sell from too
 );
 -- A row for each sale or return of a line. `part` is 0 for an order's sale, and counts its returns from 1.
 -- Sorted by goods, so that sums by variant, product or category need no sorting.
 CREATE TABLE ledger_lines (
     goods INTEGER, time INTEGER, number INTEGER, part INTEGER, line INTEGER,
     currency TEXT NOT NULL, is_order INTEGER NOT NULL, units NUMERIC NOT NULL,
-    gross INTEGER NOT NULL, discounts INTEGER NOT NULL, returns INTEGER NOT NULL,
+    gross INTEGER NOT NULL, discounts INTEGER, returns INTEGER NOT NULL,
     profit INTEGER,  -- null if the cost is not known
     is_cancelled INTEGER NOT NULL,  -- whether its order is
-    costed INTEGER AS (iif(profit IS NULL, NULL, gross - discounts - returns)) STORED,
+    costed INTEGER AS (iif(profit IS NULL, NULL, gross - ifnull(discounts, 0) - returns)) STORED,
     PRIMARY KEY (goods, time, number, part, line)
 ) WITHOUT ROWID;
 -- A row for each sale or return of an order: the sums of its lines, and what belongs to no line.
@@ -136,9 +150,9 @@ CREATE TABLE ledger_orders (
     currency TEXT NOT NULL, country TEXT NOT NULL,
     channel TEXT NOT NULL, promo_code TEXT NOT NULL,  -- keys of `spellings`
     is_repeat INTEGER, is_order INTEGER NOT NULL, has_refund INTEGER NOT NULL, units NUMERIC NOT NULL,
-    gross INTEGER NOT NULL, discounts INTEGER NOT NULL, returns INTEGER NOT NULL, profit INTEGER,
+    gross INTEGER NOT NULL, discounts INTEGER, returns INTEGER NOT NULL, profit INTEGER,
     costed INTEGER,  -- the net sales of the lines that have a profit
-    shipping INTEGER NOT NULL, tax INTEGER NOT NULL, tips INTEGER NOT NULL,
+    shipping INTEGER, tax INTEGER, tips INTEGER, gift_cards INTEGER NOT NULL, adjustments INTEGER NOT NULL,
     PRIMARY KEY (time, number, part)
 ) WITHOUT ROWID;
 -- Shoppers type one code in any letter case. `text` is the spelling of the first order that had the label.
@@ -187,7 +201,8 @@ CREATE VIEW sales AS
 SELECT o.id AS order_id, datetime(time, 'unixepoch') AS time, nullif(v.sku, '') AS sku, v.name,
     product_name AS product, nullif(v.category, '') AS category, units, gross / scale AS gross_sales,
     discounts / scale AS discounts, returns / scale AS returns,
-    (gross - discounts - returns) / scale AS net_sales, l.profit / scale AS gross_profit, l.currency
+    (gross - ifnull(discounts, 0) - returns) / scale AS net_sales,
+    l.profit / scale AS gross_profit, l.currency
 FROM ledger_lines l JOIN goods g ON g.id = l.goods JOIN variants v ON v.id = g.variant
 JOIN order_rows o USING (number) JOIN currencies ON code = l.currency;
 

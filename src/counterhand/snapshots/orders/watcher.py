@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Callable
 from datetime import tzinfo
+from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -40,7 +41,10 @@ class OrdersWatcher(Generic[T]):
         prepare: Callable[[OrdersReader], T],
         *,
         demo_only: bool,
+        first_weekday: int = 0,
     ) -> None:
+        read = partial(OrdersReader, zone=zone, first_weekday=first_weekday)
+
         def admit(reader: OrdersReader) -> T | None:
             if demo_only and reader.metadata.label != "demo":
                 logger.warning("Refused %s: it is labelled %s.", reader.path, reader.metadata.label)
@@ -49,13 +53,13 @@ class OrdersWatcher(Generic[T]):
             return prepare(reader)
 
         def open_served(folder: Path, manifest: Manifest) -> T | None:
-            reader = OrdersReader(folder / DATABASE_FILE, zone)
+            reader = read(folder / DATABASE_FILE)
             # A round that finds a live shop unchanged renews only the manifest.
             reader.metadata.data_as_of = max(reader.metadata.data_as_of, manifest.data_as_of)
             return admit(reader)
 
         self._snapshots: SnapshotSource[T | None] = (
-            _FileWatcher(path, zone, admit) if path else Watcher(home, ORDERS, open_served)
+            _FileWatcher(path, read, admit) if path else Watcher(home, ORDERS, open_served)
         )
         if (served := self._snapshots.current_if_any()) and served[1] is None:
             raise CounterhandError(_DEMO_ONLY)
@@ -74,8 +78,10 @@ class OrdersWatcher(Generic[T]):
 class _FileWatcher(Generic[T]):
     """Watches one file, which must open at startup. Reopens it if replaced, and keeps serving if removed."""
 
-    def __init__(self, path: Path, zone: tzinfo, admit: Callable[[OrdersReader], T]) -> None:
-        self._path, self._zone = path, zone
+    def __init__(
+        self, path: Path, read: Callable[[Path], OrdersReader], admit: Callable[[OrdersReader], T]
+    ) -> None:
+        self._path, self._read = path, read
         self._admit = admit
         self._seen = self._identity()
         self._served: tuple[Manifest, T] | None = self._open()
@@ -109,7 +115,7 @@ class _FileWatcher(Generic[T]):
         path = self._path
         if format_version_of(path) < ORDERS.format_version:
             path = converted_snapshot(ORDERS, file_identity(path))[0] / DATABASE_FILE
-        reader = OrdersReader(path, self._zone)
+        reader = self._read(path)
         stamps = reader.metadata.model_dump(include={"revision", "snapshot_at", "data_as_of"})
         return Manifest.model_construct(
             format_version=ORDERS.format_version, folder="", **stamps

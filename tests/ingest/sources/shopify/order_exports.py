@@ -32,6 +32,8 @@ FIRST_ROW = {
     **dict.fromkeys(
         ("Billing Country", "Shipping Country", "Payment Method", "Source", "Lineitem discount"), ""
     ),
+    **dict.fromkeys(("Subtotal", "Tax 1 Name", "Lineitem fulfillment status"), ""),
+    **dict.fromkeys(("Lineitem requires shipping", "Lineitem taxable"), ""),
 }
 CANCELLED = {"Cancelled at": "2026-06-14 08:00:00 -0700"}
 PRODUCTS = """\

@@ -21,7 +21,7 @@ def test_statuses_and_refunds(books):
         (order(1, **CANCELLED), "cancelled", ["refund_not_arrived"]),
         (order(2, **CANCELLED, Financial_Status="refunded", Refunded_Amount="1205.50"), "cancelled", []),
         (order(3, **CANCELLED, Financial_Status="voided"), "cancelled", []),
-        (order(4, **CANCELLED, Total="0.00"), "cancelled", []),
+        (order(4, **CANCELLED, Total="0.00", Discount_Amount="1205.50"), "cancelled", []),
         (order(5, Financial_Status="refunded", Refunded_Amount="1205.50"), "refunded", []),
         (order(6, Financial_Status="pending"), "shipped", []),
         (order(7, **unsent, Financial_Status="Partially refunded", Refunded_Amount="5.50"), "paid", []),
@@ -94,10 +94,10 @@ def test_dates_that_nothing_settles_are_read_as_the_owner_says(books):
         assert books.get(1001)["created_at"].startswith(day)
 
 
-CLEAN = export(order(1), line(1, "Mat", "10.00"), order(2, **CANCELLED))
+CLEAN = export(order(1), line(1, "Mat", "0.00"), order(2, **CANCELLED))
 SAVED = {
     "semicolons and decimal commas": export(
-        order(1), line(1, "Mat", "10.00"), order(2, **CANCELLED), delimiter=";"
+        order(1), line(1, "Mat", "0.00"), order(2, **CANCELLED), delimiter=";"
     )
     .replace("1205.", "1.205,")
     .replace(".", ",")
@@ -146,7 +146,6 @@ def test_transactions_are_payments(books):
         transactions=paid,
     )
     assert [causes(books.get(number)) for number in (1, 2, 3)] == [["double_charge"], [], ["payment_failed"]]
-    assert 'row 7 ("refund pending")' in books.warnings
     assert 'Payments without an order, left out: 1. See order_id "9"' in books.warnings
 
 

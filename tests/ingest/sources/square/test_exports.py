@@ -62,3 +62,22 @@ def test_a_copy_with_fewer_lines_is_reported_and_a_tiny_quantity_does_no_harm(bo
     books.publish(books.file("a.csv", HEADER + SALE))
     books.publish(books.file("b.csv", HEADER + SALE.splitlines(True)[1].replace("2.0", "1E-31")), adds=True)
     assert (books.get("T1")["total"], "has fewer lines" in books.warnings) == ("8.64", True)
+
+
+def test_a_sale_at_the_counter_is_not_unshipped_and_a_gift_card_is_no_sale(books):
+    card = "2026-06-02,10:00:00,London,None,Gift Card,1.0,,$25.00,$0.00,$25.00,$0.00,T2,Payment\n"
+    books.publish(books.file("sales.csv", HEADER + SALE + card))
+    totals = books.totals()
+    assert (books.listed(status="paid"), totals["gift_cards_sold"], totals["tips"]) == ([], "25.00", None)
+
+
+def test_where_gross_sales_hold_the_tax_product_sales_are_the_gross(books):
+    header = "Date,Item,Qty,Product Sales,Discounts,Net Sales,Tax,Gross Sales,Transaction ID\n"
+    books.publish(
+        books.file("sales.csv", f"{header}2026-06-01,Pie,1,$50.00,-$10.00,$40.00,$4.00,$44.00,T1\n")
+    )
+    assert [books.totals()[name] for name in ("gross_sales", "discounts", "total_sales")] == [
+        "50.00",
+        "10.00",
+        "44.00",
+    ]

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from counterhand.core.errors import CounterhandError
 from counterhand.ingest.sources.database.mapping import builtin_mapping_path
 from tests.driving import snapshot_bytes
 from tests.orders_shop import causes
@@ -96,3 +97,12 @@ def test_a_user_who_cannot_read_addresses_still_gets_the_orders(books, mariadb):
     url = mariadb.url(mariadb.new_database(SHOP + "DROP TABLE wp_wc_order_addresses;"))
     assert "buyers query is left out" in books.publish(url, mapping="woocommerce", currency=None).hints[0]
     assert books.by("country", "orders") == {"(none)": [3]}
+
+
+def test_prices_that_the_shop_adds_tax_to_are_not_published_without_it(shop, mariadb):
+    options = "('woocommerce_calc_taxes', 'yes'), ('woocommerce_tax_display_shop', 'incl')"
+    taxed = mariadb.new_database(
+        f"{SHOP}\nINSERT INTO wp_options (option_name, option_value) VALUES {options};"
+    )
+    with pytest.raises(CounterhandError, match="quoted too little"):
+        shop.import_from(mariadb.url(taxed), mapping="woocommerce", currency=None)

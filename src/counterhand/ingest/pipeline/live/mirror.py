@@ -24,6 +24,8 @@ from counterhand.ingest.orders.records import ORDER, StoredOrder
 from counterhand.snapshots.orders.storage import to_unix_time
 
 _FORMAT_VERSION = 1
+# Raise it when a reader starts to keep more of a record, or to read one otherwise.
+_READERS_VERSION = 2
 _TABLES = """
 CREATE TABLE state (record TEXT NOT NULL);
 -- `reading` is the number of the last reading that saw the record.
@@ -83,6 +85,13 @@ class MirrorState(BaseModel):
     unreadable: dict[str, str] = {}
     # The Unix time until which the shop asked to be left alone.
     not_before: float = 0
+    readers_version: int = 1
+
+    def read_all_again(self) -> None:
+        """What is held stays until it is read, so orders that the shop no longer shows are not lost."""
+        self.readers_version, self.facts = _READERS_VERSION, None
+        for each in (self.products, self.orders):
+            each.since = each.unfinished = None
 
 
 class Mirror:
@@ -96,13 +105,15 @@ class Mirror:
             (record,) = self._database.execute("SELECT record FROM state").fetchone()
             self.state = MirrorState.model_validate_json(record)
             if (version, self.state.identity) == (_FORMAT_VERSION, identity):
+                if self.state.readers_version != _READERS_VERSION:
+                    self.state.read_all_again()
                 return
         except (sqlite3.DatabaseError, ValueError, TypeError):
             pass
         self.discard()
         self._connect()
         self._database.executescript(f"PRAGMA user_version = {_FORMAT_VERSION}; {_TABLES}")
-        self.state = MirrorState(identity=identity)
+        self.state = MirrorState(identity=identity, readers_version=_READERS_VERSION)
         self.save()
 
     def _connect(self) -> None:

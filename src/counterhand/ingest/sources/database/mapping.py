@@ -33,8 +33,9 @@ class SchemaMapping(BaseModel):
     decimal: DecimalMark | None = None
     # Replaces {prefix} in the queries.
     table_prefix: str = Field("", pattern=r"^[\w.]*$")
-    # If this query returns a row, the orders import stops with that row as its error message.
+    # If one of these queries returns a row, that import stops with the row as its error message.
     refuse_orders_if: str = ""
+    refuse_products_if: str = ""
     queries: dict[str, str]
 
     def query(self, table: str) -> str:

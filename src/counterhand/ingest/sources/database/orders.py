@@ -12,7 +12,7 @@ from counterhand.snapshots.orders.model import DataLabel
 
 def stage_database(database: SourceDatabase, staging: Staging, settings: Settings) -> SourceInfo:
     shop = settings.shop
-    database.check_for_orders()
+    database.check("refuse_orders_if")
     for done, table in enumerate(COLUMNS):
         database.context.progress("Reading", done, len(COLUMNS))
         if found := database.read(table):

@@ -9,6 +9,7 @@ from difflib import get_close_matches
 from itertools import chain
 from operator import itemgetter
 from pathlib import Path
+from typing import Literal
 from zoneinfo import ZoneInfo
 
 from counterhand.core.errors import CounterhandError
@@ -113,10 +114,10 @@ class SourceDatabase:
             for row in rows
         )
 
-    def check_for_orders(self) -> None:
-        """Raise with the mapping's own message if its `refuse_orders_if` query returns a row."""
-        if self.mapping and (query := self.mapping.prefixed(self.mapping.refuse_orders_if)):
-            with self._explaining("refuse_orders_if"):
+    def check(self, key: Literal["refuse_orders_if", "refuse_products_if"]) -> None:
+        """Raise with the mapping's own message if its query of that name returns a row."""
+        if self.mapping and (query := self.mapping.prefixed(getattr(self.mapping, key))):
+            with self._explaining(key):
                 reasons = [as_text(row[0]) for row in self.connection.run(query)[1]]
             if reasons:
                 raise CounterhandError(reasons[0])

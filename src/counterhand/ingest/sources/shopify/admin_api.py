@@ -7,6 +7,7 @@ from typing import Any
 
 from counterhand.core.errors import CounterhandError
 from counterhand.core.notices import Notice
+from counterhand.core.periods import utc_now
 from counterhand.core.text import comma_list
 from counterhand.ingest.catalog.listing import Listing
 from counterhand.ingest.fetch.client import WebClient
@@ -24,13 +25,16 @@ from counterhand.settings.live_shops import ShopifySettings
 VISIBLE_DAYS = 60
 _PRODUCT_ID = "gid://shopify/Product/"
 _WITHHELD = {
-    "email": Notice("emails_withheld", "link_again", platform="shopify"),
     "shippingAddress": "Shopify withholds addresses from the app, so orders have no country.",
     "unitCost": "Shopify withholds the products' costs from the app, so profit is unknown.",
 }
 _NO_LOCATIONS = (
     "The app lacks the scope read_locations, so stock is Shopify's own total for online channels, and "
     "a count changed by hand may show a day late."
+)
+_HAS_PASSWORD = (
+    "The online store seems to have a password. Its published products are served all the same, and shoppers "
+    "cannot open their links until you remove it, under Online Store > Preferences."
 )
 
 
@@ -59,27 +63,36 @@ class ShopifyApi:
                 "release the new version, and approve it in the shop."
             )
 
-        shop = data["shop"]
+        shop, products_problem = data["shop"], problem("products", "read_products", "read_inventory")
+        sample = (
+            [] if products_problem else next(self._client.pages(queries.ADDRESSES, ["products"], 100)).records
+        )
         return ShopFacts(
             name=shop["name"],
             url=shop["primarydomain"]["url"].rstrip("/"),
             country=shop["shopaddress"]["countrycodev2"] or "",
             currency=shop["currencycode"],
             timezone=shop["ianatimezone"],
-            products_problem=problem("products", "read_products", "read_inventory"),
+            may_have_password=not any(product.get("onlinestoreurl") for product in sample),
+            products_problem=products_problem,
             orders_problem=problem("orders", "read_orders"),
+            sees_customers="read_customers" in granted,
             sees_locations="read_locations" in granted,
             visible_days=None if "read_all_orders" in granted else VISIBLE_DAYS,
         )
 
     def warnings(self, facts: ShopFacts) -> list[str]:
         withheld = [warning for field, warning in _WITHHELD.items() if field in self._client.withheld]
+        if "email" in self._client.withheld:
+            has_ids = facts.sees_customers and "customer" not in self._client.withheld
+            code = "emails_withheld_but_ids" if has_ids else "emails_withheld"
+            withheld.insert(0, Notice(code, "link_again", platform="shopify"))
         return withheld + [_NO_LOCATIONS] * (not facts.sees_locations and not facts.products_problem)
 
     def product_pages(self, position: str, facts: ShopFacts) -> Iterator[Page]:
         locations = facts.sees_locations
         for page in self._client.pages(queries.PRODUCTS, ["products"], 25, position, withLocations=locations):
-            yield page._replace(records=self._whole_products(page.records, locations))
+            yield page._replace(records=self._whole_products(page.records, facts))
 
     def changed_products(self, since: datetime, facts: ShopFacts) -> dict[str, JsonObject | None] | None:
         locations = facts.sees_locations
@@ -94,17 +107,26 @@ class ShopifyApi:
         named = {str(each.get("id") or each.get("subjectid")) for each in _objects_within(changes)}
         ids = sorted(each for each in named if each.startswith(_PRODUCT_ID))
         products = list(self._client.nodes(queries.PRODUCTS_BY_ID, ids, 8, withLocations=locations))
-        return dict.fromkeys(ids) | {each["id"]: each for each in self._whole_products(products, locations)}
+        return dict.fromkeys(ids) | {each["id"]: each for each in self._whole_products(products, facts)}
 
-    def _whole_products(self, products: list[JsonObject], with_locations: bool) -> list[JsonObject]:
+    def _whole_products(self, products: list[JsonObject], facts: ShopFacts) -> list[JsonObject]:
+        with_locations = facts.sees_locations
         for product in products:
+            published_at = product.pop("publishedat", None)
+            if (
+                facts.may_have_password
+                and not product.get("onlinestoreurl")
+                and _is_published(product, published_at)
+            ):
+                # While a store has a password, no product has an address. Its listing is given one later.
+                product["onlinestoreurl"] = ""
             variants = self._client.complete(
                 product, "variants", queries.MORE_VARIANTS, withLocations=with_locations
             )
             for variant in variants if with_locations else ():
                 self._client.complete(variant["inventoryitem"], "inventorylevels", queries.MORE_LEVELS)
         # Asking each variant whether it is published would need the scope read_publications.
-        online = [product for product in products if product.get("onlinestoreurl")]
+        online = [product for product in products if product.get("onlinestoreurl") is not None]
         for start in range(0, len(online), 25):
             ids = ",".join(each["id"].removeprefix(_PRODUCT_ID) for each in online[start : start + 25])
             query = f"published_status:unpublished AND product_ids:{ids}"
@@ -117,7 +139,12 @@ class ShopifyApi:
     def listings(
         self, records: Iterable[JsonObject], facts: ShopFacts, context: ImportContext
     ) -> list[Listing]:
-        return [graphql_listing(each, int(each["id"].removeprefix(_PRODUCT_ID)), context) for each in records]
+        listings = []
+        for each in records:
+            listings.append(graphql_listing(each, int(each["id"].removeprefix(_PRODUCT_ID)), context))
+            if each.get("onlinestoreurl") == "":
+                context.notes.about_file(_HAS_PASSWORD)
+        return listings
 
     def is_group(self, record: JsonObject) -> bool:
         return False
@@ -141,13 +168,7 @@ class ShopifyApi:
     def order_pages(self, since: datetime | None, position: str, facts: ShopFacts) -> Iterator[Page]:
         query, products = since and f"updated_at:>{_time(since)}", not facts.products_problem
         for page in self._client.pages(
-            queries.ORDERS,
-            ["orders"],
-            50,
-            position,
-            query=query,
-            withProducts=products,
-            withTracking=self._with_tracking,
+            queries.ORDERS, ["orders"], 50, position, query=query, **self._wanted(facts)
         ):
             yield page._replace(records=[self._whole_order(order, products) for order in page.records])
 
@@ -156,10 +177,16 @@ class ShopifyApi:
 
     def orders_with(self, ids: Sequence[str], facts: ShopFacts) -> list[JsonObject]:
         products, ids = not facts.products_problem, [f"gid://shopify/Order/{number}" for number in ids]
-        orders = self._client.nodes(
-            queries.ORDERS_BY_ID, ids, 10, withProducts=products, withTracking=self._with_tracking
-        )
+        orders = self._client.nodes(queries.ORDERS_BY_ID, ids, 10, **self._wanted(facts))
         return [self._whole_order(order, products) for order in orders]
+
+    def _wanted(self, facts: ShopFacts) -> dict[str, bool]:
+        """Return the variables that say which optional fields of an order to ask for."""
+        return {
+            "withProducts": not facts.products_problem,
+            "withCustomers": facts.sees_customers,
+            "withTracking": self._with_tracking,
+        }
 
     def _whole_order(self, order: JsonObject, with_products: bool) -> JsonObject:
         self._client.complete(order, "lineitems", queries.MORE_LINES, withProducts=with_products)
@@ -170,6 +197,12 @@ class ShopifyApi:
 
     def identify(self, order: JsonObject) -> RemoteOrder:
         return RemoteOrder(order["id"].rpartition("/")[2], order.get("name", ""), order["updatedat"])
+
+
+def _is_published(product: JsonObject, published_at: str | None) -> bool:
+    return (
+        product.get("status") == "ACTIVE" and "" < (published_at or "") <= f"{utc_now():%Y-%m-%dT%H:%M:%SZ}"
+    )
 
 
 def _time(moment: datetime) -> str:

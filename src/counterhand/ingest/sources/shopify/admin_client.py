@@ -21,7 +21,15 @@ from counterhand.settings.live_shops import ShopifySettings
 _MAX_COST = 1000
 _RETRY_CODES = {"THROTTLED", "INTERNAL_SERVER_ERROR"}
 # Shopify withholds these from some apps, and gives the rest of the record.
-_OPTIONAL_FIELDS = ("email", "phone", "shippingAddress", "billingAddress", "countryCodeV2", "unitCost")
+_OPTIONAL_FIELDS = (
+    "email",
+    "phone",
+    "customer",
+    "shippingAddress",
+    "billingAddress",
+    "countryCodeV2",
+    "unitCost",
+)
 _ADVICE = {
     402: "is frozen until Shopify's bill is paid",
     403: "does not let the app in. Check that it is installed",
@@ -34,7 +42,7 @@ _TOKEN_ADVICE = {
 }
 _PROTECTED_DATA = (
     "The app may not read orders, which are protected customer data. In the app's settings in the Dev "
-    "Dashboard, turn on access to that, with the email field."
+    "Dashboard, turn on access to that, with the email field if your plan has it."
 )
 
 

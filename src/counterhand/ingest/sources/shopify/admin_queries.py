@@ -18,21 +18,23 @@ _VARIANT = f"""
     }}
 """
 _PRODUCT = f"""
-    id title handle vendor productType tags descriptionHtml status onlineStoreUrl createdAt
+    id title handle vendor productType tags descriptionHtml status onlineStoreUrl publishedAt createdAt
     category {{ fullName }}
     featuredMedia {{ {_PICTURE} }}
     variants(first: 20) {{ nodes {{ {_VARIANT} }} {_PAGE} }}
 """
 _LINE = f"""
-    id name sku quantity requiresShipping variant @include(if: $withProducts) {{ id }}
+    id name sku quantity requiresShipping isGiftCard variant @include(if: $withProducts) {{ id }}
     originalUnitPriceSet {_MONEY} totalDiscountSet {_MONEY}
+    discountAllocations {{ allocatedAmountSet {_MONEY} }}
 """
 _REFUND_LINE = f"quantity lineItem {{ id }} subtotalSet {_MONEY} totalTaxSet {_MONEY}"
 _REFUND_SHIPPING = f"subtotalAmountSet {_MONEY} taxAmountSet {_MONEY}"
-# The email or phone is hashed as it is read, to tell returning customers.
+# The email, the phone or the customer's ID is hashed as it is read, to tell returning customers.
 _ORDER = f"""
     id name updatedAt processedAt cancelledAt cancelReason test sourceName currencyCode taxesIncluded
     displayFinancialStatus displayFulfillmentStatus discountCodes email phone
+    customer @include(if: $withCustomers) {{ id }} taxLines {{ rate }}
     shippingAddress {{ countryCodeV2 provinceCode }} billingAddress {{ countryCodeV2 provinceCode }}
     totalPriceSet {_MONEY} totalDiscountsSet {_MONEY} totalTaxSet {_MONEY}
     totalRefundedSet {_MONEY} totalOutstandingSet {_MONEY}
@@ -55,7 +57,7 @@ _ORDER = f"""
 _WITH_LOCATIONS = ", $withLocations: Boolean!"
 _WITH_PRODUCTS = ", $withProducts: Boolean!"
 # Tracking numbers are asked for only if shoppers are shown their own orders.
-_WITH_TRACKING = ", $withTracking: Boolean!"
+_OF_ORDERS = f"{_WITH_PRODUCTS}, $withCustomers: Boolean!, $withTracking: Boolean!"
 
 
 def _list(name: str, field: str, selection: str, variables: str = "") -> str:
@@ -86,6 +88,7 @@ SHOP = """query Shop {
     currentAppInstallation { accessScopes { handle } }
 }"""
 
+ADDRESSES = _list("Addresses", "products", "onlineStoreUrl")
 PRODUCTS = _list("Products", "products", _PRODUCT, _WITH_LOCATIONS)
 PRODUCTS_BY_ID = _by_id("Product", _PRODUCT, _WITH_LOCATIONS)
 VARIANT_IDS = _list("VariantIds", "productVariants", "id")
@@ -111,8 +114,8 @@ PRODUCT_CHANGES = f"""query ProductChanges(
     events(first: $first, query: $deleted) {{ nodes {{ ... on BasicEvent {{ subjectId }} }} {_PAGE} }}
 }}"""
 
-ORDERS = _list("Orders", "orders", _ORDER, _WITH_PRODUCTS + _WITH_TRACKING)
-ORDERS_BY_ID = _by_id("Order", _ORDER, _WITH_PRODUCTS + _WITH_TRACKING)
+ORDERS = _list("Orders", "orders", _ORDER, _OF_ORDERS)
+ORDERS_BY_ID = _by_id("Order", _ORDER, _OF_ORDERS)
 ORDER_VERSIONS = _list("OrderVersions", "orders", "id updatedAt")
 MORE_LINES = _more("Order", "lineItems", _LINE, _WITH_PRODUCTS)
 MORE_REFUND_LINES = _more("Refund", "refundLineItems", _REFUND_LINE)

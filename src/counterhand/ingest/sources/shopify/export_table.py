@@ -6,6 +6,9 @@ ORDERS, TRANSACTIONS, PRODUCTS = "orders export", "transactions export", "produc
 
 
 def export_kind(table: Table) -> str | None:
+    if table.has("Order ID") and not table.has("Name"):
+        # Squarespace's export has most of Shopify's headers.
+        return None
     if table.has("Financial Status") or any(key.startswith(column_key("Lineitem")) for key in table.keys):
         return ORDERS if table.has("Name", "Total", "Created at") else None
     return TRANSACTIONS if table.has("Kind") and table.has("Gateway", "Amount") else None

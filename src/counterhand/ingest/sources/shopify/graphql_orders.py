@@ -50,6 +50,14 @@ class _Shipping(GraphqlRecord):
     discounted_price_set: _Amount = ZERO
 
 
+class _Allocation(GraphqlRecord):
+    allocated_amount_set: _Amount
+
+
+class _Tax(GraphqlRecord):
+    rate: Decimal | None = None
+
+
 class _Line(GraphqlRecord):
     id: Text
     name: Text
@@ -58,7 +66,10 @@ class _Line(GraphqlRecord):
     requires_shipping: bool = True
     variant: _Reference | None = None
     original_unit_price_set: _Amount
+    is_gift_card: bool = False
+    # The first leaves out the line's share of a code. The second has all its discounts.
     total_discount_set: _Amount = ZERO
+    discount_allocations: Items[_Allocation] = []
 
 
 class _Fee(GraphqlRecord):
@@ -75,7 +86,7 @@ class _Transaction(GraphqlRecord):
 
     @property
     def outcome(self) -> str | None:
-        """None where no money moved, or none has yet."""
+        """None for one that changes nothing, such as a sale that is still pending."""
         return PAYMENT_STATUSES.get((self.kind.lower(), self.status.lower()))
 
 
@@ -129,6 +140,8 @@ class _Order(GraphqlRecord):
     discount_codes: Items[Text] = []
     email: Text = ""
     phone: Text = ""
+    customer: _Reference | None = None
+    tax_lines: Items[_Tax] = []
     shipping_address: _Address | None = None
     billing_address: _Address | None = None
     total_price_set: _Amount
@@ -146,9 +159,10 @@ class _Order(GraphqlRecord):
 def stage(record: JsonObject, key: str, staging: Staging) -> None:
     order = _Order.parse(record)
     sent = [each for each in order.fulfillments if each.status == "SUCCESS"]
-    staging.add_row("orders", {"id": key, **_own_fields(order, sent)})
-    for line in order.line_items:
-        staging.add_row("order_items", {"order_id": key, **_item(line)})
+    worth, units = _removals(order)
+    staging.add_row("orders", {"id": key, "removed": unambiguous_text(worth), **_own_fields(order, sent)})
+    for at, line in enumerate(order.line_items):
+        staging.add_row("order_items", {"order_id": key, "removed": int(units[at]), **_item(line)})
     refunds = list(order.refunds)
     for transaction in (each for each in order.transactions if each.outcome):
         staging.add_row("payments", {"order_id": key, **_payment(transaction, order, refunds)})
@@ -205,7 +219,30 @@ def _own_fields(order: _Order, sent: list[_Fulfillment]) -> dict[str, Cell]:
         ),
         "channel": order.source_name,
         "customer_key": order.email or phone_digits(order.phone),
+        "customer_id": order.customer.id if order.customer else None,
+        "tax_rate": str(order.tax_lines[0].rate or "") if len(order.tax_lines) == 1 else None,
     }
+
+
+def _removals(order: _Order) -> tuple[Decimal, list[Decimal]]:
+    """Return what edits and exchanges took off the total, and how many units each line lost by them.
+
+    Shopify records one as a refund that moved less money than its lines are worth. So it does a restocking
+    fee, but there the difference was paid.
+    """
+    worth, units = ZERO, [ZERO] * len(order.line_items)
+    for refund in order.refunds:
+        split = _split(refund, order)
+        beyond = (
+            sum(line.amount for line in split.lines) + split.shipping + split.tax - refund.total_refunded_set
+        )
+        for line in split.lines if beyond > 0 else ():
+            units[line.item] += line.quantity
+        worth += max(beyond, ZERO)
+    paid = sum(each.amount_set for each in order.transactions if each.outcome == "succeeded")
+    never_due = order.total_price_set - paid - max(order.total_outstanding_set, ZERO)
+    worth = max(min(worth, never_due), ZERO)
+    return worth, units if worth else [ZERO] * len(units)
 
 
 def _item(line: _Line) -> dict[str, Cell]:
@@ -216,19 +253,24 @@ def _item(line: _Line) -> dict[str, Cell]:
         "group_name": product_name(line.name),
         "quantity": line.quantity,
         "unit_price": unambiguous_text(line.original_unit_price_set),
-        "discount": unambiguous_text(line.total_discount_set),
+        "discount": unambiguous_text(
+            sum((each.allocated_amount_set for each in line.discount_allocations), ZERO)
+            or line.total_discount_set
+        ),
+        "is_gift_card": line.is_gift_card,
         "is_tip": is_tip(line.name, line.sku, is_shipped=line.requires_shipping),
     }
 
 
 def _payment(transaction: _Transaction, order: _Order, refunds: list[_Refund]) -> dict[str, Cell]:
     """A refund is matched to its transaction by the amount, and then taken out of `refunds`."""
-    fees = [fee.amount for fee in transaction.fees if fee.amount.currency_code == order.currency_code]
+    fees = [fee.amount for fee in transaction.fees]
     payment: dict[str, Cell] = {
         "provider": transaction.gateway,
         "status": transaction.outcome,
         "amount": unambiguous_text(transaction.amount_set),
         "fee": unambiguous_text(sum((Decimal(fee.amount) for fee in fees), ZERO)),
+        "has_unknown_fee": any(fee.currency_code != order.currency_code for fee in fees),
         "created_at": transaction.processed_at,
     }
     refund = next((each for each in refunds if each.total_refunded_set == transaction.amount_set), None)

@@ -8,6 +8,7 @@ from counterhand.core.text import lookup_key
 from counterhand.ingest.formats.cells import Cell
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.files import SourceFile
+from counterhand.ingest.formats.flags import FLAGS
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.formats.numbers import unambiguous_text
 from counterhand.ingest.formats.tables import Table
@@ -22,7 +23,7 @@ from counterhand.ingest.sources.shopify.product_rules import names_in_orders
 
 _FIELDS = (
     *("handle", "title", "type", "category", "status", "sku", "price", "cost", "tracker", "quantity"),
-    *("option1", "option2", "option3", "vendor"),
+    *("option1", "option2", "option3", "vendor", "gift_card"),
 )
 
 
@@ -31,6 +32,7 @@ class CostedVariant(NamedTuple):
     name: str
     cost: str
     is_active: bool
+    is_gift_card: bool
 
 
 CostLookup = ProductLookup[CostedVariant]
@@ -102,7 +104,9 @@ def _stage(
         sku = export.identifier(row, cells["sku"])
         reference, name = names_in_orders(cells["handle"], product["title"], sku, option_values(cells))
         is_active = product["status"].lower() in ("", "active")
-        variant = CostedVariant(sku, name, cells["cost"], is_active)
+        variant = CostedVariant(
+            sku, name, cells["cost"], is_active, bool(FLAGS.get(lookup_key(product["gift_card"])))
+        )
         listed: dict[str, Cell] = {
             "id": staging.counts["products"] + 1,
             "sku": reference,

@@ -27,6 +27,8 @@ UNQUOTED_COLUMNS = {
     "shipping_name": "Shipping Name",
     "billing_name": "Billing Name",
     "line_discount": "Lineitem discount",
+    "first_tax": "Tax 1 Name",
+    "second_tax": "Tax 2 Name",
 }
 
 

@@ -4,7 +4,8 @@ import re
 
 from counterhand.core.text import lookup_key
 from counterhand.ingest.formats.cells import as_id
-from counterhand.ingest.orders.model import CHANGE, PaymentState
+from counterhand.ingest.orders.model import PaymentState
+from counterhand.ingest.orders.payment_steps import AUTHORIZATION, CHANGE, VOID
 
 OUTLET = "shopify"
 PAYMENT_STATES: dict[str, PaymentState] = {
@@ -23,7 +24,10 @@ PAYMENT_STATUSES = {
         for status in ("failure", "error")
     },
     ("refund", "success"): "refunded",
+    ("refund", "pending"): "refund_pending",
     ("change", "success"): CHANGE,
+    **{(kind, "success"): AUTHORIZATION for kind in ("authorization", "emv_authorization")},
+    ("void", "success"): VOID,
 }
 _PAID = ("paid", "partially_refunded")
 _TIP_NAMES = (
@@ -48,7 +52,7 @@ def is_tip(name: str, sku: str, *, is_shipped: bool) -> bool:
 
 
 def whole_id(cell: str) -> str | None:
-    """Return an order's ID at Shopify, unless a spreadsheet has rounded it to 5.37518E+12 or 5375180000000."""
+    """Return an order's ID at Shopify, unless a spreadsheet has made it 5.37518E+12 or 5375180000000."""
     return as_id(cell) if as_id(cell).isdecimal() and not as_id(cell).endswith("00000") else None
 
 

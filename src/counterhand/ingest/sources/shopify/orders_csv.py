@@ -7,6 +7,7 @@ repeat orders. Only a keyed hash of the email or phone is stored.
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from decimal import Decimal
 from functools import partial
 
 from counterhand.core.errors import CounterhandError
@@ -21,6 +22,7 @@ from counterhand.ingest.formats.flags import FLAGS
 from counterhand.ingest.formats.numbers import is_amount, without_minus
 from counterhand.ingest.formats.tables import Table
 from counterhand.ingest.orders.export_table import ExportTable
+from counterhand.ingest.orders.gift_cards import mentions_gift_card
 from counterhand.ingest.orders.staging import OrderReader, SourceInfo, Staging, assumed_zone_warning
 from counterhand.ingest.platform import Tables
 from counterhand.ingest.sources.shopify.export_table import PRODUCTS, TRANSACTIONS
@@ -61,6 +63,7 @@ _ORDER = {
     "promo_code": ("Discount Code",),
     # This already includes line discounts.
     "discount": ("Discount Amount",),
+    "subtotal": ("Subtotal",),
     "tax": ("Taxes",),
     "total": ("Total",),
     "currency": ("Currency",),
@@ -75,6 +78,8 @@ _NAMES = _ORDER | {
     "gateway": ("Payment Method",),
     "vendor": ("Vendor",),
     **{field: (f"Lineitem {field}",) for field in ("quantity", "name", "price", "sku", "requires shipping")},
+    "taxable": ("Lineitem taxable",),
+    "line_status": ("Lineitem fulfillment status",),
     **{field: (header,) for field, header in UNQUOTED_COLUMNS.items()},
 }
 _COLUMN_NAMES = {f"orders.{field}": names[0] for field, names in _ORDER.items()} | {
@@ -93,6 +98,8 @@ _FIRST_FILLED = {
     "payment_method": ("gateway",),
     "customer_key": ("email", "phone"),
 }
+# A tax is named like "DE MwSt 19%".
+_PERCENT = re.compile(r"(?<![\d.,])([0-9]{1,2}(?:[.,][0-9]{1,4})?) ?%")
 # Replaces a cell that may have shifted from a column with personal details.
 _WITHHELD = "(not shown)"
 
@@ -173,6 +180,8 @@ def _stage_orders(
 ) -> dict[str, ExportedOrder]:
     columns = [field for field in _ORDER if field in export.at]
     orders: dict[str, ExportedOrder] = {}
+    # The orders that are paid and wholly fulfilled. A line that is still pending there was removed.
+    completed: set[str] = set()
     for row, cells in rows:
         if has_order_fields(cells) and (key := key_of(cells)) not in orders:
             status = _checked_status(export, row, cells)
@@ -188,11 +197,14 @@ def _stage_orders(
             }
             staged |= _for_sales(export, cells)
             staging.add_row("orders", staged)
+            if status == "shipped" and financial in ("paid", "partially_refunded"):
+                completed.add(key)
             orders[key] = ExportedOrder(
                 cells["shopify_id"], cells["currency"].upper(), cells["financial_status"]
             )
         if any(line_of(cells)):
-            _stage_line(export, row, cells, variants, staging)
+            is_removed = _normalised(cells["line_status"]) == "pending" and key_of(cells) in completed
+            staging.add_row("order_items", _line(export, row, cells, variants, is_removed=is_removed))
     return orders
 
 
@@ -205,31 +217,39 @@ def _for_sales(export: ExportTable, cells: Mapping[str, str]) -> dict[str, Cell]
     for name, fields in _FIRST_FILLED.items():
         if any(field in export.at for field in fields):
             facts[name] = next(filter(None, map(cells.get, fields)), "")
+    if not cells["second_tax"] and (percent := _PERCENT.search(cells["first_tax"])):
+        facts["tax_rate"] = str(Decimal(percent[1].replace(",", ".")) / 100)
     facts["region"] = cells["shipping_province" if cells["shipping_country"] else "billing_province"]
     return facts
 
 
-def _stage_line(
-    export: ExportTable, row: Row, cells: dict[str, str], variants: CostLookup | None, staging: Staging
-) -> None:
-    sku = export.identifier(row, cells["sku"])
-    tip = is_tip(
-        cells["name"], cells["sku"], is_shipped=bool(FLAGS.get(lookup_key(cells["requires shipping"])))
+def _line(
+    export: ExportTable, row: Row, cells: dict[str, str], variants: CostLookup | None, *, is_removed: bool
+) -> dict[str, Cell]:
+    sku, name = export.identifier(row, cells["sku"]), cells["name"]
+    is_shipped, is_taxed = (
+        bool(FLAGS.get(lookup_key(cells[each]))) for each in ("requires shipping", "taxable")
     )
-    if variants and not tip and not variants.find(sku, cells["name"]):
+    tip, listed = is_tip(name, cells["sku"], is_shipped=is_shipped), variants and variants.find(sku, name)
+    # The export has no flag for a gift card, but one is neither shipped nor taxed.
+    is_gift_card = bool(listed and listed.is_gift_card) or (
+        not (is_shipped or is_taxed) and mentions_gift_card(name)
+    )
+    if variants and not (listed or tip or is_gift_card):
         export.fault("Items that match no one variant of the product export, kept with no cost", row)
-    line: dict[str, Cell] = {
+    return {
         "order_id": cells["id"],
         "quantity": cells["quantity"],
         "unit_price": cells["price"],
         "sku": sku,
         "name": cells["name"] or sku or "Item",
         "is_tip": tip,
+        "is_gift_card": is_gift_card,
+        "removed": cells["quantity"] if is_removed and not (tip or is_gift_card) else None,
         "discount": cells["line_discount"] if is_amount(cells["line_discount"]) else None,
         "group_name": product_name(cells["name"]),
         "brand": cells["vendor"],
     }
-    staging.add_row("order_items", line)
 
 
 def _checked_status(export: ExportTable, row: Row, cells: dict[str, str]) -> str:

@@ -89,7 +89,8 @@ SHOPIFY = Platform(
             "Choose Create app, and name it Counterhand.",
             "Under Access, enter the scopes read_products,read_inventory,read_locations,read_orders. Then "
             "Release.",
-            "If the app's settings offer protected customer data, turn that on, with the email field.",
+            "If the app's settings offer protected customer data, turn that on, with the email field. The "
+            "Basic and Starter plans have no such field: there, add the scope read_customers.",
             "On the app's Home, choose Install app, and pick your shop.",
             "Its Client ID and Secret are under Settings.",
         ),

@@ -34,8 +34,6 @@ _NAMES = {
     "amount": ("Amount",),
     "currency": ("Currency",),
 }
-# An authorization only reserves money until it is captured or voided.
-_MOVES_NO_MONEY = (("authorization", "success"), ("emv_authorization", "success"), ("void", "success"))
 
 
 class ExportedOrder(NamedTuple):
@@ -130,8 +128,8 @@ def _stage_order(
                 )
             staged = [cells["order"], cells["provider"], cells["amount"], status, cells["time"]]
             staging.add("payments", ("order_id", "provider", "amount", "status", "created_at"), [staged])
-        elif outcome not in _MOVES_NO_MONEY:
-            kind = "Transactions that are no payment or completed refund, left out"
+        else:
+            kind = "Transactions that are no payment or refund, left out"
             export.fault(kind, row, quoted_cell(" ".join(outcome)))
 
 

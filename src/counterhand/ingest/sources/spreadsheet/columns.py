@@ -1,5 +1,6 @@
 """The fields that an owner can name a column for, and suggesting the likely ones."""
 
+import re
 from collections.abc import Mapping
 from difflib import get_close_matches
 from itertools import islice
@@ -8,7 +9,7 @@ from typing import Literal
 from counterhand.core.errors import CounterhandError
 from counterhand.core.notices import Notice
 from counterhand.core.text import clean_line, comma_list, quoted, quoted_cell
-from counterhand.ingest.formats.dates import looks_like_a_date
+from counterhand.ingest.formats.dates import is_serial_date, looks_like_a_date
 from counterhand.ingest.formats.files import SourceFile
 from counterhand.ingest.formats.numbers import is_amount, without_minus
 from counterhand.ingest.formats.tables import Table, candidate_tables
@@ -16,29 +17,37 @@ from counterhand.ingest.formats.tables import Table, candidate_tables
 Kind = Literal["products", "orders"]
 
 _NAME = (
-    "productname itemname producttitle name title product item description nombre producto nome produto nom "
-    "produit artikel bezeichnung produkt наименование название товар"
+    "productname itemname lineitemname producttitle itemtitle product item producto produto produit artikel "
+    "produkt наименование товар"
 )
+# These name the goods in a list of products, and as often a person in a list of sales or payments.
+_VAGUE_NAME = "name title description nombre nome nom bezeichnung название"
+# A table with such a header is about people.
+_OF_PEOPLE = re.compile("mail|phone|address|customer|buyer|client|payer|transaction|lastname")
 _SKU = (
-    "sku productsku itemsku customlabelsku stockcode productcode itemcode itemnumber reference code codigo "
-    "артикул"
+    "sku productsku itemsku lineitemsku customlabelsku stockcode productcode itemcode itemnumber "
+    "reference code codigo артикул"
 )
 _PRICE = (
     "unitprice price retailprice sellingprice currentprice pricetaxincluded regularprice saleprice listprice "
-    "priceeach itemprice precio preço preco prix preis prezzo prijs цена"
+    "priceeach itemprice lineitemprice precio preço preco prix preis prezzo prijs цена"
 )
-_CATEGORY = "category productcategory categories categoria categoría catégorie kategorie type категория"
+_CATEGORY = "category productcategory categories categoria categoría catégorie kategorie категория"
+_BRAND = "brand brandname manufacturer make marca marque marke бренд"
 _QUANTITY = "quantity qty cantidad quantidade quantité quantità menge anzahl aantal количество"
+# These are a line's amount only where the table has no price.
+_VAGUE_AMOUNT = "amount gross total"
 # For each field, the headers that suggest it, the likeliest first.
 _HEADERS: dict[Kind, dict[str, str]] = {
     "products": {
-        "name": _NAME,
+        "name": f"{_NAME} {_VAGUE_NAME}",
         "price": _PRICE,
+        "sale_price": "specialprice",
         "sku": _SKU,
         "quantity": f"availablequantity stockquantity {_QUANTITY} currentstock stocklevel instock stock "
         "inventory onhand estoque bestand остаток",
-        "category": _CATEGORY,
-        "brand": "brand brandname manufacturer make marca marque marke бренд",
+        "category": f"{_CATEGORY} type",
+        "brand": _BRAND,
         "description": "description productdescription itemdescription descripción descrição beschreibung "
         "описание",
         "visible": "visible isvisible productvisible productonline published active active01 enabled online",
@@ -53,20 +62,34 @@ _HEADERS: dict[Kind, dict[str, str]] = {
         "order_id": "orderid ordernumber orderno order invoiceno invoicenumber invoice receipt transactionid "
         "pedido",
         "created_at": "createdat orderdate invoicedate saledate date datetime fecha data datum дата",
-        "name": _NAME,
+        "name": f"{_NAME} description",
         "sku": _SKU,
-        "quantity": f"{_QUANTITY} quantityordered unitssold units",
+        "quantity": f"{_QUANTITY} lineitemquantity quantityordered unitssold units",
         "unit_price": _PRICE,
         "country": "country shipcountry shippingcountry customercountry país pays land страна",
-        "status": "orderstatus status",
-        "amount": "linetotal itemtotal",
+        "status": "orderstatus financialstatus status",
+        "amount": f"linetotal itemtotal {_VAGUE_AMOUNT}",
         "unit_cost": "unitcost",
         "category": _CATEGORY,
         "currency": "currency",
         "customer": "customerid customeremail",
+        "discount": "discountamount discount discounts",
+        "shipping": "shipping shippingamount shippingcost postage delivery",
+        "tax": "tax taxes taxamount salestax vat gst",
+        "total": "ordertotal grandtotal total",
+        "refund": "amountrefunded refundedamount refundamount refunded refund",
+        "fee": "fee fees paymentfee",
+        "region": "shippingprovince shippingstate shipstate province",
+        "channel": "channel saleschannel",
+        "promo_code": "discountcode promocode couponcode coupon",
+        "payment_method": "paymentmethod",
+        "brand": _BRAND,
     },
 }
-_AMOUNTS = ("price", "unit_price", "amount", "unit_cost", "compare_at_price")
+_AMOUNTS = (
+    *("price", "sale_price", "compare_at_price", "unit_price", "amount", "unit_cost", "quantity"),
+    *("discount", "shipping", "tax", "total", "refund", "fee"),
+)
 _ROWS_TO_JUDGE = 50
 
 
@@ -85,6 +108,7 @@ def named_table(file: SourceFile, kind: Kind, columns: Mapping[str, str]) -> Tab
     best: Table | None = None
     for table in candidate_tables(file):
         if all(map(table.has, headers)):
+            refuse_if_headless(table)
             return table
         if not best or sum(map(table.has, headers)) > sum(map(best.has, headers)):
             best = table
@@ -120,15 +144,55 @@ def likely_columns(table: Table, kind: Kind) -> dict[str, str]:
     for field, keys in _HEADERS[kind].items():
         for column in (table.keys.index(key) for key in keys.split() if key in table.keys):
             values = [text for row in rows if (text := row.cell(column))]
-            if column not in likely.values() and 2 * sum(_fits(field, text) for text in values) > len(values):
+            is_unsafe = _may_mislead(table, kind, field, table.keys[column], likely)
+            if (
+                not is_unsafe
+                and column not in likely.values()
+                and 2 * sum(_fits(field, text) for text in values) > len(values)
+            ):
                 likely[field] = column
                 break
     return {field: clean_line(table.header.cells[column]) for field, column in likely.items()}
 
 
+def _may_mislead(table: Table, kind: Kind, field: str, key: str, likely: Mapping[str, int]) -> bool:
+    """Whether this header may hold something else than the field. `likely` has the fields before it."""
+    if field == "name" and key in _VAGUE_NAME.split():
+        has_goods = any(each in table.keys for each in f"{_SKU} {_QUANTITY}".split())
+        return not has_goods if kind == "orders" else any(map(_OF_PEOPLE.search, table.keys))
+    if field == "sale_price":
+        # Its dates may be over.
+        return any(each.startswith(key) and each != key for each in table.keys)
+    if field == "total":
+        return not likely.keys() & {"tax", "shipping"}
+    return field == "amount" and key in _VAGUE_AMOUNT.split() and "unit_price" in likely
+
+
+def refuse_if_headless(table: Table) -> None:
+    """Raise if the header is like the rows below it: a number or a date above every column of those."""
+
+    def is_value(text: str) -> bool:
+        return is_amount(without_minus(text)) or looks_like_a_date(text)
+
+    columns = [
+        column
+        for column in range(len(table.header.cells))
+        if (values := [text for row in table.sample if (text := row.cell(column))])
+        and all(map(is_value, values))
+    ]
+    headers = list(filter(None, map(table.header.cell, columns)))
+    if headers and all(map(is_value, headers)):
+        raise CounterhandError(
+            f"{table.file_name} seems to have no header row: row {table.header.number} has numbers where the "
+            "names of its columns should be. Add a row of names above it, such as Item and Price."
+        )
+
+
 def _fits(field: str, text: str) -> bool:
-    if field in (*_AMOUNTS, "quantity"):
+    if field in _AMOUNTS:
         return is_amount(without_minus(text))
     if field in ("url", "image_url"):
         return text.startswith("http")
-    return looks_like_a_date(text) if field == "created_at" else field != "name" or not text.isdecimal()
+    if field == "created_at":
+        return looks_like_a_date(text) or is_serial_date(text)
+    return field != "name" or not (text.isdecimal() or "@" in text)

@@ -31,7 +31,7 @@ def read(file: SourceFile, columns: Mapping[str, str], context: ImportContext) -
     if _COST.search(column_key(columns.get("price", ""))):
         notes.about_file(f"{quoted(columns['price'])} looks like what you paid, and is now the public price.")
     at = table.columns({field: [name] for field, name in columns.items() if name})
-    sheet = ProductTable(table, at, context, prices=("price", "compare_at_price"))
+    sheet = ProductTable(table, at, context, prices=("price", "sale_price", "compare_at_price"))
     listings: dict[object, Listing] = {}
     seen: set[object] = set()
     for row, cells, lines_up in sheet.rows():
@@ -64,6 +64,7 @@ def _variant(
         sku=sheet.sku(row),
         options=options,
         price=sheet.amount(row, "price"),
+        sale_price=sale if (sale := sheet.amount(row, "sale_price")) and sale.value else None,
         url=cells["url"],
         image_url=cells["image_url"],
         barcode=cells["barcode"],

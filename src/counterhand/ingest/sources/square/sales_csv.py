@@ -20,8 +20,8 @@ from counterhand.ingest.formats.files import SourceFile
 from counterhand.ingest.formats.tables import Table
 from counterhand.ingest.orders.export_cells import ExportCells, added, as_staged, less
 from counterhand.ingest.orders.export_table import ExportTable
+from counterhand.ingest.orders.gift_cards import is_named_gift_card, mentions_gift_card
 from counterhand.ingest.orders.staging import (
-    NO_STATUSES,
     OrderReader,
     SourceInfo,
     Staging,
@@ -42,10 +42,12 @@ _NAMES = {
     "variation": ("Price Point Name",),
     "sku": ("SKU",),
     "quantity": ("Qty",),
-    "gross": ("Gross Sales", "Product Sales"),
+    # Where both stand, as in Australia, Gross Sales is after discounts and with tax.
+    "gross": ("Product Sales", "Gross Sales"),
     "net": ("Net Sales",),
     "tax": ("Tax", "VAT", "GST"),
     "event": ("Event Type",),
+    "kind": ("Itemization Type",),
     "channel": ("Channel",),
     "customer": ("Customer ID",),
 }
@@ -83,7 +85,7 @@ def _stage(file: SourceFile, table: Table, context: ImportContext, staging: Stag
     export.require("date", "tax")
     parser = ExportCells(export, ("gross", "net", "tax"), ("date",), context)
     orders: dict[str, list[_Line]] = defaultdict(list)
-    for row, cells in export.rows(context.progress, unpublished=("customer", "zone", "event")):
+    for row, cells in export.rows(context.progress, unpublished=("customer", "zone", "event", "kind")):
         if not (key := as_id(cells["id"])):
             export.fault("Rows with no Transaction ID, left out", row)
             continue
@@ -105,7 +107,8 @@ def _stage(file: SourceFile, table: Table, context: ImportContext, staging: Stag
         zone_warning=assumed_zone_warning(context),
         records_refunds=True,
         column_names=_COLUMN_NAMES,
-        gaps=[NO_STATUSES, "square_no_tips", *["square_credit_notes"] * has_refunds],
+        unrecorded=frozenset(("shipping", "tips")),
+        gaps=["square_no_statuses", *["square_credit_notes"] * has_refunds],
     )
 
 
@@ -128,7 +131,7 @@ def _order(key: str, lines: Sequence[_Line], export: ExportTable, parser: Export
     order: dict[str, Cell] = {
         "id": key,
         "platform_id": key,
-        "status": "paid",
+        "status": "delivered",
         "created_at": f"{cells['date']} {cells['time']}".strip(),
         "currency": parser.currency(row, cells["gross"]),
         "discount": "0" if is_refund else as_staged(added(less(line.gross, line.net) for line in lines)),
@@ -156,6 +159,8 @@ def _item(key: str, line: _Line, export: ExportTable, parser: ExportCells) -> di
         "order_id": key,
         "name": " - ".join(filter(None, (cells["item"] or "Item", variation))),
         "group_name": cells["item"],
+        "is_gift_card": mentions_gift_card(cells["kind"].replace("_", " "))
+        or (is_named_gift_card(cells["item"]) and not parser.amount(line.row, cells["tax"])),
         "sku": export.identifier(line.row, cells["sku"]),
         "category": "" if lookup_key(cells["category"]) == "none" else cells["category"],
         "quantity": as_staged(quantity),

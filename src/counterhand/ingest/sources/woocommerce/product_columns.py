@@ -123,6 +123,9 @@ class Columns:
 def recognises(table: Table) -> bool:
     if table.has("Name") and table.has("Regular price", "Visibility in catalog"):
         return True
+    # Magento's export has the type `simple` too.
+    if table.has("product_type") and table.has("product_online", "attribute_set_code"):
+        return False
     is_header = sum(map(bool, table.keys)) > 3 and not any(
         is_type(cell.strip()) for cell in table.header.cells
     )

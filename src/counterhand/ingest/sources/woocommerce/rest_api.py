@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from decimal import Decimal
 
 from counterhand.core.errors import CounterhandError
 from counterhand.core.notices import Notice
@@ -12,6 +13,7 @@ from counterhand.ingest.formats.json_records import JsonObject, objects_in
 from counterhand.ingest.formats.markup import plain_line
 from counterhand.ingest.sources.woocommerce import rest_orders, rest_products
 from counterhand.ingest.sources.woocommerce.rest_client import NoRouteError, RestClient
+from counterhand.ingest.sources.woocommerce.taxes import Address, tax_factors
 from counterhand.settings.live_shops import WooCommerceSettings
 
 # `edit` gives descriptions as they were typed. Otherwise their shortcodes are run, with the key's own rights.
@@ -36,10 +38,8 @@ class WooCommerceApi:
         self._client, self._url = RestClient(settings, web), settings.url
 
     def facts(self) -> ShopFacts:
-        currency, country = (
-            self._client.get(f"settings/general/woocommerce_{name}", _fields="value")[0]["value"]
-            for name in ("currency", "default_country")
-        )
+        currency = self._setting("general", "currency")
+        country, _, state = self._setting("general", "default_country").partition(":")
         site = self._client.site("name,home,timezone_string")
         terms = {
             term["id"]: term for term in self._client.every("products/categories", _fields="id,name,parent")
@@ -52,11 +52,27 @@ class WooCommerceApi:
         return ShopFacts(
             name=plain_line(site.get("name") or ""),
             url=(site.get("home") or self._url).rstrip("/"),
-            country=country.partition(":")[0],
+            country=country,
             currency=currency,
             timezone=site.get("timezone_string") or "",
             categories={str(number): " > ".join(path(number)) for number in terms},
+            tax_factors=self._tax_factors(country, state),
         )
+
+    def _setting(self, group: str, name: str) -> str:
+        return str(
+            self._client.get(f"settings/{group}/woocommerce_{name}", _fields="value")[0]["value"] or ""
+        )
+
+    def _tax_factors(self, country: str, state: str) -> dict[str, Decimal]:
+        if (
+            self._setting("general", "calc_taxes") != "yes"
+            or self._setting("tax", "prices_include_tax") == "yes"
+            or self._setting("tax", "tax_display_shop") != "incl"
+        ):
+            return {}
+        postcode, city = (self._setting("general", f"store_{name}") for name in ("postcode", "city"))
+        return tax_factors(self._client.numbered_pages("taxes"), Address(country, state, postcode, city))
 
     def warnings(self, facts: ShopFacts) -> list[str]:
         return []

@@ -16,7 +16,9 @@ from counterhand.settings.live_shops import WooCommerceSettings
 PAGE_SIZE = 100
 _ADVICE = {
     401: "does not accept the key and secret. Copy both again, and check that the key may read. If they are "
-    "right, the web server may be dropping the Authorization header, which your host can change",
+    "right, WordPress may not see them: it ignores a key unless it knows that the request came by HTTPS, "
+    "which a proxy or CDN in front of it can hide, and some web servers drop the Authorization header. Ask "
+    "your host to have WordPress heed X-Forwarded-Proto, and to pass that header on",
     403: "does not let this key in. Its user must be a shop manager or an administrator, and a firewall "
     "must let this machine reach /wp-json/",
     404: "has no WooCommerce API at /wp-json/. Check the address, and that Settings > Permalinks is not "
@@ -78,6 +80,15 @@ class RestClient:
 
     def every(self, route: str, **parameters: str | int) -> list[JsonObject]:
         return [record for page in self.pages(route, "", **parameters) for record in page.records]
+
+    def numbered_pages(self, route: str) -> list[JsonObject]:
+        """Return a list that seldom changes, and whose route cannot sort by ID in every version."""
+        found: list[JsonObject] = []
+        while True:
+            records, total = self._list(route, page=len(found) // PAGE_SIZE + 1)
+            found += records
+            if len(records) < PAGE_SIZE or len(found) >= (total or 0):
+                return found
 
     def having(
         self, route: str, key: str, ids: Sequence[object], **parameters: str | int

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
 from counterhand.core.errors import BadValueError
+from counterhand.core.money import round_to_currency
 from counterhand.core.shop_platform import ShopPlatform
 from counterhand.core.text import slug
 from counterhand.ingest.catalog.listing import UNREADABLE, ListedVariant, Listing
@@ -13,9 +14,10 @@ from counterhand.ingest.fetch.shop_api import ShopFacts
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.json_records import Items, JsonObject, JsonRecord, Objects, Text
 from counterhand.ingest.formats.markup import plain_line
-from counterhand.ingest.formats.numbers import AmountReader
+from counterhand.ingest.formats.numbers import Amount, AmountReader
 from counterhand.ingest.orders.model import OrderedProduct
 from counterhand.ingest.sources.woocommerce.shortcodes import without_shortcodes
+from counterhand.ingest.sources.woocommerce.taxes import STANDARD
 from counterhand.snapshots.catalog.model import Cart, Option, StockStatus
 
 # WooCommerce stores prices with a point in every language.
@@ -65,6 +67,9 @@ class _Sold(JsonRecord):
     stock_quantity: Decimal | None = None
     stock_status: Text = ""
     backorders: Text = ""
+    # A variation has its product's status, and may say "parent" for its class.
+    tax_status: Text = "taxable"
+    tax_class: Text = ""
     attributes: Objects[_Attribute] = []
     cost_of_goods_sold: _Cost | None = None
 
@@ -136,8 +141,8 @@ def _listing(product: _Product, facts: ShopFacts, context: ImportContext) -> Lis
     paths = (facts.categories.get(term.id, term.name) for term in product.categories)
     # An attribute that the product page does not show may be a supplier or a shelf.
     shown = (value for attribute in product.attributes if attribute.visible for value in attribute.options)
-    variants = [_variation(product, each) for each in product.in_order() if each.status == "publish"]
-    own = _variant(product, product.id)
+    variants = [_variation(product, each, facts) for each in product.in_order() if each.status == "publish"]
+    own = _variant(product, product, facts)
     if product.type in ("external", "grouped") or product.type.startswith("variable"):
         own.cart_id = ""
     if product.variations:
@@ -165,10 +170,10 @@ def _listing(product: _Product, facts: ShopFacts, context: ImportContext) -> Lis
     )
 
 
-def _variation(product: _Product, variation: _Variation) -> ListedVariant:
+def _variation(product: _Product, variation: _Variation, facts: ShopFacts) -> ListedVariant:
     """An attribute that a variation leaves out may have any of the product's values."""
     chosen = {attribute.name: plain_line(attribute.option) for attribute in variation.attributes}
-    variant = _variant(variation, product.id)
+    variant = _variant(variation, product, facts)
     variant.sku = product.own_sku(variation)
     variant.image_url = variation.image[0].src if variation.image else ""
     variant.options = tuple(
@@ -179,14 +184,22 @@ def _variation(product: _Product, variation: _Variation) -> ListedVariant:
     return variant
 
 
-def _variant(sold: _Sold, place: int) -> ListedVariant:
+def _variant(sold: _Sold, product: _Product, facts: ShopFacts) -> ListedVariant:
+    tax_class = product.tax_class if sold.tax_class == "parent" else sold.tax_class
+    factor = facts.tax_factors.get(tax_class or STANDARD) if product.tax_status == "taxable" else None
+
+    def shown(typed: str) -> Amount | None:
+        if (amount := _AMOUNTS.read(typed, "")) and factor:
+            return amount._replace(value=round_to_currency(amount.value * factor, facts.currency))
+        return amount
+
     last_second = _in_utc(sold.date_on_sale_to_gmt)
     return ListedVariant(
-        place,
+        product.id,
         Stock(True, sold.quantity, sold.backorders in ("yes", "notify"), _STATED.get(sold.stock_status)),
         sku=sold.sku,
-        price=_AMOUNTS.read(sold.regular_price or sold.price, ""),
-        sale_price=_AMOUNTS.read(sold.sale_price, ""),
+        price=shown(sold.regular_price or sold.price),
+        sale_price=shown(sold.sale_price),
         sale_starts=_in_utc(sold.date_on_sale_from_gmt),
         sale_ends=last_second and last_second + timedelta(seconds=last_second.second == 59),
         barcode=sold.global_unique_id,
@@ -217,4 +230,5 @@ def ordered_products(record: JsonObject) -> Iterator[OrderedProduct]:
             cost=(sold.cost_of_goods_sold.total_value or None) if sold.cost_of_goods_sold else None,
             group_name=name,
             listed_id=str(sold.id),
+            shares_stock=sold.manage_stock == "parent",
         )

@@ -92,8 +92,17 @@ def _from_sales(inquiry: Inquiry, days: Days) -> Grouped:
         rows = inquiry.every_row("groups", "sales_report", days, **arguments)
         count = len(rows)
     groups = [Group(row["key"], row["name"], row["currency"], _decimal(row[name]), row) for row in rows]
+    if is_per_day(plan.by, figure):
+        groups = [
+            each._replace(value=each.value and round(each.value / row.get("days", 1), 2))
+            for each, row in zip(groups, rows, strict=True)
+        ]
     groups = _across_currencies(groups) if figure in COUNTS else groups
     return Grouped(figure, groups, count - len(rows) + len(groups))
+
+
+def is_per_day(by: str | None, figure: str) -> bool:
+    return by == "weekday" and figure not in ("average_order", "margin")
 
 
 def _across_currencies(groups: list[Group]) -> list[Group]:

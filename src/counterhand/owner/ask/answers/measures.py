@@ -8,7 +8,8 @@ from counterhand.owner.ask.answers.wording import SALES, Wording
 from counterhand.owner.ask.planning.dates import Days
 
 # Whole orders by their status today. summary_stats has no filters, so with one the nearest of SALES serves.
-SUMMARY = {"revenue": "revenue", "profit": "profit", "refunds": "refunded", "orders": "orders_count"}
+SUMMARY = {"revenue": "revenue", "refunds": "refunded", "orders": "orders_count"}
+# A period has one profit, the console's too. That of whole orders is given only for a single order.
 NEAREST_IN_SALES = {"revenue": "sales", "profit": "gross_profit", "refunds": "returns"}
 COUNTS = ("orders", "units", "returning_customers")
 _STATUSES = {"unpaid": "new", "unshipped": "paid"}

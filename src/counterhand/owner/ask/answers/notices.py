@@ -10,12 +10,18 @@ _ONLY_FOR = {
     code: wants
     for codes, wants in {
         "untracked": ("reorder", "slow", "sold_out", "stock_value"),
-        "no_rate": ("reorder", "slow"),
+        "no_rate short_rate": ("reorder", "slow"),
+        "adjusted": ("total_sales",),
+        "inferred_removal shared_refund": ("returns",),
+        "unrecorded_discounts": ("discounts",),
+        "unrecorded_shipping": ("shipping", "total_sales"),
+        "unrecorded_tax": ("tax", "total_sales"),
+        "unrecorded_tips": ("tips",),
         "no_costs no_profit order_lacks_cost no_stock_value": (*_PROFITS, "stock_value"),
         "some_costs": _PROFITS,
         "returning_since": ("returning_customers", "customer_type"),
         "shares": ("shipping", "tax", "tips", "total_sales"),
-        "no_payments some_payments order_is_uncovered order_has_no_payment": (*_ORDERS, "profit"),
+        "no_payments some_payments order_is_uncovered order_has_no_payment": _ORDERS,
         "no_tracking parcel_is_undated": _ORDERS,
         "no_codes no_discounts": (*_ORDERS, "discounts"),
         "no_stock_counts": ("orders", "problems"),
@@ -33,6 +39,7 @@ _URGENT = {
     *("compare_needs_start", "compare_outside", "earlier_outside", "earlier_partly_outside"),
     *("no_such_earlier_day", "no_countries", "no_channels", "no_buyers", "no_categories", "no_stock"),
     *("no_rate", "no_costs", "no_profit", "order_lacks_cost", "no_stock_value", "some_costs"),
+    *("outlet_ends", "unrecorded_discounts", "unrecorded_shipping", "unrecorded_tax", "unrecorded_tips"),
 }
 
 
@@ -49,7 +56,7 @@ def matters(message: str, inquiry: Inquiry) -> bool:
 def is_urgent(message: str, inquiry: Inquiry) -> bool:
     if not isinstance(message, Notice):
         return False
-    if message.code == "starts_before":
+    if message.code in ("starts_before", "outlet_begins"):
         return len(inquiry.request.ranges) > 1
     if message.code in ("no_refunds", "only_whole_returns") and inquiry.plan.want in ("refunds", "returns"):
         return True

@@ -3,7 +3,7 @@
 from datetime import date
 from itertools import groupby
 
-from counterhand.owner.ask.answers.groups import Group, grouped
+from counterhand.owner.ask.answers.groups import Group, grouped, is_per_day
 from counterhand.owner.ask.answers.inquiry import TABLE_ROWS, Answer, Inquiry, Subject
 from counterhand.owner.ask.answers.measures import shown
 from counterhand.owner.ask.answers.totals import compared_ranges
@@ -57,11 +57,13 @@ def _for_range(inquiry: Inquiry, days: Days) -> Answer:
             leaders = list(same_currency)[: plan.limit or 1 + _RUNNERS_UP]
             name = "lowest" if plan.sort == "worst" else "highest"
             sentences.append(words.say(name, **said, groups=list(map(described, leaders))))
+    if is_per_day(plan.by, figure):
+        sentences.append(words.say("per_day"))
     notes = [*inquiry.cut_note(len(listed), count - is_ranking * (len(ranked) - len(real)))]
     notes.append(words.definition(figure))
     if plan.sort == "worst" and plan.by in _GOODS:
         notes.append(words.say("only_sold"))
-    beside = [each for each in _BESIDE if each != figure]
+    beside = [each for each in _BESIDE if each != figure and not is_per_day(plan.by, figure)]
     rows = [
         [
             _name(inquiry, group),

@@ -9,7 +9,7 @@ from counterhand.owner.ask.answers.wording import SALES
 from counterhand.owner.ask.planning.dates import Days
 from counterhand.owner.ask.trace import Table
 
-_IN_A_SUMMARY = {"orders": "orders_count", "revenue": "revenue", "refunds": "refunded", "profit": "profit"}
+_IN_A_SUMMARY = {"orders": "orders_count", "revenue": "revenue", "refunds": "refunded"}
 
 
 def total(inquiry: Inquiry) -> Answer:
@@ -38,8 +38,6 @@ def total(inquiry: Inquiry) -> Answer:
         sentences.append(words.say("of_orders", orders=sum(row["orders"] for row in measured.rows)))
     elif measured.figure == "refunds" and inquiry.request.ranges:
         sentences.append(notes.pop())
-    elif measured.figure == "profit":
-        notes.append(words.say("profit_covers", orders=sum(row["profit_orders"] for row in measured.rows)))
     return Answer(sentences, _figures(inquiry, measured.rows), notes, Subject(product=inquiry.plan.product))
 
 

@@ -67,7 +67,16 @@ class _Mention:
 class DateReader:
     """`earlier` is the last question's range, which "the week before" counts back from."""
 
-    def __init__(self, language: str, today: date, *, is_month_first: bool, earlier: Days | None) -> None:
+    def __init__(
+        self,
+        language: str,
+        today: date,
+        *,
+        is_month_first: bool,
+        earlier: Days | None,
+        first_weekday: int = 0,
+    ) -> None:
+        self._first_weekday = first_weekday
         self._language, self._today, self._is_month_first = language, today, is_month_first
         self._words = language_file(language)["dates"]
         self._earlier = earlier
@@ -121,13 +130,19 @@ class DateReader:
         if rule == "older":
             return None, today - length
         if rule == "before":
-            return (anchor - length, anchor - _DAY) if "n" in parts else unit_around(anchor, unit, -1)
+            return (
+                (anchor - length, anchor - _DAY)
+                if "n" in parts
+                else unit_around(anchor, unit, -1, self._first_weekday)
+            )
         if rule == "weekday":
             back = (today.weekday() - self._number("weekdays", parts["weekday"]) + 1) % 7
             return unit_around(today, "day", -(back or 7 * ("was" in parts)))
         back = {"this": 0, "today": 0, "last": 1, "yesterday": 1, "before_last": 2, "ago": count}[rule]
         # On a weekday, "this weekend" can only mean the last one.
-        return unit_around(today, unit, -(back or (unit == "weekend" and today.weekday() < 5)))
+        return unit_around(
+            today, unit, -(back or (unit == "weekend" and today.weekday() < 5)), self._first_weekday
+        )
 
     def _calendar_days(self, rule: str, parts: dict[str, str]) -> tuple[date, date] | None:
         year = int(parts["year"]) % 100 + 2000 if "year" in parts else None
@@ -256,7 +271,7 @@ class DateReader:
         if self._earlier and self._earlier.first:
             return self._earlier
         unit = mention.unit or ("month" if mention.rule == "month" else "day")
-        return Days(*unit_around(self._today, unit, 0))
+        return Days(*unit_around(self._today, unit, 0, self._first_weekday))
 
     def _follows(self, word: str, mention: _Mention, text: str, *, anywhere: bool = False) -> bool:
         ending = "" if anywhere else rf"\s*(?:(?:{self._word('filler')})\s*)*$"

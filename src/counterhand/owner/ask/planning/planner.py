@@ -97,6 +97,7 @@ class Planner:
             self._today(),
             is_month_first=language == "en" and self._shop.country in ("US", ""),
             earlier=self._last.days if self._last else None,
+            first_weekday=self._shop.first_weekday,
         )
 
     def _dates(self, plan: Plan, cues: Cues) -> FoundDays:

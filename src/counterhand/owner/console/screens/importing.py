@@ -49,6 +49,10 @@ _FIELD_NAMES = {
     "created_at": "Date",
     "unit_price": "Price of one",
     "amount": "Total of the row",
+    "sale_price": "Reduced price",
+    "total": "Total of the order",
+    "promo_code": "Discount code",
+    "payment_method": "Payment method",
     "unit_cost": "Your cost of one",
     "customer": "Customer's email or ID",
 }
@@ -97,6 +101,11 @@ async def confirm(view: View, problem: str = "") -> Response:
         return see("/job" if shop.jobs.running else "/setup")
     kind = _KINDS.get(view.asked("kind") or pending.choices.get("kind", ""))
     sheet = next((each.file for each in pending.files if each.role == "sheet"), None)
+    workbook = next((each for each in pending.files if each.tabs), None)
+    tabs = workbook.tabs if workbook else []
+    tab = next((each for each in (view.asked("tab"), pending.choices.get("tab")) if each in tabs), "")
+    if sheet and workbook and sheet is workbook.file:
+        sheet = replace(sheet, tab=tab)
     preview = await run_in_threadpool(preview_sheet, sheet, kind or "products") if sheet else None
     roles = {kind if each.role == "sheet" else each.role for each in pending.files}
     return view.page(
@@ -108,6 +117,8 @@ async def confirm(view: View, problem: str = "") -> Response:
         details=details(view, pending.choices),
         sheet=sheet,
         kind=kind,
+        tabs=tabs,
+        tab=tab,
         preview=preview,
         headers={header: shorten(header, 60) for header in preview.headers} if preview else {},
         field_names=_FIELD_NAMES,
@@ -139,6 +150,7 @@ async def begin(view: View) -> Response:
         decimal_mark=_DECIMAL_MARKS.get(view.sent("decimal")),
         date_order=_DATE_ORDERS.get(view.sent("dates")),
         locations=list(filter(None, map(str.strip, view.sent("locations").splitlines()))),
+        tabs=list(filter(None, [view.sent("tab")])),
         # Only a clear choice replaces orders that may not be exported again.
         adds=has_orders(shop.home) and view.sent("orders") != "replace",
     )

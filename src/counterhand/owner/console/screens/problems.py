@@ -19,7 +19,13 @@ from counterhand.owner.pages.tables import Cell, Link, Table
 
 _TOP_ROWS = 5
 _STEPS = {"created_at": "Ordered", "paid_at": "Paid", "shipped_at": "Shipped", "delivered_at": "Delivered"}
-_PAYMENTS = {"succeeded": "Payment received", "failed": "Payment failed", "refunded": "Money sent back"}
+_PAYMENTS = {
+    "succeeded": "Payment received",
+    "failed": "Payment failed",
+    "voided": "Payment called off",
+    "refunded": "Money sent back",
+    "refund_pending": "Refund on its way",
+}
 
 
 class _Cause(NamedTuple):

@@ -29,7 +29,13 @@ _TITLES = {
     "promo_code": "Discount codes",
 }
 # Of the columns that are no figure, or whose figure's label is too long for one.
-_HEADERS = {"currency": "Currency", "change": "Change", "units": "Units"}
+_HEADERS = {
+    "currency": "Currency",
+    "change": "Change",
+    "units": "Units",
+    "days": "Days",
+    "net_sales_per_day": "Net sales a day",
+}
 _COMPARISONS = {"previous_period": "Previous period", "previous_year": "Previous year"}
 
 
@@ -143,7 +149,8 @@ def _top_table(view: View, grouping: str, found: Rows, currency: str) -> Table:
 
 def _whole_table(view: View, grouping: str, found: Rows) -> Table:
     figures = [name for name, each in SALES_FIGURES.items() if each.is_in_groups]
-    table = _table(view, grouping, [*figures[:2], "currency", *figures[2:], "change"], found)
+    per_day = ["days", "net_sales_per_day"] * (grouping == "weekday")
+    table = _table(view, grouping, [*figures[:2], "currency", *figures[2:], *per_day, "change"], found)
     return table._replace(about=ranges.in_words(found.result["range"]))
 
 
@@ -151,8 +158,10 @@ def _table(view: View, grouping: str, columns: list[str], found: Rows) -> Table:
     def cell(row: Result, name: str) -> Any:
         if name == "change":
             return percent_cell(row.get("change_percent"), is_change=True)
-        is_money = name in SALES_FIGURES and SALES_FIGURES[name].unit == "money"
-        return money_cell(row[name], row["currency"]) if is_money else row[name]
+        is_money = name.startswith("net_sales") or (
+            name in SALES_FIGURES and SALES_FIGURES[name].unit == "money"
+        )
+        return money_cell(row.get(name), row["currency"]) if is_money else row.get(name, "")
 
     headers = [label("column", grouping), *(_HEADERS.get(name) or label("figure", name) for name in columns)]
     rows = [[_filtering(view, grouping, row), *(cell(row, name) for name in columns)] for row in found.rows]

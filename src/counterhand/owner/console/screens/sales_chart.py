@@ -30,7 +30,11 @@ async def over_time(
     by_unit = arguments | {"compare": "none", "group_by": unit}
     groups = {row["key"]: row for row in (await rows_of(view, "sales_report", None, by_unit, currency)).rows}
     hours = as_of.hour + 1 if last == as_of.date() else 24
-    known = [f"{hour:02}" for hour in range(hours)] if unit == "hour" else _keys(unit, first, last)
+    known = (
+        [f"{hour:02}" for hour in range(hours)]
+        if unit == "hour"
+        else _keys(unit, first, last, view.shop.settings.shop.first_weekday)
+    )
     keys = sorted({*known, *groups}) if groups else []
     columns = [unit.capitalize(), "Orders", "Currency", "Net sales"]
     series = {"Net sales": [groups[key]["net_sales"] if key in groups else "0" for key in keys]}
@@ -67,12 +71,12 @@ async def over_time(
     return drawn, Table(title, "", columns, rows, len(rows))
 
 
-def _keys(unit: str, first: date, last: date) -> list[str]:
+def _keys(unit: str, first: date, last: date, first_weekday: int) -> list[str]:
     """Return the keys that `sales_report` gives to the days, weeks or months between two days."""
     key_at = PERIODS[unit].key_at
     assert key_at
     days = range(max(first.toordinal(), last.toordinal() - _MOST_DAYS_DRAWN), last.toordinal() + 1)
-    return list(dict.fromkeys(key_at(datetime.fromordinal(day)) for day in days))
+    return list(dict.fromkeys(key_at(datetime.fromordinal(day), first_weekday) for day in days))
 
 
 def _label(unit: str, key: str) -> str:

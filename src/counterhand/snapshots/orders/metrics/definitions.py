@@ -9,7 +9,9 @@ from datetime import date, datetime, timedelta
 from typing import Literal
 
 from counterhand.core.countries import country_code, country_name
+from counterhand.core.periods import WEEKDAYS, week_start
 from counterhand.snapshots.orders.model import CAUSES, STATUSES
+from counterhand.snapshots.orders.storage import AMOUNTS_OF_ORDERS
 
 # What a figure or a dimension is a fact about, and where `query.py` finds that:
 #   entry  a sale or a return of an order: `e` is `ledger_orders`
@@ -56,8 +58,9 @@ class Dimension:
     key_of_typed: Callable[[str], str | None] = str
     # Whether a value may be several, set apart by commas.
     is_list: bool = False
-    # For a unit of the calendar, the key of a moment in the shop's zone.
-    key_at: Callable[[datetime], str] | None = None
+    # For a unit of the calendar, the key of a moment in the shop's zone. It also takes the weekday that the
+    # shop's weeks start on, where Monday is 0.
+    key_at: Callable[[datetime, int], str] | None = None
     # Whether it cuts time into runs of whole days, as months do and weekdays do not.
     is_period: bool = False
 
@@ -68,7 +71,7 @@ def _percent(part: str, whole: str) -> str:
 
 def _calendar(
     name: str,
-    key_at: Callable[[datetime], str],
+    key_at: Callable[[datetime, int], str],
     name_of: Callable[[str], str] = str,
     *,
     is_period: bool = True,
@@ -78,13 +81,17 @@ def _calendar(
     return Dimension(name, "any", sql, name_of=name_of, key_at=key_at, is_period=is_period)
 
 
+def _recorded(column: str) -> str:
+    """Return the SQL of a sum that is null if no order's source records it, and 0 if there is no order."""
+    return f"iif(count(*), sum({column}), 0)"
+
+
 def _spelled(column: str) -> str:
     return f"(SELECT text FROM spellings s WHERE s.key = {column})"
 
 
-_NET = "(sum(e.gross) - sum(e.discounts) - sum(e.returns))"
+_NET = "(sum(e.gross) - total(e.discounts) - sum(e.returns))"
 _OF_ORDERS = "FILTER (WHERE e.is_order)"
-_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 # Sales, as a shop's dashboard counts them. `sales_report` gives these.
 SALES_FIGURES = {each.name: each for each in (
@@ -94,23 +101,32 @@ SALES_FIGURES = {each.name: each for each in (
     Figure("units", "quantity", "line", "total(e.units)",
            "Ordered, whether or not returned. 100 g count as one.", is_in_groups=True),
     Figure("gross_sales", "money", "line", "sum(e.gross)",
-           "Quantity times price, without tax or tips.", is_in_groups=True),
-    Figure("discounts", "money", "line", "sum(e.discounts)",
-           "A line's own, and its share of the order's.", is_in_groups=True),
+           "Quantity times price, without tax, tips or gift cards.", is_in_groups=True),
+    Figure("discounts", "money", "line", _recorded("e.discounts"),
+           "A line's own, and its share of the order's.",
+           can_be_unknown=True, needs="unrecorded_discounts", is_in_groups=True),
     Figure("returns", "money", "line", "sum(e.returns)",
            "The goods' part of refunds and cancellations, on their own day.", is_in_groups=True),
     Figure("net_sales", "money", "line", _NET, "Gross sales less discounts and returns.", is_in_groups=True),
-    Figure("shipping", "money", "entry", "sum(e.shipping)", "Charged to customers, less refunds."),
-    Figure("tax", "money", "entry", "sum(e.tax)", "Charged, less refunds."),
-    Figure("tax_before_refunds", "money", "entry", f"sum(e.tax) {_OF_ORDERS}", "As it was charged."),
-    Figure("tips", "money", "entry", "sum(e.tips)", "Given, less refunds."),
-    Figure("total_sales", "money", "entry", f"{_NET} + sum(e.shipping + e.tax + e.tips)",
-           "Net sales, shipping, tax and tips."),
+    Figure("shipping", "money", "entry", _recorded("e.shipping"), "Charged to customers, less refunds.",
+           can_be_unknown=True, needs="unrecorded_shipping"),
+    Figure("tax", "money", "entry", _recorded("e.tax"), "Charged, less refunds.",
+           can_be_unknown=True, needs="unrecorded_tax"),
+    Figure("tax_before_refunds", "money", "entry", _recorded("e.tax * e.is_order"), "As it was charged.",
+           can_be_unknown=True, needs="unrecorded_tax"),
+    Figure("tips", "money", "entry", _recorded("e.tips"), "Given, less refunds.",
+           can_be_unknown=True, needs="unrecorded_tips"),
+    Figure("adjustments", "money", "entry", "sum(e.adjustments)",
+           "What orders' totals hold beyond their stated parts, such as duties."),
+    Figure("total_sales", "money", "entry", " + ".join([_NET, *(f"total(e.{n})" for n in AMOUNTS_OF_ORDERS)]),
+           "Net sales, shipping, tax, tips and adjustments."),
+    Figure("gift_cards_sold", "money", "entry", "sum(e.gift_cards)",
+           "Less refunds. They are in no other figure until they are spent."),
     Figure("average_order_value", "money", "entry",
-           "round(1.0 * (sum(e.gross) - sum(e.discounts)) / sum(e.is_order))",
+           "round(1.0 * (sum(e.gross) - total(e.discounts)) / sum(e.is_order))",
            "Gross sales less discounts, for each order.", can_be_unknown=True),
     Figure("gross_profit", "money", "line", "sum(e.profit)",
-           "Net sales less cost, of the lines that have a cost.",
+           "Net sales less cost, of the lines that have a cost. It is before fees.",
            can_be_unknown=True, needs="no_profit", is_in_groups=True),
     Figure("margin_percent", "percent", "line", _percent("sum(e.profit)", "sum(e.costed)"),
            "Gross profit, as a share of the net sales that it covers.", can_be_unknown=True),
@@ -123,14 +139,14 @@ SALES_FIGURES = {each.name: each for each in (
 )}  # fmt: skip
 
 CALENDAR = {each.name: each for each in (
-    _calendar("day", lambda at: f"{at:%Y-%m-%d}"),
-    _calendar("week", lambda at: f"{at - timedelta(at.weekday()):%Y-%m-%d}",
-              lambda monday: f"{monday} to {date.fromisoformat(monday) + timedelta(6)}"),
-    _calendar("month", lambda at: f"{at:%Y-%m}"),
-    _calendar("quarter", lambda at: f"{at:%Y}-Q{(at.month + 2) // 3}"),
-    _calendar("year", lambda at: f"{at:%Y}"),
-    _calendar("weekday", lambda at: _WEEKDAYS[at.weekday()], is_period=False),
-    _calendar("hour", lambda at: f"{at:%H}", is_period=False),
+    _calendar("day", lambda at, _: f"{at:%Y-%m-%d}"),
+    _calendar("week", lambda at, first_weekday: str(week_start(at.date(), first_weekday)),
+              lambda first: f"{first} to {date.fromisoformat(first) + timedelta(6)}"),
+    _calendar("month", lambda at, _: f"{at:%Y-%m}"),
+    _calendar("quarter", lambda at, _: f"{at:%Y}-Q{(at.month + 2) // 3}"),
+    _calendar("year", lambda at, _: f"{at:%Y}"),
+    _calendar("weekday", lambda at, _: WEEKDAYS[at.weekday()].title(), is_period=False),
+    _calendar("hour", lambda at, _: f"{at:%H}", is_period=False),
 )}  # fmt: skip
 PERIODS = {name: each for name, each in CALENDAR.items() if each.is_period}
 
@@ -180,7 +196,12 @@ ITEM_FIGURES = {each.name: each for each in (
            can_be_unknown=True),
 )}  # fmt: skip
 ITEM_DIMENSIONS = {
-    "product": Dimension("product", "item", "coalesce(g.key, '')", name_sql="min(g.name)"),
+    "product": Dimension(
+        "product",
+        "item",
+        "coalesce(g.key, '')",
+        name_sql="coalesce((SELECT name FROM variants v WHERE v.key = g.key), min(g.name))",
+    ),
     "category": Dimension("category", "item", "coalesce(g.category, '')"),
 }
 
@@ -192,3 +213,4 @@ ROWS = Figure("row_count", "count", "any", "count(*)")
 FIRST_TIME = Figure("first_time", "other", "any", "min({time})")
 COSTED_SALES = Figure("costed_sales", "money", "line", "sum(e.costed)")
 UNITS_KEPT = Figure("units_kept", "quantity", "line", "total(e.units) FILTER (WHERE NOT is_cancelled)")
+LAST_SALE = Figure("last_sale", "other", "line", "max(e.time) FILTER (WHERE e.is_order AND NOT is_cancelled)")

@@ -5,7 +5,7 @@ import math
 import sqlite3
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 from functools import lru_cache
 from typing import Any
 
@@ -25,9 +25,12 @@ from counterhand.snapshots.orders.storage import AMOUNTS_OF_ORDERS, NO_TIME
 
 Filters = Mapping[Dimension, Sequence[Any]]
 
+# A range that holds no sale.
+NEVER = TimeRange(datetime.min.replace(tzinfo=UTC), datetime.min.replace(tzinfo=UTC))
+
 _LINES = "variants v CROSS JOIN goods g ON g.variant = v.id CROSS JOIN ledger_lines e ON e.goods = g.id"
 _ITEMS = "order_rows e CROSS JOIN item_rows USING (number) JOIN goods g ON g.id = goods"
-# A tip has a name but no key.
+# A tip or a gift card has a name but no key.
 _IS_SOLD_ITEM = "e.revenue NOT NULL AND (g.key NOT NULL OR g.name IS NULL)"
 _MOVED_ANYTHING = "total(e.units) OR sum(e.gross) OR sum(e.discounts) OR sum(e.returns) OR sum(e.profit)"
 _IN_DAILY_ORDERS = {*PERIODS.values(), CURRENCY, ORDER_DIMENSIONS["carrier"]}
@@ -107,13 +110,15 @@ def in_range(column: str, span: TimeRange) -> str:
     return f"{column} >= {start}" + (f" AND {column} < {math.ceil(span.end.timestamp())}" if span.end else "")
 
 
-def add_calendar(database: sqlite3.Connection, zone: tzinfo) -> None:
+def add_calendar(database: sqlite3.Connection, zone: tzinfo, first_weekday: int = 0) -> None:
     """Give the connection the function that each unit of the calendar names in its SQL."""
 
-    def of_quarter_hours(key_at: Callable[[datetime], str]) -> Callable[[int | None], str]:
+    def of_quarter_hours(key_at: Callable[[datetime, int], str]) -> Callable[[int | None], str]:
         return lru_cache(maxsize=2**16)(
             lambda at: (
-                "" if at is None or at < NO_TIME // 1000 else key_at(datetime.fromtimestamp(at * 900, zone))
+                ""
+                if at is None or at < NO_TIME // 1000
+                else key_at(datetime.fromtimestamp(at * 900, zone), first_weekday)
             )
         )
 
@@ -156,26 +161,26 @@ def _parts_of_entries(query: Query) -> str:
     """
     goods = [each.sql for each in query.dimensions if each.grain == "line"]
     conditions = [*_filtering(query.filters, "line"), in_range("time", query.span)]
-    net, so_far = "l.gross - l.discounts - l.returns", ""
+    net, so_far = "l.gross - ifnull(l.discounts, 0) - l.returns", ""
 
     def share(name: str, net: str, gross: str) -> str:
-        whole = "o.gross - o.discounts - o.returns"
-        return f"iif({name}, round({name} * coalesce(({net}) / ({whole}), ({gross}) / o.gross, 0)), 0)"
+        whole = "o.gross - ifnull(o.discounts, 0) - o.returns"
+        return f"iif({name}, round({name} * coalesce(({net}) / ({whole}), ({gross}) / o.gross, 0)), {name})"
 
     shares = {name: share(name, net, "l.gross") for name in AMOUNTS_OF_ORDERS}
     if goods:
         # What is rounded is the running sum over an entry's parts, so that they add up to the entry.
         over = "OVER (PARTITION BY time, number, part ORDER BY min(v.id))"
-        so_far = (
-            f", sum(total(gross - discounts - returns)) {over} AS nets, sum(total(gross)) {over} AS grosses"
-        )
+        so_far = f""",
+                sum(total(gross - returns) - total(discounts)) {over} AS nets,
+                sum(total(gross)) {over} AS grosses"""
         shares = {
             name: f"{share(name, 'nets', 'grosses')} - {share(name, f'nets - ({net})', 'grosses - l.gross')}"
             for name in AMOUNTS_OF_ORDERS
         }
     # Where two columns have one name, SQLite gives it to the first. So `o.*` adds only the entry's labels.
     return f"""
-        SELECT l.*, {", ".join(f"{sql} AS {name}" for name, sql in shares.items())}, o.*
+        SELECT l.*, {", ".join(f"{sql} AS {name}" for name, sql in shares.items())}, 0 AS gift_cards, o.*
         FROM (
             SELECT time, number, part, min(v.id) AS variant, max(is_order) AS is_order, total(units) AS units,
                 total(gross) AS gross, sum(discounts) AS discounts, sum(returns) AS returns,

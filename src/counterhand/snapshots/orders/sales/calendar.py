@@ -13,14 +13,16 @@ Comparison = Literal["previous_period", "previous_year"]
 _DAY = timedelta(days=1)
 
 
-def period_around(unit: Dimension, seconds: int, zone: tzinfo) -> tuple[datetime, datetime]:
+def period_around(
+    unit: Dimension, seconds: int, zone: tzinfo, first_weekday: int
+) -> tuple[datetime, datetime]:
     """Return the start and the end of the day, month or other period that this Unix time is in."""
     assert unit.key_at
     first = last = datetime.fromtimestamp(seconds, zone)
-    key = unit.key_at(first)
-    while unit.key_at(first - _DAY) == key:
+    key = unit.key_at(first, first_weekday)
+    while unit.key_at(first - _DAY, first_weekday) == key:
         first -= _DAY
-    while unit.key_at(last + _DAY) == key:
+    while unit.key_at(last + _DAY, first_weekday) == key:
         last += _DAY
     return whole_days(first, last, zone)
 

@@ -1,6 +1,6 @@
 """Which times a snapshot's orders cover. No export says so, so it is judged from the orders themselves."""
 
-from datetime import datetime, timedelta, tzinfo
+from datetime import date, datetime, timedelta, tzinfo
 from typing import NamedTuple, Self
 
 from counterhand.core.notices import Notice
@@ -43,6 +43,15 @@ class Covered(NamedTuple):
         """Return `end`, or where the data ends if that is clearly earlier."""
         end = min(end, self.known_until) if end else self.known_until
         return end if end - self.last <= self.silence else self.last
+
+
+def days_covered(covered: Covered | None, span: TimeRange, zone: tzinfo) -> list[date]:
+    """Return the shop's days in the range, from that of its first order on. One that has begun counts."""
+    if not covered:
+        return []
+    start, end = max(span.start or covered.first, covered.first), covered.end_within(span.end)
+    first, last = start.astimezone(zone).date(), (end - timedelta(seconds=1)).astimezone(zone).date()
+    return [first + timedelta(days) for days in range((last - first).days + 1)] if start < end else []
 
 
 def previous_range(

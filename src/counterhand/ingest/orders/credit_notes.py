@@ -11,7 +11,7 @@ def as_refund(note: Order, sale: Order) -> Payment:
     for item in note.items:
         amount = line_amount(item.quantity, item.unit_price, item.product.unit, note.currency)
         refund += (amount := abs(item.stated_amount or amount or ZERO))
-        places = (at for at, sold in enumerate(sale.items) if sold.product.name == item.product.name)
+        places = (at for at, sold in enumerate(sale.items) if sold.product.is_like(item.product))
         if (at := next(places, None)) is not None:
             # A negative price with no negative quantity gives money back, and brings no goods back.
             split.lines.append(ReturnedLine(at, max(-(item.quantity or ZERO), ZERO), amount))

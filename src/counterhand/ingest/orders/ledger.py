@@ -144,7 +144,7 @@ class _Builder:
         if (item.quantity and item.quantity < 0) or order.is_credit_note or _NAMES_A_REFUND.search(name):
             return False
         amounts = zip(order.items, self._totals.lines, strict=True)
-        return not any(each.product == item.product and (amount or 0) > 0 for each, amount in amounts)
+        return not any(each.product.is_like(item.product) and (amount or 0) > 0 for each, amount in amounts)
 
     def returns(self, sale: Entry) -> Iterator[Entry]:
         """Take each refund off what has not been returned yet."""

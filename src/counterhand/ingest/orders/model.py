@@ -14,6 +14,7 @@ from typing import Literal, Self
 from msgspec import Struct, structs
 
 from counterhand.core.periods import day_start
+from counterhand.core.text import lookup_key
 from counterhand.core.weight import Unit
 from counterhand.snapshots.orders.model import OrderStatus, PaymentStatus
 
@@ -44,6 +45,10 @@ class OrderedProduct(Struct, frozen=True, omit_defaults=True):
     @property
     def is_sold_out(self) -> bool:
         return self.stock is not None and self.stock <= 0
+
+    def is_like(self, other: "OrderedProduct") -> bool:
+        """Whether two lines of one order are of the same goods, however they were typed."""
+        return lookup_key(self.sku or self.name) == lookup_key(other.sku or other.name)
 
     def as_on_a_line(self) -> "OrderedProduct":
         """Leave out what changes while the order does not, so that an unchanged order is stored only once."""

@@ -145,6 +145,8 @@ def likely_columns(table: Table, kind: Kind) -> dict[str, str]:
         for column in (table.keys.index(key) for key in keys.split() if key in table.keys):
             values = [text for row in rows if (text := row.cell(column))]
             is_unsafe = _may_mislead(table, kind, field, table.keys[column], likely)
+            # A row with no ID would be left out.
+            is_unsafe |= field == "order_id" and 10 * len(values) < 9 * len(rows)
             if (
                 not is_unsafe
                 and column not in likely.values()

@@ -20,7 +20,7 @@ _MANY_PRODUCTS = """
 WITH RECURSIVE copies (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < 110)
 INSERT INTO products
 SELECT id + 100 * n, sku || '-' || n, name || ' No. ' || n, category, unit, price, cost, stock, is_active,
-    group_name || ' No. ' || n
+    group_name || ' No. ' || n, brand
 FROM copies, products;
 UPDATE order_items
 SET product_id = product_id + 100 * (id * 7919 % 1000 * (id * 104729 % 1009) * 111 / 1009000);

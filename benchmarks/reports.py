@@ -3,7 +3,9 @@
 import math
 import subprocess
 from collections.abc import Callable, Iterator
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
@@ -11,9 +13,10 @@ import httpx2
 
 from benchmarks.bench import Bench, Row, at_most
 from benchmarks.processes import COUNTERHAND, Command, Stdio, milliseconds, our_server, running
-from benchmarks.sql_peers import REPORTS, rows_with, sql_peer, well_indexed
+from benchmarks.sql_peers import DRIVERS, REPORTS, rows_with, sql_peer, well_indexed
 
 _TURNS = 7
+_END = datetime(2026, 6, 15, tzinfo=UTC)
 _SINCE = "2025-06-10 13:47:11"
 
 
@@ -31,6 +34,11 @@ def reports(bench: Bench) -> Iterator[Row]:
             )
         ours, theirs = _beside(server, "stock_report", {"view": "all"}, peer, "units")
         yield at_most(0.5, "`stock_report` of a year", ours, "DBHub", theirs, "ms")
+        ours, theirs = _beside(server, "customer_report", {"view": "cohorts"}, peer, "cohorts")
+        yield at_most(1, "`customer_report`: a year's cohorts", ours, "DBHub", theirs, "ms")
+        for name, days in (("a week", 7), ("a month", 30), ("a quarter", 91)):
+            ours, theirs = _explaining(server, peer, days)
+            yield at_most(1, f"`explain_change` of {name}", ours, "DBHub", theirs, "ms")
     earlier = bench.orders_in_release(bench.small)
     ours, theirs = _screen(COUNTERHAND, home), _screen(bench.release, earlier.home)
     yield at_most(0.4, "The console's year in one country", ours, "The last release", theirs, "ms")
@@ -48,6 +56,16 @@ def _beside(server: Stdio, tool: str, arguments: dict[str, str], peer: Stdio, na
         return ours, milliseconds(lambda: peer.texts(name, **span))
 
     return list(map(median, zip(*map(turn, range(1, _TURNS + 1)), strict=True)))
+
+
+def _explaining(server: Stdio, peer: Stdio, days: int) -> list[float]:
+    def turn(number: int) -> tuple[float, float]:
+        times = [f"{_END - timedelta(days=number + days * back):%F %T}" for back in (0, 1, 2)]
+        spans = [{"since": since, "until": until} for until, since in pairwise(times)]
+        ours = milliseconds(lambda: server.texts("explain_change", **spans[0]))
+        return ours, milliseconds(lambda: [peer.texts(name, **span) for name in DRIVERS for span in spans])
+
+    return list(map(median, zip(*map(turn, range(_TURNS)), strict=True)))
 
 
 def _check(name: str, report: dict[str, list[dict[str, str]]], answer: object) -> None:

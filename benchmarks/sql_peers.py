@@ -117,7 +117,28 @@ SELECT sku, name, stock, stock * cost AS value, units, last_sold_at FROM product
     FROM orders o CROSS JOIN order_items ON order_id = o.id
     WHERE created_at >= ? AND created_at < ? AND paid_at NOT NULL AND status != 'cancelled' GROUP BY 1
 ) USING (id) ORDER BY stock DESC LIMIT 20"""
-_STATEMENTS = {"summary": SUMMARY, "units": _STOCK} | {name: sql for name, (_, sql) in REPORTS.items()}
+# Returns are left out, which our cohorts have.
+_COHORTS = f"""
+WITH sold AS MATERIALIZED (
+    SELECT customer_id AS buyer, created_at, min(created_at) OVER (PARTITION BY customer_id) AS first,
+        (SELECT total({LINE_CENTS}) FROM order_items i JOIN products p ON p.id = product_id
+        WHERE order_id = o.id) - discount * 100 AS net
+    FROM orders o WHERE paid_at NOT NULL
+)
+SELECT substr(first, 1, 7) AS cohort, substr(created_at, 1, 7) AS month, count(DISTINCT buyer) AS active,
+    total(net) AS net
+FROM sold WHERE first >= ? AND first < ? GROUP BY 1, 2"""
+# `explain_change` tries these and four more. A peer's model would call each for both ranges.
+DRIVERS = {
+    "by_product": REPORTS["by_product"][1],
+    "by_category": REPORTS["by_category"][1],
+    "by_country": REPORTS["by_country"][1],
+    "by_variant": _by_goods("p.sku"),
+    **{f"by_{column}": _by_orders(f"o.{column}") for column in ("promo_code", "channel", "region")},
+}
+_STATEMENTS = {"summary": SUMMARY, "units": _STOCK, "cohorts": _COHORTS, **DRIVERS} | {
+    name: sql for name, (_, sql) in REPORTS.items()
+}
 _INDEXES = """
 PRAGMA journal_mode = DELETE;
 CREATE INDEX orders_covered ON orders (created_at, status, delivery_cost, discount, paid_at, country);

@@ -20,9 +20,9 @@ from counterhand.settings.loading import Settings
 NOW = datetime(2026, 6, 17, 12, tzinfo=UTC)  # A Wednesday.
 TABLES = {
     "customers": "id name email phone city created_at",
-    "products": "id sku name category unit price cost stock is_active group_name",
+    "products": "id sku name category unit price cost stock is_active group_name brand",
     "orders": "id customer_id status created_at paid_at shipped_at delivered_at closed_at "
-    "delivery_method delivery_cost promo_code discount country channel customer_key",
+    "delivery_method delivery_cost promo_code discount country channel customer_key region",
     "order_items": "id order_id product_id quantity unit_price unit_cost",
     "payments": "id order_id provider amount fee status created_at",
     "shipments": "id order_id carrier tracking_number status updated_at",

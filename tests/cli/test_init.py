@@ -42,6 +42,6 @@ def test_an_import_names_the_flags_that_would_add_to_it(shop):
         in run("import", "products", shop.file(shopify(product("Mug"))), "--currency", "USD").stdout
     )
     said = run("import", "orders", shop.file(export(order(1)))).stdout
-    assert "--products" in said
+    assert "import products" in said
     assert "--transactions" in said
     assert "--allow-cloud" in run("serve", "orders", "--demo-only", input="").stderr

@@ -114,7 +114,7 @@ def test_no_code_looks_for_words_in_a_message():
 def test_one_notice_is_worded_for_each_surface_and_language_and_survives_being_sent():
     gap = Notice("no_costs", "add_products").for_orders(1200)
     assert gap == "For 1,200 orders: The source has no costs, so profit is unknown."
-    assert "--products" in worded(gap, "terminal")
+    assert "import products" in worded(gap, "terminal")
     assert "Set up" in worded(gap, "console", "de")
     for copy in (from_json(to_json(gap)), pickle.loads(pickle.dumps(gap))):
         assert (copy, copy.code, copy.remedy, copy.values) == (gap, gap.code, gap.remedy, gap.values)

@@ -69,6 +69,8 @@ def test_no_result_has_a_field_for_a_secret(name, tools):
     )
     names = re.findall(r'"(\w+)":', json.dumps([tool.output_schema for tool in tools.values()]))
     assert "snapshot_at" in names
+    # Customers are counted, and never named.
+    names = [name for name in names if not name.endswith(("customers", "per_customer"))]
     assert [name for name in names if re.search(secrets, name)] == (
         # A checkout line repeats the quantity that the caller asked for.
         ["quantity"] if "get_checkout_link" in tools else []

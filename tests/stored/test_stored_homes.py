@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from counterhand.cli.upgrading import upgrade_if_needed
+from counterhand.core.notices import Notice
 from counterhand.ingest.pipeline.orders import import_orders
 from counterhand.ingest.pipeline.products import import_products
 from counterhand.ingest.pipeline.source import Source
@@ -42,9 +43,11 @@ def stored(as_stored):
 
 
 def as_far_as(now, then):
-    """A later version may add fields, and reword a summary's note."""
+    """A later version may add fields, say that an added figure is unknown, and reword a summary's note."""
     if isinstance(now, dict) and isinstance(then, dict):
         now = now | {"note": then["note"]} if "money" in then else now
+        if "data_gaps" in now:
+            now = now | {"data_gaps": [gap for gap in now["data_gaps"] if gap != Notice("no_fees")]}
         if then.get("stock") == 0 and "suggested_quantity" in then:
             # What is sold out now has a rate of sale without the days since its last sale.
             assert (now["suggested_quantity"] or 0) >= (then["suggested_quantity"] or 0)

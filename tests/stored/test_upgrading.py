@@ -125,8 +125,10 @@ def test_a_history_whose_snapshots_are_lost_is_converted_too(home):
         before = {name: sorted(old.execute(f"SELECT * FROM {name}"), key=repr) for name in VIEWS}
     shutil.rmtree(home / "snapshots")
     upgrade_if_needed(home)
+    # A later version may add columns after a view's last.
     assert {
-        name: sorted(rows.elements(), key=repr) for name, rows in order_rows(home, VIEWS).items()
+        name: sorted((row[: len(before[name][0])] for row in rows.elements()), key=repr)
+        for name, rows in order_rows(home, VIEWS).items()
     } == before
 
 

@@ -58,6 +58,14 @@ _TOUR = {
             {"period": "last_30_days", "compare": "previous_period", "group_by": "product", "limit": 3},
             shown=("totals", "groups"),
         ),
+        _Exchange("Why did sales change last week?", "explain_change", {}, shown=("changes",)),
+        _Exchange("How many customers come back?", "customer_report", {}, shown=("summary",)),
+        _Exchange(
+            "How does the market stall compare?",
+            "sales_report",
+            {"period": "last_90_days", "group_by": "outlet"},
+            shown=("groups",),
+        ),
         _Exchange("What should I reorder?", "stock_report", {"limit": 3}, shown=("items", "matched_count")),
         _Exchange(
             "Was anyone charged twice?",

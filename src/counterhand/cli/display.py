@@ -70,8 +70,10 @@ _AMOUNTS = (
         "days_of_cover",
         "stock_value",
     ),
-    "suggested_quantity",
+    *("suggested_quantity", "previous", "change", "customers", "repeat_rate_percent", "fees", "tax"),
 )
+# The fields of these would mean nothing without the record's name.
+_NAMED_RECORDS = ("parts", "highest_repeat_rate", "previous_range")
 _SNAPSHOT_FIELDS = ("catalog_revision", "snapshot_at", "data_as_of", "data_label")
 _WIDTH_WHEN_PIPED = 160
 
@@ -98,6 +100,10 @@ def warn(warnings: Iterable[str]) -> None:
 
 def show_result(result: Mapping[str, Any]) -> None:
     """Print a tool's result: lists of objects as tables, and other non-empty fields as labelled values."""
+    # Each currency's change has a table of its own drivers.
+    for change in result.get("changes", ()):
+        show_result(change)
+        print()
     facets = {
         name: {each["value"]: each["count"] for each in values}
         for name, values in (result.get("facets") or {}).items()
@@ -105,6 +111,7 @@ def show_result(result: Mapping[str, Any]) -> None:
     flat: dict[str, Any] = {
         **result,
         "facets": None,
+        "changes": None,
         **{name: _counts(counts) for name, counts in facets.items()},
     }
     shown = [(name, value) for name, value in flat.items() if value not in (None, "")]
@@ -174,6 +181,7 @@ def _grid(fields: Iterable[tuple[str, Any]]) -> Table:
         )
         for label, item in value.items() if is_record else [(name, value)]:
             if item is not None:
+                label = f"{name}.{label}" if name in _NAMED_RECORDS else label
                 grid.add_row(Text(label), _cell(item, separator="\n"))
     return grid
 

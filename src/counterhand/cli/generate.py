@@ -14,7 +14,7 @@ from counterhand.core.text import counted
 
 def generate(
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same orders.")],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write shop.db and incidents.json.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write the databases and the answers.")],
     orders: Annotated[int, typer.Option(metavar="N", help="How many, up to 1,000,000.")] = 500,
     incidents: Annotated[int, typer.Option(metavar="N", min=0, help="How many of them have a problem.")] = 12,
     demo: Annotated[
@@ -36,10 +36,13 @@ def generate(
     options = GenerateOptions(seed, as_utc(as_of) if as_of else this_hour(), orders, incidents, demo)
     with progress_bars() as progress:
         generated = write_shop(out.expanduser(), options, progress)
+    shop, market = (shlex.quote(str(path)) for path in (generated.database, generated.market))
     print(
         f"Wrote {counted(orders, 'order')} to {generated.database}, "
         f"up to {options.as_of:%Y-%m-%d %H:%M} UTC.\n"
         f"{generated.answers} has the causes of {counted(incidents, 'problem order')}, "
         f"and {UNEXPLAINED} whose cause is unknown.\n"
-        f"Next: counterhand import orders {shlex.quote(str(generated.database))} --currency USD"
+        f"{generated.market} has the sales of its market stall. Next:\n"
+        f"  counterhand import orders {shop} --currency USD\n"
+        f"  counterhand import orders {market} --currency USD --add --outlet market"
     )

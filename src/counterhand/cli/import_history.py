@@ -101,8 +101,8 @@ def repair_orders_too(home: Path) -> None:
         try:
             if (orders := repair_orders(home, load_settings(home))) is not None:
                 logger.warning(
-                    "The orders snapshot was lost or damaged. Its %s are published again.",
+                    "The orders snapshot was lost, damaged or out of date. Its %s are published again.",
                     counted(orders, "order"),
                 )
-        except CounterhandError as error:
+        except (CounterhandError, OSError) as error:
             logger.warning("%s", error)

@@ -19,6 +19,7 @@ from counterhand.cli import (
     connect,
     demo,
     deploy,
+    digest,
     evaluate,
     forget,
     generate,
@@ -74,6 +75,7 @@ app.command()(backup.restore)
 app.command()(forget.forget)
 app.command()(rotate_keys.rotate_keys)
 app.add_typer(alerts.app, name="alerts")
+app.command()(digest.digest)
 app.command()(report.report)
 app.command()(verify.verify)
 app.command()(generate.generate)

@@ -40,7 +40,7 @@ def report(
     home: Home = None,
 ) -> None:
     """Show what assistants did, and what shoppers could not find or buy."""
-    from counterhand.owner.report.page import write_page
+    from counterhand.owner.report.page import write_report
     from counterhand.owner.report.spikes import SPIKE_WINDOW
     from counterhand.owner.report.summary import summarise
     from counterhand.settings.loading import load_settings
@@ -51,7 +51,7 @@ def report(
     spike_window = period if check and period else SPIKE_WINDOW
     summary = summarise(home, load_settings(home), utc_now(), period or _PERIOD, spike_window)
     if html:
-        write_page(html, summary)
+        write_report(html, summary)
     if as_json:
         print(json.dumps(summary.model_dump(mode="json"), indent=2))
     elif check:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from counterhand.cli.import_history import repair_orders_too
 from counterhand.cli.options import AllowSql, Home, ServerName, orders_flags, shop_home
 from counterhand.core.errors import CounterhandError, RequestError
 from counterhand.core.periods import as_utc, utc_now
@@ -64,11 +65,15 @@ def serve(
     gc.disable()
     create_server = import_module(_MODULES[server]).create_server
     if server is ServerName.ORDERS:
+        from counterhand.snapshots.orders.naming import has_other_names
         from counterhand.snapshots.orders.watcher import snapshot_path_from_environment
 
+        settings = load_settings(home)
+        if has_other_names(home, settings):
+            repair_orders_too(home)
         gated = create_server(
             home,
-            load_settings(home),
+            settings,
             (lambda: as_utc(now)) if now else utc_now,
             snapshot=snapshot_path_from_environment(),
             demo_only=demo_only,

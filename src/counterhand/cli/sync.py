@@ -30,7 +30,7 @@ def sync(
     as_json: AsJson = False,
     home: Home = None,
 ) -> None:
-    """Import the sources that the settings name, then send due alerts."""
+    """Import the sources that the settings name, then send due alerts and the weekly digest."""
     from counterhand.owner.sync.rounds import require_work, run_round
     from counterhand.owner.sync.scheduler import repeat
     from counterhand.settings.loading import load_settings

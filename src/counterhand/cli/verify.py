@@ -35,7 +35,7 @@ def verify(
     """Start each server that has data, and check that it keeps to its boundaries."""
     from counterhand.owner.verify.evidence import evidence_path, save_evidence
     from counterhand.owner.verify.runner import verify_home
-    from counterhand.settings.hosting import is_mail_address
+    from counterhand.settings.fields import is_mail_address
     from counterhand.settings.loading import load_settings
 
     home = shop_home(context, home)

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, Self, get_args
 
 from counterhand.core.errors import RequestError
 from counterhand.core.text import quoted
@@ -36,6 +36,18 @@ class TimeRange:
 
     start: datetime | None = None
     end: datetime | None = None
+
+
+class Days(NamedTuple):
+    """Both ends are included. None leaves that side open."""
+
+    first: date | None = None
+    last: date | None = None
+
+    @classmethod
+    def of(cls, span: TimeRange, zone: tzinfo) -> Self:
+        last_moment = span.end and span.end - timedelta(microseconds=1)
+        return cls(*(moment and moment.astimezone(zone).date() for moment in (span.start, last_moment)))
 
 
 def utc_now() -> datetime:

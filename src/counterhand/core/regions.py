@@ -20,3 +20,10 @@ def _regions_of(country: str) -> dict[str, str]:
         for region in regions
         for name in (region.name, region.code, region.code.partition("-")[2])
     }
+
+
+@cache
+def region_name(code: str) -> str:
+    import pycountry
+
+    return next((str(region.name) for region in pycountry.subdivisions if region.code == code), code)

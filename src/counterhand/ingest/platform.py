@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from counterhand.ingest.live_api import ShopApi
 
 # What a file holds. A table is tried against the formats in this order.
-Role = Literal["orders", "transactions", "products", "inventory"]
+Role = Literal["orders", "transactions", "payouts", "products", "inventory"]
 # Reads products that are in memory, and returns the name of their format beside them.
 ProductReader = Callable[[ImportContext], tuple[str, Sequence[Listing]]]
 # One platform's tables among those of an import, oldest first.
@@ -38,8 +38,8 @@ class Format:
     has_locations: bool = False
     # Gives its products their stock from the platform's inventory exports.
     apply_inventory: Callable[[Sequence[SourceFile], list[Listing], ImportContext], None] | None = None
-    # Whether it can give the platform's orders their costs and stock.
-    is_for_orders: bool = False
+    # False where the platform's orders name only the product, and not its variant.
+    names_variants: bool = True
     # What to say if some stock is unknown, and why it gives no cart links, if there is a way to get them.
     stock_advice: str = ""
     cart_advice: str = ""

@@ -9,6 +9,7 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Field,
     SecretStr,
 )
 from pydantic.fields import FieldInfo
@@ -62,6 +63,32 @@ def column_names(written: object) -> dict[str, str]:
 
 
 ColumnNames = Annotated[dict[str, str], NoDecode, BeforeValidator(column_names)]
+
+
+_ADDRESS = re.compile(r"[A-Za-z0-9.!#$%&'*+/=^_`{|}~-]{1,64}@[A-Za-z0-9-]{1,63}(?:\.[A-Za-z0-9-]{1,63}){0,8}")
+
+
+def is_mail_address(text: str) -> bool:
+    return bool(_ADDRESS.fullmatch(text))
+
+
+def _blank_or_an_address(text: str) -> str:
+    if text and not is_mail_address(text):
+        raise ValueError("write a bare address with no name, such as hello@shop.example")
+    return text
+
+
+MailAddress = Annotated[str, AfterValidator(_blank_or_an_address)]
+
+
+def _as_table(value: object) -> object:
+    return json.loads(value or "{}") if isinstance(value, str) else value
+
+
+# A table from one name to another. A variable holds it as JSON.
+NameTable = Annotated[
+    dict[str, Annotated[str, Field(min_length=1, max_length=255)]], NoDecode, BeforeValidator(_as_table)
+]
 
 
 class _MayHoldSecret:

@@ -15,13 +15,7 @@ from pydantic import (
     field_validator,
 )
 
-from counterhand.settings.fields import Section, TextList
-
-_ADDRESS = re.compile(r"[A-Za-z0-9.!#$%&'*+/=^_`{|}~-]{1,64}@[A-Za-z0-9-]{1,63}(?:\.[A-Za-z0-9-]{1,63}){0,8}")
-
-
-def is_mail_address(text: str) -> bool:
-    return bool(_ADDRESS.fullmatch(text))
+from counterhand.settings.fields import MailAddress, Section, TextList
 
 
 def is_loopback(host: str) -> bool:
@@ -195,14 +189,9 @@ class MailSettings(Section):
         description="Its password. Only you should be able to read a file that has it.",
         examples=[""],
     )
-    sender: str = Field("", description="The address that mail comes from.", examples=["alerts@shop.example"])
-
-    @field_validator("sender")
-    @classmethod
-    def _is_an_address(cls, value: str) -> str:
-        if value and not is_mail_address(value):
-            raise ValueError("write a bare address, such as alerts@shop.example. Its name is shop.name")
-        return value
+    sender: MailAddress = Field(
+        "", description="The address that mail comes from.", examples=["alerts@shop.example"]
+    )
 
 
 class WebhookSettings(Section):

@@ -33,6 +33,7 @@ from counterhand.settings.shop import (
     CatalogSettings,
     LimitsSettings,
     OrdersSettings,
+    OwnerSettings,
     ShopSettings,
 )
 
@@ -47,6 +48,7 @@ class Settings(BaseSettings):
     shop: ShopSettings = ShopSettings()
     catalog: CatalogSettings = CatalogSettings()
     orders: OrdersSettings = OrdersSettings()
+    owner: OwnerSettings = OwnerSettings()
     sources: SourcesSettings = SourcesSettings()
     shopify: ShopifySettings = ShopifySettings()
     woocommerce: WooCommerceSettings = WooCommerceSettings()

@@ -10,7 +10,7 @@ from pydantic_settings import NoDecode
 
 from counterhand.core.periods import WEEKDAYS, Weekday
 from counterhand.core.text import quoted, web_url
-from counterhand.settings.fields import NameList, Section
+from counterhand.settings.fields import MailAddress, NameList, NameTable, Section
 
 AUTO_MEANING_PRODUCTS = 20_000
 DEFAULT_MEANING_MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -146,6 +146,22 @@ class OrdersSettings(Section):
     )
     stale_after_hours: float = Field(
         24, ge=0, allow_inf_nan=False, description="Results warn of data older than this. 0 turns it off."
+    )
+    channel_names: NameTable = Field(
+        {},
+        description="Your name for each of the source's channels.",
+        examples=[{"5550123": "Subscriptions"}],
+    )
+    same_products: NameTable = Field(
+        {},
+        description="For a name or SKU at one outlet, the name or SKU of the product that it is.",
+        examples=[{"Speckled Mug | handmade stoneware": "Speckled Mug"}],
+    )
+
+
+class OwnerSettings(Section):
+    email: MailAddress = Field(
+        "", description="Where the weekly digest goes. With none, none is sent.", examples=["me@shop.example"]
     )
 
 

@@ -79,9 +79,15 @@ def _new_file(given: Mapping[str, str]) -> str:
             lines += ["", f"[{section}]"]
         is_given = section == "shop" and key in values
         value = values[key] if is_given else field.examples[0] if field.examples else field.default
-        literal = json.dumps(value, ensure_ascii=False).replace("\x7f", "")
-        lines += [f"# {field.description}", f"{'' if is_given else '# '}{key} = {literal}"]
+        lines += [f"# {field.description}", f"{'' if is_given else '# '}{key} = {_literal(value)}"]
     return "\n".join(lines) + "\n"
+
+
+def _literal(value: object) -> str:
+    """JSON is TOML too, except for a table."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_literal(key)} = {_literal(each)}" for key, each in value.items()) + "}"
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "")
 
 
 def _changed_file(path: Path, given: Mapping[str, str], overwrite: bool) -> str:

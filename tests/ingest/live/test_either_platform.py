@@ -21,6 +21,7 @@ from tests.ingest.live.made_up_shop import (
 )
 
 GROUPS = ("day", "product", "variant", "category", "country", "channel", "promo_code", "customer_type")
+NOT_EXPORTED = ("fees", "orders_with_fees_percent", "profit_after_fees", "hours_to_ship")
 STAMPS = ("snapshot_at", "data_as_of", "catalog_revision", "warnings", "data_gaps")
 
 
@@ -30,7 +31,9 @@ def answers(shop, books):
         shop.storefront.call("search_products", limit=20),
         shop.storefront.call("search_products", on_sale=True),
     ]
-    results += [books.sales(group_by=group, limit=100) for group in GROUPS]
+    for report in (books.sales(group_by=group, limit=100) for group in GROUPS):
+        report["totals"] = [each | dict.fromkeys(NOT_EXPORTED) for each in report["totals"]]
+        results.append(report)
     return [{name: value for name, value in each.items() if name not in STAMPS} for each in results]
 
 

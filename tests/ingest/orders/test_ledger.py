@@ -95,12 +95,18 @@ def test_every_grouping_adds_up_to_the_totals(books, only, drawn):
         assert {each["currency"]: Decimal(each["total_sales"]) for each in books.sales()["totals"]} == dict(
             kept
         )
-    pairs = [("month", "product"), ("category", "channel"), ("country", "quarter"), ("product", "variant")]
+    pairs = [
+        ("month", "product"),
+        ("category", "channel"),
+        ("country", "quarter"),
+        ("product", "variant"),
+        ("outlet", "month"),
+    ]
     for group_by, then_by in [*((name, "none") for name in SALES_DIMENSIONS), *pairs]:
         report = books.sales(group_by=group_by, then_by=then_by, limit=100, **only)
         for totals in report["totals"]:
             groups = [group for group in report["groups"] if group["currency"] == totals["currency"]]
-            counted = () if {group_by, then_by} & {"product", "variant", "category"} else ("orders",)
+            counted = () if {group_by, then_by} & {"product", "variant", "category", "brand"} else ("orders",)
             for name in FIGURES + counted:
                 assert sum(Decimal(group[name] or 0) for group in groups) == Decimal(totals[name] or 0)
 

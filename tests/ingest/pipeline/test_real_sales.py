@@ -83,7 +83,8 @@ def test_shopify(books, real_exports, name):
     assert +Counter(summed(books, "day", "units")) == units
     countries = Counter(order["Shipping Country"] or order["Billing Country"] or "(none)" for order in orders)
     assert summed(books, "country", "orders") == countries
-    assert summed(books, "channel", "orders") == Counter(order["Source"] for order in orders)
+    known = {"580111": "web", "3890849": "Shop app", "shopify_draft_order": "Draft orders"}
+    assert summed(books, "channel", "orders") == Counter(known.get(o["Source"], o["Source"]) for o in orders)
 
 
 def test_olist(books, real_exports):

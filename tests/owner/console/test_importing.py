@@ -120,7 +120,7 @@ def test_later_drops_update_stock_add_a_currency_and_change_nothing_if_they_fail
     owner.drop(shop.file(export(order(1), euros), "orders.csv"), shop.file(listed))
     owner.run_import()
     owner.drop(shop.file(shopify(product("Table", sku="TABLE-OAK", quantity=7))))
-    assert "Updated stock and costs" in owner.run_import()
+    assert "Your orders now go by this stock" in owner.run_import()
     owner.go("/stock")
     assert "Nothing is sold out" in owner.text
 

@@ -84,7 +84,7 @@ def test_health_and_what_shoppers_wait_for(console, alerts, books, tmp_path):
     source = {"COUNTERHAND_SOURCES__PRODUCTS": str(export), "COUNTERHAND_SHOP__CURRENCY": "USD"}
     owner = console(**alerts.variables(), **source)
     owner.click("Stock")
-    assert [(row[1], row[-1]) for row in owner.rows("Sold out") if row[1] == "J-M"] == [("J-M", "2")]
+    assert [[*row.values()][-1] for row in owner.download("Sold out") if row["SKU"] == "J-M"] == ["2"]
     assert owner.download("Searches that found nothing")[0]["Search"] == "umbrella"
 
     owner.click("Storefront")

@@ -9,6 +9,7 @@ import pytest
 from counterhand.core.errors import CounterhandError
 from counterhand.owner.demo.generate import GenerateOptions, generate
 from counterhand.serve.orders import server as orders
+from counterhand.serve.storefront import server as storefront
 from counterhand.settings.loading import Settings
 from counterhand.snapshots.orders.model import CAUSES
 from tests.driving import rounds, run, snapshot_bytes
@@ -82,7 +83,8 @@ def test_what_its_customers_paid_is_the_total_that_the_import_computes(books, ma
     assert totals == paid
 
 
-def test_its_contact_details_do_not_survive_an_import(books, made):
+def test_its_contact_details_do_not_survive_an_import(books):
+    made = generate(books.folder / "made", GenerateOptions(5, NOW, days=90))
     comments = " ".join(
         text for (text,) in ask(made.database, "SELECT message FROM events WHERE type = 'comment'")
     )
@@ -157,3 +159,20 @@ def test_the_demo_has_something_for_every_report(connect, demo_home):
     assert server.call("list_orders", status="delivered", has_refund=True)["orders"]
     for view in ("reorder", "slow", "sold_out"):
         assert server.call("stock_report", view=view)["items"]
+
+
+def test_it_has_two_outlets_more_than_a_year_and_every_dimension(books, made):
+    books.publish(made.database)
+    books.publish(made.market, outlet="market", adds=True)
+    assert len(books.server.call("customer_report", view="cohorts")["cohorts"]) > 12
+    for dimension in ("outlet", "region", "brand", "payment_method", "channel"):
+        assert len([key for key in books.by(dimension, "orders") if key != "(none)"]) > 1, dimension
+    # A stall that opens on Saturdays has not ended on a Sunday.
+    assert books.server.call("explain_change")["warnings"] == []
+
+
+def test_the_demos_orders_and_storefront_are_one_shop(connect, demo_home):
+    shop, books = (connect(each.create_server(demo_home, Settings())) for each in (storefront, orders))
+    for item in books.call("stock_report", view="sold_out")["items"]:
+        assert shop.call("check_product_availability", sku=item["sku"])["status"] != "in_stock"
+    assert books.call("stock_report")["items"][0]["sku"] == "JACKET-AURORA-M"

@@ -7,7 +7,7 @@ from tests.driving import audit_records
 from tests.orders_shop import MUG, ago
 
 
-def test_the_seven_tools_fit_a_small_model_and_explain_the_traps(books):
+def test_the_nine_tools_fit_a_small_model_and_explain_the_traps(books):
     tools = books.server.tools()
     assert set(tools) == {
         "get_product",
@@ -17,6 +17,8 @@ def test_the_seven_tools_fit_a_small_model_and_explain_the_traps(books):
         "summary_stats",
         "sales_report",
         "stock_report",
+        "explain_change",
+        "customer_report",
     }
     read = json.dumps(
         [
@@ -24,7 +26,7 @@ def test_the_seven_tools_fit_a_small_model_and_explain_the_traps(books):
             for t in tools.values()
         ]
     )
-    assert len(read.encode()) <= 9700
+    assert len(read.encode()) <= 13_000
     for words in (
         "whole order",
         "grams",

@@ -47,9 +47,9 @@ def test_slow_and_sold_out_leave_out_what_is_not_tracked(stocked):
     assert listed(stocked, view="sold_out") == [["POT"]]
 
 
-def test_with_no_stock_it_names_the_flag(books):
+def test_with_no_stock_it_says_what_to_import(books):
     publish(books, export(order(1)))
-    assert "--products" in books.server.call("stock_report")["data_gaps"][0]
+    assert "import products" in books.server.call("stock_report")["data_gaps"][0]
 
 
 def test_all_stock_is_listed_with_its_value_whatever_the_page(stocked):

@@ -1,6 +1,7 @@
 """What every reader yields: products as the source has them, stock counts and drafts included."""
 
 from datetime import datetime
+from decimal import Decimal
 
 from msgspec import Struct
 
@@ -28,6 +29,8 @@ class ListedVariant(Struct, array_like=True):
     cart_id: str = ""
     # True where the format gives a variant no price or stock of its own, so that no row is at fault.
     is_only_named: bool = False
+    # What the shop paid for one. Only the orders keep it.
+    cost: Decimal | None = None
 
 
 class Listing(Struct, array_like=True):
@@ -52,5 +55,6 @@ class Listing(Struct, array_like=True):
     cart: Cart | None = None
     members: list["Listing"] = []
     hidden_because: str | None = None
+    is_gift_card: bool = False
     # The file that `place` is in, where an import reads several.
     file_name: str = ""

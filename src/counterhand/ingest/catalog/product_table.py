@@ -1,8 +1,9 @@
 """What readers of a table of products share: rows by field, shifted rows, prices, stock and flags."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
 
-from counterhand.core.errors import BadValueError
+from counterhand.core.errors import BadValueError, CounterhandError
 from counterhand.core.text import lookup_key, quoted, quoted_cell
 from counterhand.ingest.catalog.listing import Listing
 from counterhand.ingest.catalog.stock_status import Stock
@@ -12,7 +13,7 @@ from counterhand.ingest.formats.cells import as_id
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.delimited import Row
 from counterhand.ingest.formats.flags import TYPED_FLAGS
-from counterhand.ingest.formats.numbers import Amount
+from counterhand.ingest.formats.numbers import Amount, AmountReader
 from counterhand.ingest.formats.tables import Cells, Table, column_key
 from counterhand.ingest.formats.totals_row import is_totals_row
 from counterhand.snapshots.catalog.model import StockStatus
@@ -22,6 +23,15 @@ _STOCK_WORDS = {
     **dict.fromkeys(("instock", "unlimited", "available", "yes"), Stock(is_tracked=False)),
     **dict.fromkeys(("outofstock", "soldout", "no"), Stock(stated=StockStatus.OUT_OF_STOCK)),
 }
+
+
+def read_cost(amounts: AmountReader, text: str, place: int, context: ImportContext) -> Decimal | None:
+    """A cost that cannot be read is not known. The warning does not quote it, since costs are secret."""
+    try:
+        return amount.value if text and (amount := amounts.read(text, "")) else None
+    except (BadValueError, CounterhandError):
+        context.notes.about_row(place, "its cost cannot be read, so its profit is unknown")
+        return None
 
 
 class ProductTable:
@@ -38,7 +48,8 @@ class ProductTable:
         self.at, self._table, self._context = at, table, context
         self._amounts = context.amounts(lambda: table.values(*map(at.get, prices)))
         self._quantities = context.quantities(self._amounts, lambda: table.values(*map(at.get, quantities)))
-        self._alignment = Alignment(table, at.values(), context.notes, amounts=map(at.get, prices))
+        published = (column for field, column in at.items() if field != "cost")
+        self._alignment = Alignment(table, published, context.notes, amounts=map(at.get, prices))
 
     def require(self, **headers: str) -> None:
         """Refuse the file unless it has these fields. Each comes with the header to ask for."""
@@ -57,6 +68,9 @@ class ProductTable:
     def amount(self, row: Row, field: str, *, signed: bool = False) -> Amount | None:
         read = self._amounts.read_signed if signed else self._amounts.read
         return read(row.cell(self.at.get(field)), f"{self._table.file_name}, row {row.number}")
+
+    def cost(self, row: Row) -> Decimal | None:
+        return read_cost(self._amounts, row.cell(self.at.get("cost")), row.number, self._context)
 
     def stock(self, row: Row, field: str = "quantity") -> Stock:
         text = row.cell(self.at.get(field))

@@ -7,23 +7,15 @@ COLUMNS = {
     "orders": (
         *("id", "status", "created_at", "paid_at", "shipped_at", "delivered_at", "closed_at"),
         *("delivery_method", "delivery_cost", "promo_code", "discount", "tax", "total", "currency"),
-        *("country", "channel", "customer_id", "customer_key"),
+        *("country", "region", "channel", "customer_id", "customer_key"),
     ),
     "order_items": ("order_id", "product_id", "quantity", "unit_price", "unit_cost"),
     "payments": ("order_id", "provider", "amount", "fee", "status", "created_at"),
     "shipments": ("order_id", "carrier", "tracking_number", "status", "updated_at"),
     "events": ("order_id", "time", "type", "message"),
     "products": (
-        "id",
-        "sku",
-        "name",
-        "category",
-        "unit",
-        "price",
-        "cost",
-        "stock",
-        "is_active",
-        "group_name",
+        *("id", "sku", "name", "category", "unit", "price", "cost", "stock", "is_active", "group_name"),
+        "brand",
     ),
 }
 
@@ -32,10 +24,10 @@ CONTACT_COLUMNS = ("buyer_email", "buyer_name", "buyer_address")
 
 # Read only when a mapping returns them: in an unmapped database, these names could mean anything.
 MAPPED_COLUMNS = {
-    "orders": ("region", "payment_method", *CONTACT_COLUMNS),
+    "orders": ("payment_method", *CONTACT_COLUMNS),
     "order_items": ("sku", "name", "unit", "amount", "discount"),
     "products": (
-        *("brand", "description", "url", "image_url", "availability", "is_searchable", "currency"),
+        *("description", "url", "image_url", "availability", "is_searchable", "currency"),
         *("group_id", "group_sku", "options", "compare_at_price", "barcode", "created_at"),
         *("woocommerce_id", "shop_url", "shares_stock"),
     ),

@@ -223,9 +223,13 @@ class PartAdder:
 
     def _note_if_alone(self, addendum: StoredOrder, held: Sequence[Holding]) -> None:
         new = Copy(addendum.order(), self._part, self._import.outlet)
-        if not any(adds_to(new, each) for each in map(self._copy, held)):
-            for _ in new.order.payments:
-                self._notes.count("Payments without an order, left out", f"order_id {quoted(addendum.key)}")
+        copies = [each for each in map(self._copy, held) if each.outlet == new.outlet]
+        if copies and all(each.order.currency != new.order.currency for each in copies):
+            kind = "Orders whose payments or payouts are in another currency, and so are left out"
+            self._notes.count(kind, quoted(addendum.key))
+        elif not any(adds_to(new, each) for each in copies):
+            for kind in ["Payments"] * len(new.order.payments) + ["Payouts"] * len(new.order.payouts):
+                self._notes.count(f"{kind} without an order, left out", f"order_id {quoted(addendum.key)}")
 
     def _copy(self, holding: Holding) -> Copy:
         owner, part = self._parts[holding.part]

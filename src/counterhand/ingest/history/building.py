@@ -14,12 +14,13 @@ from counterhand.core.parallel import Workers, batched
 from counterhand.core.periods import utc_now
 from counterhand.core.progress import Progress
 from counterhand.ingest.code_version import code_version
-from counterhand.ingest.history.batches import FLAGS, UNCOVERED, RowMaker, Task
+from counterhand.ingest.history.batches import FLAGS, NO_ORDER, UNCOVERED, RowMaker, Task
 from counterhand.ingest.history.merging import Sources, all_shop_events, coverage_of
 from counterhand.ingest.history.outdated import SOLD, listed_state, outdated_keys
 from counterhand.ingest.history.store import Held, History
 from counterhand.ingest.orders.data_gaps import Covered, combined_gaps
 from counterhand.ingest.orders.ledger import Doubt
+from counterhand.ingest.orders.variants import NOT_ITEMISED
 from counterhand.ingest.orders.writer import Counts, OrdersWriter, SoldGoods, built_from
 from counterhand.settings.loading import Settings
 from counterhand.snapshots.orders.model import Cause, OrderStatus
@@ -40,6 +41,8 @@ class Built:
     uncovered: int
     # How many orders have a total that their parts do not explain, and the IDs of the latest few.
     adjusted: tuple[int, list[str]]
+    # The names of the goods that were sold and that no list of products has.
+    unlisted: list[str]
     # How many orders' rows were made. The others' were kept.
     redone: int
 
@@ -55,7 +58,9 @@ def build_snapshot(
 ) -> Built:
     """Fill `folder`. `earlier` is an intact snapshot's folder, whose rows are kept where they still hold."""
     zone, stuck_after_days = settings.shop.zone, settings.orders.stuck_after_days
-    maker, rules = RowMaker(history, zone, stuck_after_days), f"{code_version()} {zone} {stuck_after_days}"
+    maker = RowMaker(history, zone, settings.orders)
+    naming = settings.orders.channel_names, settings.orders.same_products
+    rules = f"{code_version()} {zone} {stuck_after_days} {naming}"
     parts = maker.resolver.parts
     if history.changes.is_everything or not earlier or built_from(earlier) != (history.opened_version, rules):
         earlier = None
@@ -76,7 +81,7 @@ def build_snapshot(
         for batch in workers.map(maker.make_batch, _tasks(groups, writer.next_number()), count):
             writer.add(batch)
             progress("Writing", writer.added, count)
-        counts = writer.link_orders(zone)
+        counts = writer.link_orders(zone, FLAGS[NO_ORDER])
         writer.add_shop_events(all_shop_events(map(history.shop_events, parts.values())))
         built = _describe(writer, maker, counts, settings, snapshot_at or utc_now().replace(microsecond=0))
         writer.finish(built.metadata, history.contents.version, rules)
@@ -100,20 +105,21 @@ def _describe(
     currency = next(
         (code for code in preferred if code and (code in currencies or not currencies)), _NO_CURRENCY
     )
-    goods = (
+    goods = [
         SoldGoods(
             number,
             sold.product,
             sold.outlet,
             sold.is_goods,
             products.find(sold),
+            products.same_as(sold),
             *listed_state(products, sold),
             *sold_at,
         )
         for number, record, *sold_at in writer.goods_in_use()
         for sold in [SOLD.decode(record)]
-    )
-    writer.add_products(products.listed, list(goods), currency, currencies or [currency])
+    ]
+    writer.add_products(products.listed, goods, currency, currencies or [currency])
 
     orders: Counter[Sources] = Counter()
     uncovered: Counter[Sources] = Counter()
@@ -142,17 +148,30 @@ def _describe(
         zone=str(settings.shop.zone),
         has_days=counts.has_days,
         outlets=_outlets(writer, maker.live_outlets),
+        channel_names=settings.orders.channel_names,
+        same_products=settings.orders.same_products,
     )
     adjusted = flagged["adjusted"], writer.latest_keys_with(FLAGS["adjusted"]) if flagged["adjusted"] else []
+    unlisted = sorted(
+        {each.product.name for each in goods if each.is_goods and each.last_sold_at and not each.listed}
+        - {NOT_ITEMISED.name}
+    )
     return Built(
-        metadata, currencies, counts.statuses, counts.signals, flagged[UNCOVERED], adjusted, writer.added
+        metadata,
+        currencies,
+        counts.statuses,
+        counts.signals,
+        flagged[UNCOVERED],
+        adjusted,
+        unlisted,
+        writer.added,
     )
 
 
 def _outlets(writer: OrdersWriter, live: Collection[str]) -> list[OutletCoverage]:
     return [
-        OutletCoverage(name=name, orders=orders, first=first, last=last, is_live=name in live)
-        for name, orders, first, last in writer.outlets()
+        OutletCoverage(name=name, orders=orders, days=days, first=first, last=last, is_live=name in live)
+        for name, orders, days, first, last in writer.outlets()
     ]
 
 

@@ -68,6 +68,8 @@ class Contents(Struct):
     before: list[int] | None = None
     # An earlier list still, if an import without --add dropped orders that only this list has.
     fullest: list[int] | None = None
+    # The list of the last `import products`. No import of orders replaces it, and it has no parts.
+    catalog: Import | None = None
     # How many orders the imports in use make.
     orders: int = 0
     may_hold_typed_text: bool = False

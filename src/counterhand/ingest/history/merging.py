@@ -69,6 +69,7 @@ def merged(copies: Sequence[Copy], addenda: Sequence[Copy] = ()) -> Merged:
     for note in (each.order for each in reversed(notes)):
         if all(payment.created_at != note.created_at for payment in order.payments_that("refunded")):
             order.payments.append(as_refund(note, order))
+    order.payouts = _all_payouts(addenda)
     order.shipments, order.events = shipments.order.shipments, _all_events(events, copies)
     order.has_days = any(copy.order.has_days for copy in (*copies, *addenda, *notes))
     order.sort_by_time()
@@ -152,6 +153,17 @@ def _all_payments(best: Copy, copies: Sequence[Copy]) -> list[Payment]:
                 or (payment.created_at and not start <= payment.created_at <= end)
             ]
     return payments
+
+
+def _all_payouts(addenda: Sequence[Copy]) -> list[Payment]:
+    """Files of payouts may overlap, so each row counts as often as any one file has it."""
+    payouts: list[Payment] = []
+    for copy in addenda:
+        known = Counter((each.status, each.amount, each.fee) for each in payouts)
+        for each in copy.order.payouts:
+            known[key := (each.status, each.amount, each.fee)] -= 1
+            payouts += [each] * (known[key] < 0)
+    return payouts
 
 
 def _all_events(best: Copy, copies: Sequence[Copy]) -> list[Event]:

@@ -1,7 +1,7 @@
 """Lists of products. The newest give stock and categories; the first with a cost gives that."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from functools import cached_property
 
@@ -66,11 +66,14 @@ def keep_products(
         now = set(map(_cost_entry, listed.products))
         gone = [each for each in earlier.products if each.cost is not None and _cost_entry(each) not in now]
         record.former = [*earlier.former, *(_FormerCost(each, history.contents.step) for each in gone)]
+        history.changes.is_everything |= _gift_cards(earlier.products) != _gift_cards(listed.products)
+    else:
+        history.changes.is_everything |= bool(_gift_cards(listed.products))
     number = history.store_list(encode(record))
     history.changes.has_new_products |= not added.products or added.products.number != number
     added.products = KeptList(number, listed.currency, listed.as_of, listed.columns, is_for_any_line)
-    newest = _newest_of_each_outlet(history.imports).get(added.outlet, added)
-    if newest is not added:
+    newest = _newest_of_each_outlet(history.with_products).get(added.outlet, added)
+    if newest is not added and added is not history.contents.catalog:
         known = "the live shop's" if newest.shop else "that of a later export"
         notes.about_file(f"The stock in these files is not used, since {known} is known.")
 
@@ -140,19 +143,22 @@ class _Finder:
 class Products:
     """What the lists of the imports in use say of a line."""
 
-    def __init__(self, history: History) -> None:
+    def __init__(self, history: History, same_products: Mapping[str, str]) -> None:
+        self._same_products = {lookup_key(name): product for name, product in same_products.items()}
         self._lists = [
             _List(each, each.products, history.read_list(each.products.number))
-            for each in history.imports
+            for each in history.with_products
             if each.products
         ]
-        newest = list(_newest_of_each_outlet(history.imports).values())
+        newest = list(_newest_of_each_outlet(history.with_products).values())
         current = sorted(
             (each for each in self._lists if each.owner in newest), key=lambda each: _rank(each.owner)
         )
         # The currency of the listed prices and stock values. Blank if there is no list.
         self.currency = current[-1].kept.currency if current else ""
         self._current = [each for each in reversed(current) if each.kept.currency == self.currency]
+        # A feed with no counts must not hide the counts of another outlet's list.
+        self._current.sort(key=lambda each: "stock" not in each.kept.columns)
         self.columns = frozenset[str]().union(*(each.kept.columns for each in self._current))
 
     @cached_property
@@ -173,8 +179,25 @@ class Products:
         return _Finder(self.listed)
 
     def find(self, sold: Sold) -> OrderedProduct | None:
-        listed_id = f"{sold.outlet}:{sold.product.listed_id}"
-        return self._finder.find(listed_id, sold.product) if sold.is_goods else None
+        product = self._as_listed(sold).product
+        return self._finder.find(f"{sold.outlet}:{product.listed_id}", product) if sold.is_goods else None
+
+    def same_as(self, sold: Sold) -> str:
+        """Return the name or SKU that the owner gave to these goods, at any outlet or as `outlet:name`."""
+        own = (sold.product.sku, sold.product.name, sold.product.group_name) if self._same_products else ()
+        keys = (lookup_key(f"{outlet}{text}") for text in own if text for outlet in (f"{sold.outlet}:", ""))
+        return next(filter(None, map(self._same_products.get, keys)), "")
+
+    def _as_listed(self, sold: Sold) -> Sold:
+        name = self.same_as(sold)
+        return structs.replace(sold, product=OrderedProduct(name, name)) if name else sold
+
+    @cached_property
+    def _has_gift_cards(self) -> bool:
+        return any(each.is_gift_card for each in self.listed)
+
+    def is_gift_card(self, sold: Sold) -> bool:
+        return bool(self._has_gift_cards and (listed := self.find(sold)) and listed.is_gift_card)
 
     def gives_costs(self, *, uses_listed_costs: bool) -> bool:
         """Whether any list has costs for the lines of such a source."""
@@ -187,7 +210,7 @@ class Products:
         lists = (
             each for each in reversed(self._lists) if sold.uses_listed_costs or each.kept.is_for_any_line
         )
-        return any(each.cost_at(0, sold) is not None for each in lists)
+        return any(each.cost_at(0, self._as_listed(sold)) is not None for each in lists)
 
     def corrected_cost(self, sold: Sold, step: int) -> Decimal | None:
         """Return the cost that the latest `--recost` gave to a line that first came at this step."""
@@ -197,7 +220,7 @@ class Products:
             if each.owner.recost_step >= step and each.owner.recost_outlet in ("", sold.outlet)
         ]
         lists.sort(key=lambda each: -each.owner.recost_step)
-        return _first_known([each.cost_at(each.owner.recost_step, sold) for each in lists])
+        return _first_known([each.cost_at(each.owner.recost_step, self._as_listed(sold)) for each in lists])
 
     def first_cost(self, sold: Sold, step: int, own_import: int) -> Decimal | None:
         """Return the cost that was known when the line first came, or else the first that became known."""
@@ -211,7 +234,7 @@ class Products:
             )
         )
         for each in (*reversed(known), *(each for each in lists if each.owner.step > step)):
-            if (cost := each.cost_at(step, sold)) is not None:
+            if (cost := each.cost_at(step, self._as_listed(sold))) is not None:
                 return cost
         return None
 
@@ -223,6 +246,10 @@ def _newest_of_each_outlet(imports: Sequence[Import]) -> dict[str, Import]:
 def _rank(each: Import) -> tuple[object, ...]:
     """A live shop's list counts as newer than any file's."""
     return bool(each.shop), each.products and each.products.as_of, each.number
+
+
+def _gift_cards(products: Sequence[OrderedProduct]) -> set[str]:
+    return {product.name for product in products if product.is_gift_card}
 
 
 def _cost_entry(product: OrderedProduct) -> tuple[object, ...]:

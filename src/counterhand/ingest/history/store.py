@@ -77,6 +77,11 @@ class History:
         """The imports in use, oldest first."""
         return [self.contents.imports[number] for number in self.contents.in_use]
 
+    @property
+    def with_products(self) -> list[Import]:
+        """The catalog and the imports in use, where they have a list of products."""
+        return [each for each in (self.contents.catalog, *self.imports) if each and each.products]
+
     def parts_of(self, imports: Iterable[int] | None = None) -> dict[int, tuple[Import, Part]]:
         """Return the parts of these imports, or of those in use, by their numbers."""
         every = (self.contents.imports[n] for n in (self.contents.in_use if imports is None else imports))
@@ -212,7 +217,8 @@ class History:
         query = "DELETE FROM holds WHERE part NOT IN (SELECT value FROM json_each(?))"
         if database.execute(query, [_as_json(parts)]).rowcount:
             self._delete_unheld_copies("TRUE")
-        lists = [each.products.number for each in contents.imports.values() if each.products]
+        owners = (contents.catalog, *contents.imports.values())
+        lists = [each.products.number for each in owners if each and each.products]
         lists += [part.events_list for _, part in parts.values() if part.events_list]
         database.execute(
             "DELETE FROM lists WHERE number NOT IN (SELECT value FROM json_each(?))", [_as_json(lists)]

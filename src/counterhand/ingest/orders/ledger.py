@@ -62,6 +62,11 @@ class Entry(Struct):
         return self.shipping, self.tax, self.tips, self.gift_cards, self.adjustments
 
     @property
+    def is_order(self) -> bool:
+        """Of a sale. A credit note, whose lines are all returns, is no order. Nor are gift cards alone."""
+        return any(line.is_sold for line in self.lines) or not (self.lines or self.gift_cards)
+
+    @property
     def total(self) -> int:
         return sum([line.net for line in self.lines]) + sum(self.amounts)
 

@@ -8,8 +8,6 @@ from datetime import datetime, timedelta
 import phonenumbers
 
 from counterhand.core.buyers import BuyerKey
-from counterhand.core.errors import CounterhandError
-from counterhand.core.notices import Notice
 from counterhand.core.parallel import Workers
 from counterhand.core.progress import no_progress
 from counterhand.core.text import quoted
@@ -51,7 +49,7 @@ class MaskedOrders:
             self._parser.add_product(row)
         self._report_unusable_ids()
         self._country = self._shop.country if self._shop.country in phonenumbers.SUPPORTED_REGIONS else ""
-        self._currencies: Counter[str] = Counter()
+        self.currencies: Counter[str] = Counter()
         self._newest: datetime | None = None
 
     def _report_unusable_ids(self) -> None:
@@ -114,10 +112,10 @@ class MaskedOrders:
                 masked, notes = result
                 context.notes.extend(notes)
             parser.cells.dates.has_assumed_zone |= masked.has_assumed_zone
-            self._currencies += masked.currencies
+            self.currencies += masked.currencies
             self.erased.update(masked.erased)
             self._newest = max(filter(None, (masked.newest, self._newest)), default=None)
-            context.progress("Checking", self._currencies.total(), staging.counts["orders"])
+            context.progress("Checking", self.currencies.total(), staging.counts["orders"])
             yield masked.orders
 
     def shop_events(self) -> list[Event]:
@@ -127,33 +125,20 @@ class MaskedOrders:
             for event in (events if self._keep_comments else without_typed_text(events))
         ]
 
-    def product_list(self, earlier_currency: str) -> ProductList | None:
-        """Call this once the orders are read. Products name no currency, so it is the shop's or theirs.
-
-        A few added orders may all be foreign, so the currency of an earlier list counts before theirs.
-        """
-        own, as_of, columns = self._info.context.currency, self._info.data_as_of, self._staging.columns()
-        products = list(self._parser.products.values())
-        if self._info.lists_only_products:
-            if not own:
-                raise CounterhandError(
-                    Notice("no_currency", "set_currency", name=self._info.name, what="its prices are")
-                )
-            if not products:
-                raise CounterhandError(f"{self._info.name} has no products.")
-            return ProductList(products, own, as_of, columns["products"])
-        if not products or not self._currencies:
+    def product_list(self, currency: str) -> ProductList | None:
+        """Return a database's own products, whose prices are taken to be in this currency."""
+        if not (products := list(self._parser.products.values())) or not self.currencies:
             return None
-        likeliest = earlier_currency or max(self._currencies, key=self._currencies.__getitem__)
-        currency = own if own in self._currencies else likeliest
-        return ProductList(products, currency, as_of, columns["products"])
+        own = self._info.context.currency
+        currency = own if own in self.currencies else currency
+        return ProductList(products, currency, self._info.data_as_of, self._staging.columns()["products"])
 
     def note_assumptions(self) -> None:
         """Call this once the orders are read."""
         info, notes = self._info, self._info.context.notes
         if info.zone_warning and self._parser.cells.dates.has_assumed_zone:
             notes.about_file(info.zone_warning)
-        if self._currencies and info.context.currency not in ("", *self._currencies):
+        if self.currencies and info.context.currency not in ("", *self.currencies):
             notes.about_file(f"{info.name} states its own currency, so {info.context.currency} is not used.")
         if self._shop.country and not self._country:
             notes.about_file(

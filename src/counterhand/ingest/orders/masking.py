@@ -19,7 +19,7 @@ from counterhand.ingest.orders.masking_exceptions import (
     is_order_number,
     labelled_order_numbers,
 )
-from counterhand.ingest.orders.model import Event, Order
+from counterhand.ingest.orders.model import Event, Order, OrderedProduct
 from counterhand.ingest.orders.names_and_addresses import (
     Contact,
     mask_addresses,
@@ -212,3 +212,8 @@ def _is_card(number: str) -> bool:
         return False
     luhn = sum(digits[-1::-2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[-2::-2])
     return luhn % 10 == 0 or bool(_GROUPED_AS_CARD.fullmatch(number))
+
+
+def masked_product(product: OrderedProduct) -> OrderedProduct:
+    labels = ("sku", "name", "category", "group_name", "brand")
+    return replace(product, **{name: mask_label(clean_line(getattr(product, name))) for name in labels})

@@ -41,6 +41,7 @@ class OrderedProduct(Struct, frozen=True, omit_defaults=True):
     brand: str = ""
     # True if `stock` is its group's, which all the variants that have this flag sell from.
     shares_stock: bool = False
+    is_gift_card: bool = False
 
     @property
     def is_sold_out(self) -> bool:
@@ -170,6 +171,8 @@ class Order(Struct, omit_defaults=True):
     payment_method: str = ""
     # The payment fees, where the source states them for the whole order. Otherwise the payments have them.
     fees: Decimal | None = None
+    # The rows of Shopify's payouts for it, each with an amount, a fee and a time.
+    payouts: list[Payment] = []
     # What the items' `removed` units took off the total with no money going back. None if it is not stated.
     stated_removal: Decimal | None = None
     # As a fraction, where the source names just one.
@@ -265,6 +268,10 @@ class Coverage:
     @cached_property
     def records_payments(self) -> bool:
         return self.has("payments", "amount", "status")
+
+    @cached_property
+    def records_fees(self) -> bool:
+        return self.has("payments", "fee")
 
     def has(self, table: str, *columns: str) -> bool:
         return table in self.columns and self.columns[table].issuperset(columns)

@@ -20,7 +20,7 @@ COLUMNS = {
         items_total, discount, delivery_cost, tax, total, removed, refunded,
         revenue, profit, unpaid, outstanding,
         id, own_id, key, outlet, status, delivery_method, carrier, promo_code, currency, items_count,
-        causes, gaps, is_partly_shipped, has_days, country, channel""",
+        causes, gaps, is_partly_shipped, has_days, country, channel, payment_method""",
     "item_rows": "line, goods, quantity, unit_price, amount, cost",
     "payment_rows": "line, status, amount, fee, provider, created_at",
     "shipment_rows": "line, carrier, status, updated_at",
@@ -75,6 +75,7 @@ def order_rows(
         int(order.has_days),
         order.country or None,
         order.channel or None,
+        order.payment_method or None,
     )
     items, payments, shipments = [], [], []
     for at, item in enumerate(order.items):
@@ -82,7 +83,8 @@ def order_rows(
         items.append((at, goods[id(item)], quantity, price, money(totals.lines[at]), money(totals.costs[at])))
     for at, paid in enumerate(order.payments):
         time = to_unix_time(paid.created_at)
-        payments.append((at, paid.status, money(paid.amount), money(paid.fee), paid.provider or None, time))
+        fee = money(paid.fee) if paid.fee or coverage.records_fees else None
+        payments.append((at, paid.status, money(paid.amount), fee, paid.provider or None, time))
     for at, sent in enumerate(order.shipments):
         shipments.append((at, sent.carrier or None, sent.status or None, to_unix_time(sent.updated_at)))
     signal_rows = [(at, *signal) for at, signal in enumerate(signals)] if signals else []

@@ -43,6 +43,8 @@ class StagedBatch:
                 rows[key] = _without_copies(rows[key], 1 + len(repeats))
             order.items = [parser.item(each, order) for each in items[key] if not each.credit_note]
             order.payments = parser.payments(payments[key], order)
+            if order.payments and payments[key][0].is_payout:
+                order.payouts, order.payments = order.payments, []
             if row.subtotal and order.discount and (subtotal := parser.subtotal(row, order)) is not None:
                 apply_subtotal(order, subtotal)
             for later in repeats:

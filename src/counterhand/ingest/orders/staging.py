@@ -46,7 +46,7 @@ _EXTRA = {
         "removed",
         "credit_note",
     ),
-    "payments": ("split", "has_unknown_fee"),
+    "payments": ("split", "has_unknown_fee", "is_payout"),
     # A number that tells an order's parcels apart, where tracking numbers may not.
     "shipments": ("parcel",),
 }
@@ -105,8 +105,6 @@ class SourceInfo:
     repeats_whole_orders: bool = False
     # False where the source records what each line cost when it was sold.
     uses_listed_costs: bool = True
-    # True for a list of products that is added to earlier orders.
-    lists_only_products: bool = False
     label: DataLabel = "private"
     # The codes of notices about what the source lacks, beyond what its columns show.
     gaps: list[str] = field(default_factory=list)

@@ -8,7 +8,7 @@ from msgspec import Struct
 from counterhand.core.money import round_to_currency
 from counterhand.core.weight import Unit, priced_units
 from counterhand.ingest.formats.numbers import LARGEST_AMOUNT
-from counterhand.ingest.orders.model import ZERO, Coverage, Item, Order
+from counterhand.ingest.orders.model import ZERO, Coverage, Item, Order, Payment
 from counterhand.snapshots.orders.model import REVENUE_STATUSES
 
 
@@ -23,6 +23,8 @@ class Totals(Struct):
     # The sums of successful payments and of refunds.
     paid: Decimal | None
     refunded: Decimal | None
+    # None if the source has none for this order.
+    fees: Decimal | None
     revenue: Decimal | None
     profit: Decimal | None
     # Revenue that has not been received yet, as with cash on delivery.
@@ -66,6 +68,7 @@ def totals_of(order: Order, coverage: Coverage) -> Totals:
     removed = _removed(order, lines, total, refunded)
     due = _less(total, removed)
     tax_in_goods, tax_in_delivery = _tax_in_prices(order, lines, before_tax)
+    fees = _fees(order, succeeded, coverage)
     revenue = profit = unpaid = None
     # Without the sum paid, a refund cannot be distinguished from the return of an overpayment.
     is_known = refunded is not None and (paid is not None or not refunded)
@@ -78,12 +81,13 @@ def totals_of(order: Order, coverage: Coverage) -> Totals:
         revenue = kept - _share(gift_cards, kept, total - removed, order.currency)
         returned = total - gift_cards - revenue
         untaxed = _less(returned, _tax_share(order, returned, total - gift_cards))
-        spent = [*map(_cost_kept, order.items, costs), *(payment.fee for payment in succeeded)]
+        charged = [payment.fee for payment in succeeded] if fees is None else [fees]
+        spent = [*map(_cost_kept, order.items, costs), *charged]
         profit = _less(items_total, _sum([*spent, gift_cards, order.discount, untaxed, tax_in_goods]))
         unpaid = _unpaid(order, kept, removed, coverage)
     outstanding = _outstanding(order, due, paid, unpaid)
     return Totals(
-        lines, costs, items_total, total, removed, due, paid, refunded,
+        lines, costs, items_total, total, removed, due, paid, refunded, fees,
         revenue, profit, unpaid, outstanding, tax_in_goods, tax_in_delivery,
     )  # fmt: skip
 
@@ -92,6 +96,15 @@ def partial_refund(total: Decimal, paid: Decimal, refunded: Decimal) -> Decimal:
     """Return the amount by which refunds reduce revenue. A returned overpayment does not count."""
     overpaid = max(paid - total, ZERO)
     return max(min(refunded - overpaid, total), ZERO)
+
+
+def _fees(order: Order, succeeded: Sequence[Payment], coverage: Coverage) -> Decimal | None:
+    """A file of payouts that has only an order's refund does not say what its charge cost."""
+    if order.fees is not None:
+        return order.fees
+    if order.payouts and any(each.status == "succeeded" for each in order.payouts):
+        return _sum(each.fee for each in order.payouts)
+    return _sum([each.fee for each in succeeded]) if succeeded and coverage.records_fees else None
 
 
 def _removed(

@@ -24,8 +24,20 @@ class Variants:
             self._by_sku[lookup_key(product.sku)].append(number)
             self._by_text.setdefault((product.sku, product.name), number)
 
-    def place_of(self, product: OrderedProduct) -> int:
-        """Return the variant's number. Pass unlisted products latest first, since the first names it."""
+    def place_of(self, product: OrderedProduct, same_as: str = "") -> int:
+        """Return the variant's number. Pass unlisted products latest first, since the first names it.
+
+        `same_as` is the SKU or name of what the owner says it is. Pass such products last.
+        """
+        if key := lookup_key(same_as):
+            named = (
+                at
+                for at, each in enumerate(self._all)
+                if key in (lookup_key(each.sku), lookup_key(each.name))
+            )
+            if (number := next(named, None)) is not None:
+                return number
+            product = replace(product, group_name=same_as)
         if product.listed_id:
             return self._by_id[product.listed_id]
         if (text := (product.sku, product.name)) not in self._by_text:
@@ -49,7 +61,17 @@ class Variants:
             names = (key, each.sku, each.name or key, product_key, product_name, each.category)
             stock = None if each.stock is None else float(each.stock)
             cost = None if each.cost is None else float(each.cost * scale)
-            yield (number, *names, each.unit, stock, cost, each.is_active is not False, each.shares_stock)
+            yield (
+                number,
+                *names,
+                each.unit,
+                stock,
+                cost,
+                each.is_active is not False,
+                each.brand,
+                bool(each.listed_id),
+                each.shares_stock,
+            )
 
     def _described(self) -> Iterator[tuple[str, str, str, OrderedProduct]]:
         """Yield each with its key, and its product's key and name. A key is a SKU if that is unique."""
@@ -64,6 +86,7 @@ class Variants:
         categories = {
             group: each.category for group, each in zip(groups, self._all, strict=True) if each.category
         }
+        brands = {group: each.brand for group, each in zip(groups, self._all, strict=True) if each.brand}
         variant_keys, product_keys = _UniqueKeys(), _UniqueKeys()
         for at, (each, group) in enumerate(zip(self._all, groups, strict=True)):
             has_own_sku = each.sku and len(self._by_sku[lookup_key(each.sku)]) == 1
@@ -72,7 +95,11 @@ class Variants:
                 key,
                 product_keys.of(group, key if sizes[group] == 1 else spelled[group]),
                 spelled[group],
-                replace(each, category=each.category or categories.get(group, "")),
+                replace(
+                    each,
+                    category=each.category or categories.get(group, ""),
+                    brand=each.brand or brands.get(group, ""),
+                ),
             )
 
 

@@ -27,7 +27,7 @@ from counterhand.ingest.orders.order_rows import COLUMNS, Row, count, event_row,
 from counterhand.ingest.orders.renaming import Sales, latest_names
 from counterhand.ingest.orders.variants import Variants
 from counterhand.snapshots.orders import storage
-from counterhand.snapshots.orders.metrics.query import add_calendar, sum_up_days
+from counterhand.snapshots.orders.metrics.query import add_functions, sum_up_days
 from counterhand.snapshots.orders.model import CAUSES, STATUSES, Cause, OrderStatus
 from counterhand.snapshots.orders.storage import DATABASE_FILE, OrdersMetadata
 
@@ -80,6 +80,8 @@ class SoldGoods(NamedTuple):
     outlet: str
     is_goods: bool
     listed: OrderedProduct | None
+    # The name or SKU that `orders.same_products` gives it, or a blank.
+    same_as: str
     is_sold_out: bool
     has_cost: bool
     # Both are None if it is in no line of the ledger.
@@ -166,14 +168,14 @@ class OrdersWriter:
         )
         database.executemany("INSERT OR IGNORE INTO gap_lists VALUES (?, ?)", batch.gap_lists.items())
 
-    def link_orders(self, zone: tzinfo) -> Counts:
+    def link_orders(self, zone: tzinfo, no_order_flag: int) -> Counts:
         """Work out what depends on other orders: who came back, shared IDs, sums by day, and spellings."""
         database, counts, first_uses = self.database, Counts(), []
         if self._is_new:
             database.executescript(storage.INDEXES + storage.VIEWS)
-        self._mark_repeat_orders()
+        self._link_buyers(no_order_flag)
         self._prefix_shared_ids()
-        add_calendar(database, zone)
+        add_functions(database, zone)
         sum_up_days(database)
         sums = ", ".join(f"sum({name})" for name in (*CAUSES, *(f"is_{status}" for status in STATUSES)))
         for currency, *found in database.execute(f"SELECT currency, {sums} FROM daily_orders GROUP BY 1"):
@@ -181,8 +183,8 @@ class OrdersWriter:
             counts.statuses += Counter(dict(zip(STATUSES, found[len(CAUSES) :], strict=True)))
             counts.currencies[currency] = sum(found[len(CAUSES) :])
         for *labels, has_days, first_time, first_id in database.execute("""
-            SELECT channel, promo_code, max(has_days), coalesce(min(created_at), 0), min(key)
-            FROM order_rows GROUP BY 1, 2
+            SELECT channel, promo_code, payment_method, max(has_days), coalesce(min(created_at), 0), min(key)
+            FROM order_rows GROUP BY 1, 2, 3
         """):
             counts.has_days |= bool(has_days)
             first_uses += [(first_time, first_id, label) for label in labels if label]
@@ -193,7 +195,7 @@ class OrdersWriter:
         self.digest.update(f"{digests} {repeats}".encode())
         return counts
 
-    def _mark_repeat_orders(self) -> None:
+    def _link_buyers(self, no_order_flag: int) -> None:
         """Each order with a known buyer was written as a repeat. Only each buyer's first is none."""
         if not self._is_new:
             self.database.execute(
@@ -201,12 +203,20 @@ class OrdersWriter:
                 "SELECT buyer FROM build.orders WHERE number >= ? AND buyer NOT NULL",
                 [self._first_new_number],
             )
+        is_changed = "buyer NOT NULL" if self._is_new else "buyer IN changed_buyers"
         self.database.executescript(f"""
+            DELETE FROM buyer_entries WHERE {is_changed};
+            INSERT INTO buyer_entries
+            SELECT buyer, time, number, part, is_order, outlet, currency,
+                gross - ifnull(discounts, 0) - returns
+            FROM ledger_orders CROSS JOIN build.orders USING (number) WHERE {is_changed}
+            ORDER BY buyer, time, number, part;
+
             CREATE TEMP TABLE ranked (number INTEGER PRIMARY KEY, is_repeat INTEGER);
             INSERT INTO ranked SELECT * FROM (
                 SELECT number,
                     row_number() OVER (PARTITION BY buyer ORDER BY created_at, length(key), key) > 1 AS later
-                FROM build.orders WHERE {"buyer NOT NULL" if self._is_new else "buyer IN changed_buyers"}
+                FROM build.orders WHERE {is_changed} AND NOT flags & {no_order_flag}
             ) WHERE {"NOT later" if self._is_new else "TRUE"} ORDER BY number;
             UPDATE ledger_orders
             SET is_repeat = (SELECT is_repeat FROM ranked WHERE number = ledger_orders.number)
@@ -230,11 +240,11 @@ class OrdersWriter:
         query = "SELECT key FROM build.orders WHERE flags & ? ORDER BY created_at DESC, key LIMIT 3"
         return [key for (key,) in self.database.execute(query, [flag])]
 
-    def outlets(self) -> list[tuple[str, int, int, int]]:
-        """Return each outlet that has dated orders, with their count and the times of the first and last."""
+    def outlets(self) -> list[tuple[str, int, int, int, int]]:
+        """Return each outlet with the counts of its dated orders and their days, and their range."""
         return self.database.execute("""
-            SELECT outlet, count(*), min(created_at), max(created_at) FROM order_rows NOT INDEXED
-            WHERE created_at NOT NULL GROUP BY outlet
+            SELECT outlet, count(*), count(DISTINCT created_at / 86400), min(created_at), max(created_at)
+            FROM order_rows NOT INDEXED WHERE created_at NOT NULL GROUP BY outlet
         """).fetchall()
 
     def count_by_sources(self) -> list[tuple[str, int, int]]:
@@ -264,7 +274,10 @@ class OrdersWriter:
         currencies: Iterable[str],
     ) -> None:
         """`currency` is that of the listed products' prices."""
-        scale, variants = 10 ** currency_digits(currency), Variants(listed)
+        scale, variants = (
+            10 ** currency_digits(currency),
+            Variants(each for each in listed if not each.is_gift_card),
+        )
         rows = []
         renamed = latest_names(
             Sales(each.product, each.outlet, each.first_sold_at, each.last_sold_at)
@@ -272,13 +285,21 @@ class OrdersWriter:
             if each.first_sold_at is not None and each.last_sold_at is not None and not each.listed
         )
         for each in sorted(
-            goods, key=lambda each: (-(each.last_sold_at or 0), each.product.sku, each.product.name, each.id)
+            goods,
+            key=lambda each: (
+                bool(each.same_as),
+                -(each.last_sold_at or 0),
+                each.product.sku,
+                each.product.name,
+                each.id,
+            ),
         ):
             own, known = each.product, each.listed or each.product
             sku, category = own.sku or known.sku, known.category or own.category
             variant = None
             if each.first_sold_at is not None:
-                variant = variants.place_of(each.listed or replace(renamed[each.outlet, own], listed_id=""))
+                named = each.listed or replace(renamed[each.outlet, own], listed_id="")
+                variant = variants.place_of(named, "" if each.listed else each.same_as)
             texts = ((sku or own.name) if each.is_goods else "", sku, own.name, category, own.unit)
             rows.append((each.id, *(text or None for text in texts), variant))
         self._insert_and_hash("goods", rows)

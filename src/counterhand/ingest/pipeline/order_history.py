@@ -25,6 +25,7 @@ from counterhand.ingest.publish import intact_snapshot
 from counterhand.ingest.upgrade.home import refuse_if_not_upgraded
 from counterhand.settings.loading import Settings
 from counterhand.snapshots.manifest import is_published
+from counterhand.snapshots.orders.naming import has_other_names
 from counterhand.snapshots.orders.storage import ORDERS
 
 
@@ -107,13 +108,17 @@ def rebuild_orders(home: Path, settings: Settings, progress: Progress = no_progr
 
 
 def repair_orders(home: Path, settings: Settings, progress: Progress = no_progress) -> int | None:
-    """Rebuild the snapshot if it is missing, damaged or behind the history. Otherwise return None."""
+    """Rebuild the snapshot if it is missing, damaged, or behind the history or the names in the settings.
+
+    Return how many orders it has then, or None if it was left as it is.
+    """
     if not history_path(home).exists():
         return None
     with read_history(history_path(home)) as history:
         version = history.opened_version
     source = (folder := intact_snapshot(home, ORDERS)) and built_from(folder)
-    return None if source and source[0] == version else rebuild_orders(home, settings, progress)
+    is_current = source and source[0] == version and not has_other_names(home, settings)
+    return None if is_current else rebuild_orders(home, settings, progress)
 
 
 def change_history(

@@ -50,6 +50,11 @@ def format_named(name: str) -> Format:
     )
 
 
+def outlet_of(format_name: str) -> str:
+    platforms = (each for each in PLATFORMS if any(known.name == format_name for known in each.formats))
+    return next((each.title.lower() for each in platforms), "sheet")
+
+
 def titles_with(role: Role) -> str:
     """Return the platforms that export this, as "Etsy, Shopify or Square"."""
     *others, last = sorted(each.title for each in PLATFORMS if any(f.role == role for f in each.formats))

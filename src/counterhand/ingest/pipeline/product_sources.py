@@ -34,7 +34,7 @@ class SourceProducts(NamedTuple):
 
 
 def read_products(source: Source, context: ImportContext, scratch: Path) -> SourceProducts:
-    read = _read_database(source, context, scratch) if source.is_database() else _read_export(source, context)
+    read = _read_database(source, context, scratch) if source.is_database() else read_export(source, context)
     if len(read.listings) > _MANY_LISTINGS:
         gc.collect()  # Reference cycles in a reader keep the whole file in memory.
     return read
@@ -58,7 +58,7 @@ def _in_stated_currency(download: Download, context: ImportContext) -> ImportCon
     return replace(context, currency=stated or context.currency)
 
 
-def _read_export(source: Source, context: ImportContext) -> SourceProducts:
+def read_export(source: Source, context: ImportContext) -> SourceProducts:
     if not source.download:
         files = open_sources(source.files, source.encoding, context.notes, source.tabs)
         name, data_as_of = comma_list((file.name for file in files), 3), files[0].modified_at

@@ -28,6 +28,7 @@ from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.pipeline.downloads import downloaded, web_client
 from counterhand.ingest.pipeline.meaning import MeaningReport, add_meaning
+from counterhand.ingest.pipeline.order_products import Catalog, catalog_of, give_to_orders
 from counterhand.ingest.pipeline.platforms import format_named
 from counterhand.ingest.pipeline.product_sources import read_changes, read_products
 from counterhand.ingest.pipeline.source import Source
@@ -57,6 +58,8 @@ class CatalogReport:
     notes: Notes
     # Whether the served snapshot's text and index were kept.
     only_offers_changed: bool
+    # Whether there were orders, and they were given its stock and costs.
+    has_reached_orders: bool
 
     @property
     def variants(self) -> int:
@@ -86,6 +89,9 @@ def import_products(
             revision = revision_of(draft.folder, text)
         draft.publish(revision, written.data_as_of)
         save_import_cache(home, draft.folder, writer.used_settings, written.last)
+    has_reached_orders = bool(
+        writer.for_orders and give_to_orders(home, settings, writer.for_orders, context.notes)
+    )
     statuses = +Counter(written.last.statuses)
     known = format_named(written.format)
     if statuses[StockStatus.UNKNOWN] and known.stock_advice and not source.inventory_files:
@@ -103,6 +109,7 @@ def import_products(
         meaning=meaning,
         notes=context.notes,
         only_offers_changed=bool(written.same_text_as),
+        has_reached_orders=has_reached_orders,
     )
 
 
@@ -114,6 +121,9 @@ class _CatalogImport:
         self._language, self._threshold = settings.shop.language, settings.catalog.low_stock_threshold
         self.used_settings = settings.shop.model_dump(), self._threshold, source.currency
         self._changes = source.download.changes if source.download else None
+        # A live shop and a database give the orders their products as the orders are read.
+        self._gives_to_orders = not (self._changes or source.is_database())
+        self.for_orders: Catalog | None = None
         self._served = intact_snapshot(home, CATALOG)
         self._last = load_import_cache(home, self._served, self.used_settings) if self._served else None
 
@@ -150,6 +160,7 @@ class _CatalogImport:
         ):
             selection.add_all(read.listings, read.context)
             _refuse_if_empty(read.source_name, selection, context.notes)
+            self.for_orders = catalog_of(read, currency) if self._gives_to_orders else None
             del read  # Frees the listings.
             if selection.count < self._at_least:
                 raise TooFewItemsError(selection.count)

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
-from pathlib import Path
 from typing import Literal
 
 from counterhand.core.errors import CounterhandError
@@ -17,8 +16,7 @@ from counterhand.ingest.formats.files import SourceFile
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.formats.tables import candidate_tables
 from counterhand.ingest.formats.workbooks import filled_tabs
-from counterhand.ingest.pipeline.order_history import formats_in_use
-from counterhand.ingest.pipeline.platforms import PLATFORMS, document_type, format_named, recognise
+from counterhand.ingest.pipeline.platforms import document_type, recognise
 from counterhand.ingest.pipeline.source import Source
 from counterhand.ingest.platform import Role as KnownRole
 from counterhand.ingest.sources.spreadsheet.columns import (
@@ -86,15 +84,15 @@ def preview_sheet(file: SourceFile, kind: Kind) -> SheetPreview:
 
 
 def upload_sources(
-    home: Path, uploads: Sequence[Upload], options: Source, sheet_kind: Kind, columns: Mapping[str, str]
+    uploads: Sequence[Upload], options: Source, sheet_kind: Kind, columns: Mapping[str, str]
 ) -> dict[Kind, Source]:
-    """Return the imports to run, the quicker first. `options` has the choices that apply to every file."""
+    """Return the imports to run, in their order. `options` has the choices that apply to every file."""
 
     def files(*roles: Role) -> list[SourceFile]:
         return [each.file for each in uploads if each.role in roles]
 
-    orders, products, sheets = files("orders", "transactions"), files("products"), files("sheet")
-    if (files("inventory") and not products) or (orders and not files("orders")):
+    orders, products, sheets = files("orders", "transactions", "payouts"), files("products"), files("sheet")
+    if (files("inventory") and not products) or (orders and not files("orders") and not options.adds):
         raise CounterhandError(
             "An inventory export goes with the product export, and transactions go with the orders export. "
             "Drop the two together."
@@ -111,20 +109,10 @@ def upload_sources(
             raise CounterhandError(
                 f"{sheet.name} has other columns than {sheets[0].name}. Drop them one at a time."
             ) from None
-    # A product export may give its platform's orders their costs and stock, also those that are here already.
-    listed = [each for each in uploads if format_named(each.format).is_for_orders]
-    related = {
-        each.name
-        for platform in PLATFORMS
-        for each in platform.formats
-        if each.role == "orders" and any(format_named(upload.format) in platform.formats for upload in listed)
-    }
-    is_update = bool(listed and not orders and not sheets and related & formats_in_use(home))
-    if is_update or any(each.format in related for each in uploads):
-        orders += [each.file for each in listed] + files("inventory")
+    # The catalog gives the orders their stock and costs, so the products go first.
     sources: dict[Kind, Source] = {
-        "orders": replace(options, uploads=orders, adds=options.adds or is_update),
         "products": replace(options, uploads=products, inventory_uploads=files("inventory")),
+        "orders": replace(options, uploads=orders),
     }
     if sheets:
         sources[sheet_kind] = replace(options, uploads=sheets, columns=columns)

@@ -81,6 +81,8 @@ def _part_of(old: sqlite3.Connection, about: dict[str, object]) -> Part:
     for words, (table, *names) in _COLUMNS_UNLESS.items():
         if words not in gaps:
             columns[table] = columns.get(table, frozenset()).union(names)
+    if old.execute("SELECT 1 FROM payment_rows WHERE fee").fetchone():
+        columns["payments"] = columns.get("payments", frozenset()) | {"fee"}
     # Format 1 did not record whether it read a database or Shopify's export. Only an export lacks these.
     is_export = (
         "no event log" in gaps

@@ -14,8 +14,8 @@ _UNCHANGED_TABLES = (
 )
 # The ledger's lines named their variants. For them, each variant gets goods with a negative ID.
 _CHANGED_TABLES = """
-INSERT INTO order_rows SELECT *, id, '', FALSE, 0 FROM old.order_rows;
-INSERT INTO variants SELECT *, FALSE FROM old.variants;
+INSERT INTO order_rows SELECT *, id, '', FALSE, NULL, 0 FROM old.order_rows;
+INSERT INTO variants SELECT *, '', stock NOT NULL OR cost NOT NULL, FALSE FROM old.variants;
 INSERT INTO goods SELECT *, NULL FROM old.goods;
 INSERT INTO goods SELECT -1 - id, NULL, NULL, NULL, NULL, unit, id FROM old.variants;
 INSERT INTO ledger_lines
@@ -23,7 +23,7 @@ INSERT INTO ledger_lines
         units, gross, discounts, returns, profit,
         number IN (SELECT number FROM order_rows WHERE status = 'cancelled')
     FROM old.ledger_lines;
-INSERT INTO ledger_orders SELECT *, 0, 0 FROM old.ledger_orders;
+INSERT INTO ledger_orders SELECT *, 0, 0, '', '', '', NULL, NULL FROM old.ledger_orders;
 UPDATE about SET record = json_set(record, '$.unseen_causes', (
     SELECT json_group_object(key, json_array(value || ' Finding none does not mean that there are none.'))
     FROM json_each(record, '$.unseen_causes')

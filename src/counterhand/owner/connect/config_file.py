@@ -14,7 +14,7 @@ from counterhand.core.private_files import write_private
 from counterhand.core.text import quoted
 from counterhand.owner.connect import commented_json
 from counterhand.owner.connect.hosts import Host
-from counterhand.settings.hosting import is_mail_address
+from counterhand.settings.fields import is_mail_address
 
 Entry = dict[str, Any]
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from starlette.responses import Response
 
 from counterhand.owner.console.downloads import csv_download
-from counterhand.owner.console.shop import Result
 from counterhand.owner.console.view import View, notices
+from counterhand.owner.own_calls import Result
 from counterhand.owner.pages.tables import Link, Table
 
 _PAGE_SIZES = {"list_orders": 50}

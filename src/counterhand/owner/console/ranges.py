@@ -6,8 +6,8 @@ from typing import Self
 
 from counterhand.core.periods import utc_now
 from counterhand.owner.console.formats import day, local_day
-from counterhand.owner.console.shop import Result
 from counterhand.owner.console.view import View
+from counterhand.owner.own_calls import Result
 
 PERIODS = {
     "today": "Today",

@@ -11,7 +11,6 @@ from counterhand.core.text import comma_list, counted, with_article
 from counterhand.ingest.pipeline.live.linking import link_shop
 from counterhand.ingest.pipeline.order_history import undo_last_change
 from counterhand.ingest.pipeline.orders import OrdersReport, import_orders
-from counterhand.ingest.pipeline.platforms import format_named
 from counterhand.ingest.pipeline.products import CatalogReport, import_products
 from counterhand.ingest.pipeline.source import Source
 from counterhand.ingest.sources.spreadsheet.columns import Kind
@@ -54,13 +53,6 @@ def import_files(
 
 
 def _orders_outcome(report: OrdersReport) -> Outcome:
-    if format_named(report.format).is_for_orders:
-        facts = [
-            "Stock now goes by the newest product export. Orders that had no costs have been given them."
-        ]
-        return Outcome(
-            "Updated stock and costs", facts=facts, warnings=report.notes.render(_ROWS_IN_A_WARNING)
-        )
     facts = [f"From {with_article(report.format)}, in {comma_list(report.currencies)}."]
     if report.earlier_orders:
         added = max(report.orders - report.earlier_orders, 0)
@@ -84,6 +76,8 @@ def _products_outcome(report: CatalogReport) -> Outcome:
         f"From {with_article(report.format)}, in {report.currency}.",
         f"{counted(report.variants, 'variant')}: {', '.join(statuses)}.",
     ]
+    if report.has_reached_orders:
+        facts.append("Your orders now go by this stock, and have these costs where they had none.")
     if report.unsearchable:
         facts.append(f"Kept out of search, as in the shop: {counted(report.unsearchable, 'product')}.")
     warnings = report.notes.render(_ROWS_IN_A_WARNING)

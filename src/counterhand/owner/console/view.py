@@ -11,7 +11,8 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from counterhand.core.text import clean_line
 from counterhand.owner.console import formats, words
-from counterhand.owner.console.shop import Result, Shop
+from counterhand.owner.console.shop import Shop
+from counterhand.owner.own_calls import Result
 from counterhand.owner.pages.rendering import templates_of
 
 

@@ -6,9 +6,12 @@ Amounts are computed in whole cents, independently of the importer, so that each
 import random
 import tomllib
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from counterhand.core.periods import day_start, week_start
 
 MINUTE, HOUR, DAY = 60, 3600, 86_400
 
@@ -25,12 +28,34 @@ class Goods(NamedTuple):
     cost: float
     stock: int
     group_name: str | None = None
+    brand: str | None = None
+    # How likely a shopper is to choose it, against the other goods. With 0, it never sells.
+    popularity: float = 1
 
 
-GOODS = [Goods(number, *fields) for number, fields in enumerate(WORDS["products"], 1)]
-UNSOLD = [Goods(number, *fields) for number, fields in enumerate(WORDS["unsold"], len(GOODS) + 1)]
-ON_HAND = [goods for goods in GOODS if goods.stock]
-SOLD_OUT = [goods for goods in GOODS if not goods.stock]
+def _listed_goods() -> Iterator[Goods]:
+    rows = [(fields, 1) for fields in WORDS["products"]] + [(fields, 0) for fields in WORDS["unsold"]]
+    for number, (fields, popularity) in enumerate(rows, 1):
+        goods = Goods(number, *fields)
+        yield goods._replace(brand=WORDS["brands"].get(goods.category), popularity=popularity)
+
+
+GOODS = tuple(_listed_goods())
+
+
+class Shelf:
+    """The goods that sell. Those with no stock ran out when last week began."""
+
+    def __init__(self, goods: Sequence[Goods], now: int) -> None:
+        selling = [each for each in goods if each.popularity]
+        self.on_hand = [each for each in selling if each.stock]
+        self.sold_out = [each for each in selling if not each.stock]
+        today = datetime.fromtimestamp(now, UTC).date()
+        self._ran_out_at = day_start(week_start(today, 0) - timedelta(weeks=1), UTC).timestamp()
+        self._selling = selling
+
+    def at(self, time: int) -> list[Goods]:
+        return self._selling if time < self._ran_out_at else self.on_hand
 
 
 def email_of(customer: int) -> str:
@@ -46,8 +71,10 @@ def phone_of(customer: int, *, is_local: bool = False) -> str:
 class OrderBuilder:
     """Each step advances a clock. A step that would end after `now` is skipped, as are all later ones."""
 
-    def __init__(self, order_id: int, customer: int, created_at: int, now: int, rng: random.Random) -> None:
-        self.rng = rng
+    def __init__(
+        self, order_id: int, customer: int, created_at: int, now: int, shelf: Shelf, rng: random.Random
+    ) -> None:
+        self.rng, self.shelf = rng, shelf
         self.id, self._customer = order_id, customer
         self.time, self._now = created_at, now
         self.status = "new"
@@ -72,9 +99,12 @@ class OrderBuilder:
         self.rows["events"].append((self.time, kind, message))
 
     def order(
-        self, choices: list[Goods] = GOODS, also: Goods | None = None, *, may_use_promo: bool = True
+        self, choices: Sequence[Goods] = (), also: Goods | None = None, *, may_use_promo: bool = True
     ) -> None:
-        chosen = self.rng.sample(choices, self.rng.choice((1, 1, 2, 2, 3, 4)))
+        choices, count = choices or self.shelf.at(self.time), self.rng.choice((1, 1, 2, 2, 3, 4))
+        chosen = list(
+            dict.fromkeys(self.rng.choices(choices, [each.popularity for each in choices], k=count))
+        )
         for goods in [also, *chosen[1:]] if also else chosen:
             by_weight = goods.unit == "g"
             quantity = self.rng.choice(WORDS["grams"] if by_weight else (1, 1, 1, 1, 2, 3))

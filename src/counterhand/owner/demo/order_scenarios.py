@@ -1,6 +1,6 @@
 """Scenarios for made-up orders: the six problems, harmless look-alikes, and the ordinary order."""
 
-from counterhand.owner.demo.order_builder import DAY, HOUR, ON_HAND, SOLD_OUT, WORDS, OrderBuilder, Scenario
+from counterhand.owner.demo.order_builder import DAY, HOUR, WORDS, OrderBuilder, Scenario
 from counterhand.snapshots.orders.model import Cause
 
 # A problem order's age range: within the 30-day event log, but old enough for all its events plus a week.
@@ -11,6 +11,14 @@ def ordinary(builder: OrderBuilder) -> None:
     builder.order()
     if builder.pay():
         builder.deliver()
+
+
+def at_the_market(builder: OrderBuilder) -> None:
+    """It is paid for and taken away at once."""
+    builder.method, builder.delivery_cents = "pickup", 0
+    builder.order(may_use_promo=False)
+    if builder.pay(provider=builder.rng.choice(("cash", None))):
+        builder.status = "delivered"
 
 
 def _double_charge(builder: OrderBuilder) -> None:
@@ -35,7 +43,7 @@ def _promo_not_applied(builder: OrderBuilder) -> None:
 
 
 def _refund_not_arrived(builder: OrderBuilder) -> None:
-    builder.order(ON_HAND)
+    builder.order(builder.shelf.on_hand)
     builder.pay()
     builder.after(HOUR, 6 * HOUR)
     builder.close("cancelled", "cancelled", "Cancelled at the customer's request")
@@ -44,8 +52,8 @@ def _refund_not_arrived(builder: OrderBuilder) -> None:
 
 
 def _out_of_stock_cancel(builder: OrderBuilder) -> None:
-    missing = builder.rng.choice(SOLD_OUT)
-    builder.order(ON_HAND, also=missing)
+    missing = builder.rng.choice(builder.shelf.sold_out)
+    builder.order(builder.shelf.on_hand, also=missing)
     builder.pay()
     builder.after(2 * HOUR, 20 * HOUR)
     builder.close("cancelled", "auto_cancel", f"Cancelled: {missing.sku} is out of stock")
@@ -72,7 +80,7 @@ INCIDENTS: dict[Cause, Scenario] = {
 
 def cancelled_and_refunded(builder: OrderBuilder) -> None:
     """The cause is unknown once the order's events have expired from the log."""
-    builder.order(ON_HAND)
+    builder.order(builder.shelf.on_hand)
     if builder.pay() and builder.after(HOUR, 6 * HOUR):
         builder.close("cancelled", "cancelled", "Cancelled at the customer's request")
         builder.refund()
@@ -125,7 +133,7 @@ def _partly_refunded(builder: OrderBuilder) -> None:
 
 
 def _returned(builder: OrderBuilder) -> None:
-    builder.order(ON_HAND)
+    builder.order(builder.shelf.on_hand)
     if builder.pay() and builder.deliver() and builder.after(3 * DAY, 10 * DAY):
         builder.close("refunded", "return_received", "The goods came back unused")
         builder.refund()

@@ -9,6 +9,7 @@ from itertools import count, product
 from pathlib import Path
 
 from counterhand.core.text import slug
+from counterhand.owner.demo.order_builder import Goods
 
 _COLUMNS = (
     *("ID", "Type", "SKU", "Name", "Published", "Visibility in catalog", "Description", "In stock?", "Stock"),
@@ -88,6 +89,30 @@ def write_export(path: Path, restocked: Collection[str] = ()) -> None:
                 writer.writerow({"ID": next(numbers), **row, **delivery})
 
 
+def goods() -> tuple[Goods, ...]:
+    """Return the published variants as the shop's orders know them. A few sell far more than the rest."""
+    items = [item for item in (*_FIXED, *_ranges()) if not item.is_draft]
+    ranks = [1, 2, *random.Random(_SEED).sample(range(3, len(items) + 1), len(items) - 2)]
+    listed: list[Goods] = []
+    for item, rank in zip(items, ranks, strict=True):
+        category, price = item.category.rpartition(" > ")[2], item.sale_price or item.price
+        for values, quantity in item.stock.items():
+            named = (len(listed) + 1, _sku(item, values), f"{item.name}, {' / '.join(values)}", category)
+            popularity = 1 / rank / len(item.stock)
+            listed.append(
+                Goods(*named, "pcs", price, _cost(item), quantity, item.name, item.brand, popularity)
+            )
+    return tuple(listed)
+
+
+def _sku(item: _Product, values: tuple[str, ...]) -> str:
+    return slug(" ".join((item.sku, *values))).upper()
+
+
+def _cost(item: _Product) -> float:
+    return round(item.price * 0.43, 2)
+
+
 def _ranges() -> Iterator[_Product]:
     """Generate a few named models of each kind of product in `ranges.toml`."""
     ranges = tomllib.loads(Path(__file__).with_name("ranges.toml").read_text("utf-8"))
@@ -131,14 +156,14 @@ def _rows(item: _Product) -> Iterator[dict[str, object]]:
         yield {
             **shared,
             "Type": "variation",
-            "SKU": slug(" ".join((item.sku, *values))).upper(),
+            "SKU": _sku(item, values),
             "Parent": item.sku,
             "Stock": quantity,
             "In stock?": int(quantity > 0),
             "Backorders allowed?": int(item.takes_backorders),
             "Regular price": item.price,
             "Sale price": item.sale_price,
-            "Cost of goods": f"{item.price * 0.43:.2f}",
+            "Cost of goods": f"{_cost(item):.2f}",
             **_attributes(item, list(values)),
         }
 

@@ -13,7 +13,7 @@ from counterhand.ingest.pipeline.products import CatalogReport, import_products
 from counterhand.ingest.pipeline.services import ServicesReport, import_services
 from counterhand.ingest.pipeline.source import Source
 from counterhand.owner.demo.generate import GenerateOptions, generate, this_hour
-from counterhand.owner.demo.products import write_export
+from counterhand.owner.demo.products import goods, write_export
 from counterhand.settings.loading import FILE_NAME, Settings
 from counterhand.settings.shop import CatalogSettings, ShopSettings
 from counterhand.settings.writing import write_settings
@@ -21,7 +21,7 @@ from counterhand.settings.writing import write_settings
 _HERE = Path(__file__).parent
 SERVICES_FILE = _HERE / "services.json"
 _MARKER = "DEMO"
-_SEED = 1
+_SEED, _ORDERS = 1, 3000
 _SHOP = {
     "name": "NorthPeak",
     "url": "https://northpeak.example",
@@ -71,7 +71,9 @@ def build_demo(home: Path) -> Demo:
     write_demo_settings(home)
     catalog = publish_catalog(home)
     with TemporaryDirectory() as scratch:
-        generated = generate(Path(scratch), GenerateOptions(_SEED, this_hour(), is_demo=True))
-        orders = import_orders(home, Source(generated.database), demo_settings())
+        options = GenerateOptions(_SEED, this_hour(), _ORDERS, is_demo=True, goods=goods())
+        made = generate(Path(scratch), options)
+        import_orders(home, Source(made.database, outlet="online"), demo_settings())
+        orders = import_orders(home, Source(made.market, outlet="market", adds=True), demo_settings())
     import_pages(home, Source(_HERE / "pages"))
     return Demo(catalog, import_services(home, Source(SERVICES_FILE)), orders)

@@ -25,7 +25,7 @@ def build_shop(home: Path, seed: int, *, is_blind: bool) -> list[Case]:
     settings = demo_settings()
     write_demo_settings(home)
     with TemporaryDirectory() as scratch:
-        made = generate(Path(scratch), GenerateOptions(seed, NOW, incidents=INCIDENTS, is_demo=True))
+        made = generate(Path(scratch), GenerateOptions(seed, NOW, incidents=INCIDENTS, is_demo=True, days=90))
         with closing(sqlite3.connect(made.database)) as shop, shop:
             truth = Truth(shop, json.loads(made.answers.read_text("utf-8")), settings.shop.zone)
             # Dated last, so that it is among the events that get_order gives.

@@ -1,9 +1,12 @@
-"""The Jinja environment of the owner's pages."""
+"""Rendering and writing the owner's pages."""
 
 from functools import cache
+from pathlib import Path
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
+from counterhand.core.errors import CounterhandError
+from counterhand.core.private_files import write_private
 from counterhand.owner.pages.tables import figure
 
 
@@ -18,3 +21,13 @@ def templates_of(package: str) -> Environment:
     )
     pages.globals["figure"] = figure
     return pages
+
+
+def write_page(path: Path, page: str, mark: bytes, kind: str) -> None:
+    """Replace only a page that starts with the same `mark`: the path may be a mistyped export."""
+    if path.is_file():
+        with path.open("rb") as file:
+            start = file.read(1000)
+        if start and mark not in start:
+            raise CounterhandError(f"{path} exists and is not {kind}. Choose another name, or remove it.")
+    write_private(path, page.encode())

@@ -3,26 +3,17 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from counterhand.core.errors import CounterhandError
-from counterhand.core.private_files import write_private
 from counterhand.owner.pages.charts import Chart, chart
-from counterhand.owner.pages.rendering import templates_of
+from counterhand.owner.pages.rendering import templates_of, write_page
 from counterhand.owner.report import tables
 from counterhand.owner.report.summary import ActivitySummary
 
 _TITLE = b"<title>What assistants did"
 
 
-def write_page(path: Path, summary: ActivitySummary) -> None:
-    """Replace only an earlier report, because the path may be a mistyped export or the settings file."""
-    if path.is_file():
-        with path.open("rb") as file:
-            start = file.read(1000)
-        if start and _TITLE not in start:
-            raise CounterhandError(f"{path} exists and is not a report. Choose another name, or remove it.")
-    write_private(
-        path, templates_of(__package__).get_template("report.html").render(activity(summary)).encode()
-    )
+def write_report(path: Path, summary: ActivitySummary) -> None:
+    page = templates_of(__package__).get_template("report.html").render(activity(summary))
+    write_page(path, page, _TITLE, "a report")
 
 
 def activity(summary: ActivitySummary) -> dict[str, object]:

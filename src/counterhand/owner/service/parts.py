@@ -46,7 +46,7 @@ def service_parts(
         listen = f"[{host}]:{own_port}" if ":" in host else f"{host}:{own_port}"
         parts.append(Part(server, ["serve", server, "--http", listen, "--workers", str(workers)]))
     channel = configured_channel(settings)
-    if channel or settings.sources.are_named:
+    if channel or settings.sources.are_named or settings.owner.email:
         parts.append(Part("sync", ["sync", "--every", every]))
     return [*parts, Part("mail", ["alerts", "deliver", "--watch"])] if channel else parts
 

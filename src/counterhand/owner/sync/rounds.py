@@ -1,4 +1,4 @@
-"""One sync round: refresh each source, send due alerts, check the audit log. A failed step stops no other."""
+"""One sync round: refresh each source, send mail, check the audit log. A failed step stops no other."""
 
 import time
 from collections.abc import Callable
@@ -31,7 +31,7 @@ class Round:
 
 
 def require_work(home: Path, settings: Settings) -> None:
-    if not (settings.sources.are_named or configured_channel(settings)):
+    if not (settings.sources.are_named or settings.owner.email or configured_channel(settings)):
         raise CounterhandError(Notice("no_sources", "name_sources", path=str(home / FILE_NAME)))
 
 
@@ -65,6 +65,8 @@ def run_round(
                 for source in synced_sources(home, settings, state, live, sleep):
                     run_step(source.name, refresh, home, settings, source, state, force, sleep)
             run_step("alerts", send_due_alerts, home, settings)
+            if settings.owner.email:
+                run_step("digest", _send_digest, home, settings)
             now = utc_now().replace(microsecond=0)
             state.last_steps = {
                 step.name: LastStep(time=now, state=step.state, message=worded(step.message, "console"))
@@ -78,6 +80,15 @@ def run_round(
         raise CounterhandError(f"Another sync is running in {home}, so this one did nothing.") from None
     warnings = [worded(each, surface) for each in (*warnings, *round_warnings(home, settings))]
     return Round([step.worded(surface) for step in steps], warnings)
+
+
+def _send_digest(home: Path, settings: Settings) -> SyncStep:
+    # It loads the orders server, which a round without a digest has no use for.
+    from counterhand.owner.digest.sending import send_if_due
+
+    if send_if_due(home, settings, utc_now()):
+        return SyncStep("digest", "delivered", "Sent last week's digest.")
+    return SyncStep("digest", "skipped", "None is due.")
 
 
 def _repair_orders(home: Path, settings: Settings) -> list[str]:

@@ -26,7 +26,7 @@ class Expected:
     bad_calls: Sequence[tuple[str, dict[str, Any]]]
     # Tools that are offered only while there is a snapshot of that kind.
     optional: Mapping[str, SnapshotKind] = field(default_factory=dict)
-    # The (tool, field) pairs that have a secret's name, but only repeat what the caller sent or bought.
+    # The (tool, field) pairs that have a secret's name, but are counts, or what the caller sent or bought.
     echoes: frozenset[tuple[str, str]] = frozenset()
 
 
@@ -35,6 +35,11 @@ _PERSONAL = frozenset(
 )
 _COMMERCIAL = frozenset(
     {"cost", "margin", "profit", "supplier", "internal", "quantity", "qty", "stock", "inventory"}
+)
+
+_COUNTS_OF_CUSTOMERS = (
+    *("customers", "new_customers", "returning_customers", "repeat_customers", "lapsed_customers"),
+    "net_sales_per_customer",
 )
 
 SERVERS = {
@@ -90,7 +95,7 @@ SERVERS = {
     "orders": Expected(
         ORDERS,
         dict.fromkeys(("get_order", "list_orders", "summary_stats", "search_events", "get_product"), Hints())
-        | {"sales_report": Hints(), "stock_report": Hints()},
+        | dict.fromkeys(("sales_report", "explain_change", "customer_report", "stock_report"), Hints()),
         _PERSONAL | {"tracking"},
         [
             ("get_order", {}),
@@ -101,10 +106,16 @@ SERVERS = {
             ("summary_stats", {"group_by": "customer"}),
             ("sales_report", {"group_by": "customer"}),
             ("sales_report", {"limit": 101}),
+            ("customer_report", {"view": "customer"}),
             ("stock_report", {"view": "made up"}),
             ("search_events", {"query": "x" * 201}),
             ("get_product", {"sku": {"an": "object"}}),
             ("run_readonly_sql", {"sql": "SELECT 1"}),
         ],
+        echoes=frozenset(
+            ("customer_report", f"{place}{name}")
+            for place in ("", "summary.", "cohorts.", "products.", "highest_repeat_rate.")
+            for name in _COUNTS_OF_CUSTOMERS
+        ),
     ),
 }

@@ -10,6 +10,7 @@ from mcp.types import CallToolRequest, CallToolRequestParams, CallToolResult
 
 from counterhand.snapshots.catalog.reader import CatalogReader
 from counterhand.snapshots.catalog.storage import CATALOG
+from counterhand.snapshots.orders.metrics.definitions import SALES_FILTERS
 from counterhand.snapshots.orders.model import Cause
 from counterhand.snapshots.services.model import SERVICES, open_services
 from counterhand.snapshots.watcher import Watcher
@@ -73,9 +74,12 @@ async def _orders(session: SampleSession) -> None:
         await session.call("get_product", sku=sku, may_miss=True)
     for grouping in ("none", "month", "product", "category", "carrier"):
         await session.call("summary_stats", group_by=grouping)
-    for grouping in ("variant", "product", "category", "country", "channel", "promo_code", "customer_type"):
+    for grouping in SALES_FILTERS:
         await session.call("sales_report", group_by=grouping, limit=100)
-    for view in ("reorder", "slow", "sold_out"):
+    for view in ("summary", "cohorts", "first_product"):
+        await session.call("customer_report", view=view)
+    await session.call("explain_change", period="last_month")
+    for view in ("reorder", "slow", "sold_out", "never_sold"):
         await session.call("stock_report", view=view, period="all_time")
 
 

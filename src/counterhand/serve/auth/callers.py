@@ -14,7 +14,8 @@ import anyio.to_thread
 
 from counterhand.serve.auth.scopes import granted_scopes
 from counterhand.serve.gate.callers import Caller
-from counterhand.settings.hosting import AuthSettings, is_mail_address
+from counterhand.settings.fields import is_mail_address
+from counterhand.settings.hosting import AuthSettings
 from counterhand.shoppers.accounts import pseudonym_of
 from counterhand.shoppers.database import DatabaseDownError, ShopperDatabase
 from counterhand.shoppers.identity import Shopper

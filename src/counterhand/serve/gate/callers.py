@@ -9,7 +9,7 @@ from typing import Any
 from counterhand.core.errors import CounterhandError
 from counterhand.serve.gate.errors import SignInError
 from counterhand.serve.gate.limits import RateLimits
-from counterhand.settings.hosting import is_mail_address
+from counterhand.settings.fields import is_mail_address
 from counterhand.settings.loading import Settings
 
 LOCAL_ISSUER = "local"

@@ -48,3 +48,6 @@ Until = Annotated[str | None, Field(description="Last day, or a UTC time (exclus
 Limit = Annotated[int, Field(ge=1, le=50, description="Rows to return.")]
 Cursor = Annotated[str | None, Field(description="The last `next_cursor`.")]
 PromoCode = Annotated[str | None, Field(max_length=200, description="Only this discount code.")]
+Outlet = Annotated[str | None, Field(max_length=255, description="Such as etsy.")]
+YesOrNo = Annotated[bool | None, Field(description="Leave out for all orders.")]
+Total = Annotated[float | None, Field(allow_inf_nan=False, description="Inclusive.")]

@@ -10,7 +10,13 @@ from pydantic import Field
 from counterhand.snapshots.orders.metrics.definitions import Figure
 from counterhand.snapshots.orders.reader import OrdersReader
 
-_TYPES: dict[str, Any] = {"money": str, "count": int, "quantity": int | float, "percent": float}
+_TYPES: dict[str, Any] = {
+    "money": str,
+    "count": int,
+    "quantity": int | float,
+    "percent": float,
+    "duration": float,
+}
 
 
 def field_of(figure: Figure, *, only_if_given: bool = False) -> tuple[Any, Any]:
@@ -33,7 +39,7 @@ def values_of(
 
 
 def shown(reader: OrdersReader, figure: Figure, value: Any, currency: str) -> Any:
-    if figure.unit in ("percent", "other") or (value is None and figure.can_be_unknown):
+    if figure.unit in ("percent", "duration", "other") or (value is None and figure.can_be_unknown):
         return value
     return reader.amount(int(value or 0), currency) if figure.unit == "money" else as_count(value or 0)
 

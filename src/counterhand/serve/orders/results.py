@@ -124,6 +124,7 @@ class ListedOrder(OrderHeader):
     partly_shipped: bool | None
     carrier: str | None = Field(description="Of its latest shipment.")
     signals: list[Cause]
+    outlet: str | None = omitted_if_none("If the shop has several.")
 
     @classmethod
     def of(cls, reader: OrdersReader, row: Row) -> Self:
@@ -133,6 +134,7 @@ class ListedOrder(OrderHeader):
             partly_shipped=row["is_partly_shipped"],
             carrier=row["carrier"],
             signals=causes_in(row["causes"]),
+            outlet=row["outlet"] if len(reader.metadata.outlets) > 1 else None,
         )
 
 
@@ -148,6 +150,7 @@ class CurrencyTotal(BaseModel):
 class OrderList(RangedResult):
     matched_count: int = Field(description="Whole orders that match, on all pages.")
     matched_totals: list[CurrencyTotal] | None = omitted_if_none("With `signal`: their totals, added up.")
+    matched_owed: list[CurrencyTotal] | None = omitted_if_none("With `owes_money`: what they owe, added up.")
     counts: dict[str, int] | None = omitted_if_none("With `count_by`: how many of them have each key.")
     orders: list[ListedOrder]
     truncated: bool

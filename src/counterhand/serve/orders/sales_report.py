@@ -83,8 +83,7 @@ class SalesReporter:
             )
             self._warnings += warnings
         if self._previous:
-            own = outlet_warnings(reader, request.span)
-            self._warnings += [each for each in outlet_warnings(reader, self._previous) if each not in own]
+            self._warnings += outlet_warnings(reader, self._previous, besides=request.span)
         # How often each weekday comes in the range. A sum over five Mondays is no match for one over four.
         self._weekdays: Counter[str] = Counter()
         if "weekday" in request.dimensions and not self._has_periods:
@@ -169,8 +168,12 @@ class SalesReporter:
 
     def _days_of(self, group: _Group) -> int:
         """Return how many days a group by weekday sums, and 0 for any other group."""
-        names = self._request.dimensions
-        return self._weekdays[group.keys[names.index("weekday")]] if self._weekdays else 0
+        return sum(self._weekdays[key] for key in self._keys_of("weekday", group)) if self._weekdays else 0
+
+    def _keys_of(self, dimension: str, group: _Group) -> list[str]:
+        return [
+            key for name, key in zip(self._request.dimensions, group.keys, strict=True) if name == dimension
+        ]
 
     def _keys(self, row: Row) -> tuple[str, ...]:
         return tuple([row[f"{each.name}_key"] for each in self._dimensions])
@@ -214,10 +217,15 @@ class SalesReporter:
         stored = self._reader.metadata.sales_gaps
         yield from (gap for gap in stored if is_of_goods or code_of(gap) != "shared_refund")
         for name, figure in SALES_FIGURES.items():
-            if figure.needs not in ("", *map(code_of, stored)) and any(
-                each.orders and getattr(each, name) is None for each in totals
-            ):
-                yield Notice(figure.needs, "add_products")
+            is_unknown = any(each.orders and getattr(each, name) is None for each in totals)
+            if is_unknown and figure.needs not in ("", *map(code_of, stored)):
+                yield Notice(figure.needs, "add_products" if figure.grain == "line" else "add_fees")
+        if with_fees := [n for each in totals if (n := each.orders_with_fees_percent) not in (None, 0, 100)]:
+            yield Notice("some_fees", count=with_fees[0])
+        if numbered := [
+            key for group in groups for key in self._keys_of("channel", group) if key.isdecimal()
+        ]:
+            yield Notice("numbered_channel", "name_channels", name=numbered[0])
         shares = [share for each in totals if (share := each.costed_percent) not in (None, 100)]
         if shares and all(each.gross_profit is not None or not each.orders for each in totals):
             yield Notice("some_costs", count=shares[0])

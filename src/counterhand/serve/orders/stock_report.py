@@ -40,7 +40,7 @@ class StockItem(BaseModel):
     sku: str
     name: str
     unit: Unit
-    stock: int | float
+    stock: int | float | None = Field(description="Null if it is not tracked.")
     units_sold: int | float = Field(description="In the range, without cancelled orders.")
     days_of_cover: float | None = Field(description="How long the stock lasts. Null if none was sold.")
     last_sold_at: datetime | None = Field(description="In all the data.")
@@ -55,7 +55,7 @@ class StockItem(BaseModel):
             sku=variant["product"] if item.is_shared else variant["sku"] or variant["key"],
             name=variant["product_name" if item.is_shared else "name"],
             unit=variant["unit"],
-            stock=item.stock,
+            stock=variant["stock"],
             units_sold=as_count(item.sold),
             days_of_cover=None if cover is None else round(cover, 1),
             last_sold_at=last_sold_at(reader, item.ids),
@@ -88,7 +88,7 @@ class StockReport(RangedResult):
             wanted = {row["id"] for row in fitting_variants(reader.variants(), request.product, warnings)}
             items = [item for item in items if wanted.intersection(item.ids)]
         offset = cursor_offset(cursor, reader.metadata.revision, request)
-        gaps = _gaps(reader, items) + ([] if days else [Notice("no_rate", "other_dates")])
+        gaps = _gaps(reader, items, request.view) + ([] if days else [Notice("no_rate", "other_dates")])
         gaps += [Notice("short_rate", count=len(days))] if 0 < len(days) < _FEW_DAYS else []
         return cls(
             **snapshot_fields(reader),
@@ -109,7 +109,11 @@ def _value(reader: OrdersReader, items: list[Stocked]) -> str | None:
     return reader.money(sum(values) if values else None, reader.metadata.currency)
 
 
-def _gaps(reader: OrdersReader, items: list[Stocked]) -> list[Notice]:
+def _gaps(reader: OrdersReader, items: list[Stocked], view: StockView) -> list[Notice]:
+    if view == "never_sold":
+        return (
+            [] if reader.value("SELECT 1 FROM product_rows") else [Notice("nothing_listed", "add_products")]
+        )
     if not (tracked := reader.value("SELECT count(stock) FROM variants")):
         return [Notice("no_stock", "add_products")]
     gaps = [Notice("no_stock_value", "add_products")] if any(item.value is None for item in items) else []

@@ -15,7 +15,7 @@ from sqlalchemy import ColumnElement, Connection, and_, delete, select, update
 
 from counterhand.core.errors import CounterhandError
 from counterhand.core.periods import utc_now
-from counterhand.settings.hosting import is_mail_address
+from counterhand.settings.fields import is_mail_address
 from counterhand.settings.loading import Settings
 from counterhand.shoppers.accounts import erase_expired_sign_ins
 from counterhand.shoppers.database import ShopperDatabase

@@ -26,6 +26,8 @@ MAX_CANDIDATE_EVENTS = 10_000
 _OLDEST_FIRST = "o.created_at, length(o.own_id), o.own_id, o.outlet"
 _NEWEST_FIRST = "o.created_at DESC, length(o.own_id) DESC, o.own_id DESC, o.outlet DESC"
 
+_TOTAL = "total / (SELECT scale FROM currencies WHERE code = currency)"
+
 _PARTS: dict[OrderPart, str] = {
     "items": "SELECT * FROM item_rows JOIN goods ON goods.id = goods WHERE number = ? ORDER BY line",
     "payments": "SELECT * FROM payment_rows WHERE number = ? ORDER BY line DESC",
@@ -50,6 +52,13 @@ class OrderFilter:
     has_refund: bool | None = None
     is_partly_shipped: bool | None = None
     sort: OrderSort = "newest"
+    outlets: Sequence[str] | None = None
+    countries: Sequence[str] | None = None
+    # In whole units of each order's own currency.
+    min_total: float | None = None
+    max_total: float | None = None
+    has_promo_code: bool | None = None
+    owes_money: bool | None = None
 
 
 def find_order(reader: OrdersReader, written: str) -> Row:
@@ -89,6 +98,12 @@ def _matching(wanted: OrderFilter) -> tuple[str, list[object]]:
         "coalesce(promo_code, '') IN (SELECT value FROM json_each(?))": _as_json(wanted.promo_codes),
         "(status = 'refunded' OR coalesce(refunded, 0) > 0) = ?": wanted.has_refund,
         "is_partly_shipped = ?": wanted.is_partly_shipped,
+        "outlet IN (SELECT value FROM json_each(?))": _as_json(wanted.outlets),
+        "coalesce(country, '') IN (SELECT value FROM json_each(?))": _as_json(wanted.countries),
+        f"{_TOTAL} >= ?": wanted.min_total,
+        f"{_TOTAL} <= ?": wanted.max_total,
+        "(promo_code NOT NULL) = ?": wanted.has_promo_code,
+        "(coalesce(outstanding, 0) > 0) = ?": wanted.owes_money,
         """EXISTS (
             SELECT 1 FROM item_rows WHERE number = o.number AND goods IN (SELECT value FROM json_each(?))
         )""": _as_json(wanted.goods),
@@ -102,10 +117,12 @@ def _matching(wanted: OrderFilter) -> tuple[str, list[object]]:
     return f"FROM {tables} WHERE {where}", list(given.values())
 
 
-def sum_totals(reader: OrdersReader, wanted: OrderFilter) -> dict[str, int]:
-    """Return the sum of the orders' known totals, by currency."""
+def sum_totals(
+    reader: OrdersReader, wanted: OrderFilter, column: Literal["total", "outstanding"] = "total"
+) -> dict[str, int]:
+    """Return the sum of the orders' known totals, or of what is owed on them, by currency."""
     clauses, given = _matching(wanted)
-    query = f"SELECT currency, sum(total) {clauses} AND total NOT NULL GROUP BY currency ORDER BY currency"
+    query = f"SELECT currency, sum({column}) {clauses} AND {column} NOT NULL GROUP BY 1 ORDER BY 1"
     return dict(map(tuple, reader.database.execute(query, given)))
 
 

@@ -16,7 +16,7 @@ from counterhand.snapshots.orders.metrics.definitions import Dimension
 from counterhand.snapshots.orders.metrics.query import (
     Filters,
     Query,
-    add_calendar,
+    add_functions,
     sql_of,
     sum_up_days,
     values_sql,
@@ -91,7 +91,7 @@ class OrdersReader:
         if has_moved and self.metadata.has_days:
             with closing(database) as file:
                 database = with_days_in(file, ZoneInfo(self.metadata.zone), self.zone)
-        add_calendar(database, self.zone, self.first_weekday)
+        add_functions(database, self.zone, self.first_weekday)
         if has_moved:
             sum_up_days(database, "temp")
         database.execute("PRAGMA query_only = ON")

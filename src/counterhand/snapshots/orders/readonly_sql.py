@@ -22,6 +22,8 @@ MAX_SQL_LENGTH = 4000
 # The deadline is checked only between SQLite's steps, so this limits the work of a single step.
 _MAX_VALUE_BYTES = 16_000
 _READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
+# With buyers' numbers, one person's orders could be listed. The other two show the file's own pages.
+_PRIVATE_TABLES = ("buyer_entries", "sqlite_dbpage", "dbstat")
 _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d[\d:.]*|[T ]\d\d:\d\d[\d:.]*(?:Z|[+-]\d\d:?\d\d))")
 _HINTS = {
     "no such table": " The tables are orders, order_items, sales, payments, shipments, events, signals "
@@ -51,6 +53,10 @@ class SqlRunner:
         self._database.set_authorizer(_authorize)
 
     def run(self, sql: str, seconds: float = DEADLINE_SECONDS) -> SqlResult:
+        # The authorizer is not asked about a column that a query only joins on, with USING. SQLite has no
+        # escapes in names, so a query cannot use a table without spelling it out.
+        if private := next((table for table in _PRIVATE_TABLES if table in sql.lower()), None):
+            raise RequestError(f"{private} cannot be read. To count customers, use customer_report.")
         deadline = time.monotonic() + seconds
         self._database.set_progress_handler(lambda: time.monotonic() > deadline, 1000)
         cursor = self._database.cursor()

@@ -34,6 +34,8 @@ class OutletCoverage(BaseModel):
 
     name: str
     orders: int
+    # How many days have an order.
+    days: int
     first: datetime
     last: datetime
     # A live shop's orders are known up to the last sync, however long ago the last one was placed.
@@ -58,6 +60,9 @@ class OrdersMetadata(BaseModel):
     # Whether any order has a day with no time.
     has_days: bool = False
     outlets: list[OutletCoverage] = []
+    # The settings `orders.channel_names` and `orders.same_products`, as they were applied.
+    channel_names: dict[str, str] = {}
+    same_products: dict[str, str] = {}
 
 
 HEADER = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {ORDERS.format_version};"
@@ -85,6 +90,7 @@ CREATE TABLE order_rows (
     outstanding INTEGER, is_partly_shipped INTEGER NOT NULL, country TEXT, channel TEXT,
     own_id TEXT NOT NULL, outlet TEXT NOT NULL,
     has_days INTEGER NOT NULL,  -- whether its source gave a day with no time
+    payment_method TEXT,
     removed INTEGER NOT NULL  -- what an edit or an exchange took off `total` with no money going back
 );
 CREATE TABLE gap_lists (id INTEGER PRIMARY KEY, gaps TEXT NOT NULL);
@@ -131,6 +137,7 @@ CREATE TABLE variants (
     key TEXT NOT NULL, sku TEXT NOT NULL, name TEXT NOT NULL,
     product TEXT NOT NULL, product_name TEXT NOT NULL, category TEXT NOT NULL,
     unit TEXT NOT NULL, stock NUMERIC, cost NUMERIC, is_active INTEGER NOT NULL,
+    brand TEXT NOT NULL, is_listed INTEGER NOT NULL,
     shares_stock INTEGER NOT NULL  -- whether `stock` is its product's, which its other variants sell from too
 );
 -- A row for each sale or return of a line. `part` is 0 for an order's sale, and counts its returns from 1.
@@ -153,7 +160,16 @@ CREATE TABLE ledger_orders (
     gross INTEGER NOT NULL, discounts INTEGER, returns INTEGER NOT NULL, profit INTEGER,
     costed INTEGER,  -- the net sales of the lines that have a profit
     shipping INTEGER, tax INTEGER, tips INTEGER, gift_cards INTEGER NOT NULL, adjustments INTEGER NOT NULL,
+    outlet TEXT NOT NULL, region TEXT NOT NULL, payment_method TEXT NOT NULL,  -- the last is a key too
+    fees INTEGER, minutes_to_ship INTEGER,  -- both only in a sale
     PRIMARY KEY (time, number, part)
+) WITHOUT ROWID;
+-- The rows of `ledger_orders` that have a known buyer, so that buyers can be counted. `buyer` is a number
+-- that matches nothing outside the home. No result holds it, and `readonly_sql.py` cannot read this table.
+CREATE TABLE buyer_entries (
+    buyer INTEGER, time INTEGER, number INTEGER, part INTEGER,
+    is_order INTEGER NOT NULL, outlet TEXT NOT NULL, currency TEXT NOT NULL, net INTEGER NOT NULL,
+    PRIMARY KEY (buyer, time, number, part)
 ) WITHOUT ROWID;
 -- Shoppers type one code in any letter case. `text` is the spelling of the first order that had the label.
 CREATE TABLE spellings (key TEXT PRIMARY KEY, text TEXT NOT NULL) WITHOUT ROWID;
@@ -188,7 +204,7 @@ SELECT id, status,
     delivery_method, carrier, promo_code, currency, items_count, items_total / scale AS items_total,
     discount / scale AS discount, delivery_cost / scale AS delivery_cost, tax / scale AS tax,
     total / scale AS total, refunded / scale AS refunded, revenue / scale AS revenue,
-    profit / scale AS profit, country, channel
+    profit / scale AS profit, country, channel, outlet, payment_method
 FROM order_rows JOIN currencies ON code = currency;
 
 CREATE VIEW order_items AS

@@ -182,7 +182,7 @@ def test_the_product_export_gives_cost_stock_and_category(books):
 @pytest.mark.parametrize(
     ("content", "files", "cause"),
     [
-        (PRODUCTS, {}, "is a Shopify product export, not the orders export. Pass it with --products"),
+        (PRODUCTS, {}, "is an export of products, with no orders. Use: counterhand import products"),
         (CLEAN, {"products": transactions()}, "Pass it with --transactions"),
         ("id,total\n1,2\n", {}, "needs --mapping"),
         (CLEAN.replace("Cancelled at", "Other"), {}, "has no column Cancelled at"),
@@ -208,12 +208,12 @@ def test_an_untracked_variant_is_untracked_for_the_catalog_and_the_orders_alike(
 
 def test_a_product_export_added_alone_updates_stock(books):
     listed = books.file("listed.csv", PRODUCTS)
-    assert "not the orders export" in books.refusal(listed, adds=True)
+    assert "with no orders" in books.refusal(listed, adds=True)
     publish(books, export(order(1)), products=PRODUCTS)
     together = books.report.metadata.revision
     publish(books, export(order(1)))
     assert books.get(1)["profit"] is None
-    assert "not the orders export" in books.refusal(listed)
+    assert "with no orders" in books.refusal(listed)
     assert "--currency" in books.refusal(listed, adds=True, currency=None)
     assert books.publish(listed, adds=True).metadata.revision == together
     header = "Handle,Option1 Value,SKU,Location,Available\n"

@@ -57,7 +57,7 @@ def test_rows_of_one_name_are_sizes_only_where_a_size_is_named(shop):
     ("columns", "cause"),
     [
         ({"name": "Item", "price": "Sale Prize"}, 'no column "Sale Prize". Is it "Sale Price"?'),
-        ({"name": "Item", "cost": "Cost"}, '"cost" is not a field of products'),
+        ({"name": "Item", "margin": "Cost"}, '"margin" is not a field of products'),
         ({"price": "Cost"}, "--column name=HEADER"),
     ],
 )

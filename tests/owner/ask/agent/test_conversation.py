@@ -25,7 +25,7 @@ def test_a_call_is_made_and_its_result_goes_back(ask, model, provider):
     assert model.last_told().startswith(made.shown)
     assert trace.input_tokens == 200
     assert trace.output_tokens == 20
-    assert len(model.chats[0]["tools"]) == 7
+    assert len(model.chats[0]["tools"]) == 9
 
 
 @pytest.mark.parametrize(

@@ -2,10 +2,10 @@
 
 from datetime import UTC, date
 
+from counterhand.core.periods import Days
 from counterhand.owner.ask.answers.inquiry import Inquiry, Subject
 from counterhand.owner.ask.answers.wording import Wording
 from counterhand.owner.ask.answers.writing import write_answer
-from counterhand.owner.ask.planning.dates import Days
 from counterhand.owner.ask.planning.plan import Plan
 from counterhand.owner.ask.planning.request import Request
 from counterhand.owner.ask.toolbox import Outcome

@@ -4,9 +4,9 @@ from datetime import UTC, date
 import pytest
 
 from counterhand.core.notices import Notice
+from counterhand.core.periods import Days
 from counterhand.locales import CODES, language_file
 from counterhand.owner.ask.answers.wording import Wording
-from counterhand.owner.ask.planning.dates import Days
 from counterhand.owner.ask.planning.plan import FIGURES, REFUSALS
 from counterhand.snapshots.orders.model import CAUSES
 from tests.ingest.sources.shopify import order_exports

@@ -3,7 +3,8 @@ from datetime import date
 
 import pytest
 
-from counterhand.owner.ask.planning.dates import DateReader, Days
+from counterhand.core.periods import Days
+from counterhand.owner.ask.planning.dates import DateReader
 
 # Today is Wednesday, 2026-06-17. A day without its year is of 2026.
 SAID = {

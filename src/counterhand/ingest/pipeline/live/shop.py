@@ -9,14 +9,12 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 
-from msgspec import structs
-
 from counterhand.core.buyers import BuyerKey
 from counterhand.core.errors import BadValueError, CounterhandError, NoOrdersYetError
 from counterhand.core.notices import Notice
 from counterhand.core.parallel import batched
 from counterhand.core.periods import utc_now
-from counterhand.core.text import clean_line, comma_list, with_article
+from counterhand.core.text import comma_list, with_article
 from counterhand.ingest.catalog.listing import Listing
 from counterhand.ingest.fetch.client import RetryLaterError
 from counterhand.ingest.fetch.shop_api import Bookmark, ShopFacts
@@ -28,7 +26,7 @@ from counterhand.ingest.history.products import keep_products
 from counterhand.ingest.history.store import History
 from counterhand.ingest.live_api import ShopApi
 from counterhand.ingest.orders.erasure import Forgotten
-from counterhand.ingest.orders.masking import mask_label
+from counterhand.ingest.orders.masking import masked_product
 from counterhand.ingest.orders.model import Coverage, OrderedProduct
 from counterhand.ingest.orders.records import Part, ProductList
 from counterhand.ingest.pipeline.live.masked_pages import masked_page
@@ -228,13 +226,7 @@ class LiveShop:
 
     def _ordered_products(self, record: JsonObject) -> list[OrderedProduct]:
         try:
-            return list(map(_masked, self._api.ordered_products(record)))
+            return list(map(masked_product, self._api.ordered_products(record)))
         except (BadValueError, ArithmeticError):
             # The import of products reports it.
             return []
-
-
-def _masked(product: OrderedProduct) -> OrderedProduct:
-    labels = product.sku, product.name, product.category, product.group_name
-    sku, name, category, group_name = (mask_label(clean_line(label)) for label in labels)
-    return structs.replace(product, sku=sku, name=name, category=category, group_name=group_name)

@@ -38,7 +38,8 @@ _NEXT_OPTION = re.compile(r"[,;] ?(?=[^,;|:]{1,60}: )")
 
 def read(database: SourceDatabase) -> list[Listing]:
     context = database.context
-    found = database.read("products", without=["cost"])
+    # Only a mapping publishes a brand: in a table of the owner's own, it may be the supplier.
+    found = database.read("products", without=["cost"] if database.mapping else ["cost", "brand"])
     if not found:
         raise database.missing_table_error("products")
     columns, cells = found

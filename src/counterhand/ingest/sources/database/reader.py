@@ -84,7 +84,7 @@ class SourceDatabase:
         if not self.mapping or not (query := self.mapping.query(name)):
             return None
         given, rows = self.connection.run(query)
-        known = ("id", "country", "channel", *CUSTOMER_COLUMNS, *MAPPED_COLUMNS["orders"])
+        known = ("id", "country", "region", "channel", *CUSTOMER_COLUMNS, *MAPPED_COLUMNS["orders"])
         return self._known_columns(name, given, rows, known)
 
     def read_contacts(self) -> Rows | None:

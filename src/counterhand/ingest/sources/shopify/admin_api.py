@@ -163,6 +163,7 @@ class ShopifyApi:
                 cost=Decimal(cost.amount) if cost else None,
                 group_name=product.title,
                 listed_id=variant.id,
+                brand=product.vendor,
             )
 
     def order_pages(self, since: datetime | None, position: str, facts: ShopFacts) -> Iterator[Page]:

@@ -31,6 +31,7 @@ COLUMNS = {
 }
 # These come from the shop, so they do not show that the carrier reports on the parcel.
 _BEFORE_THE_CARRIER = ("LABEL_PURCHASED", "LABEL_PRINTED", "CONFIRMED")
+_WITHOUT_FEES = ("cash", "manual", "gift_card")
 
 _Amount = Annotated[Decimal, BeforeValidator(lambda value: Money.model_validate(value).amount or 0)]
 
@@ -214,14 +215,22 @@ def _own_fields(order: _Order, sent: list[_Fulfillment]) -> dict[str, Cell]:
         "is_partly_shipped": fulfillment == "partially_fulfilled" and not order.cancelled_at,
         "country": address.country_code_v2,
         "region": address.province_code,
-        "payment_method": next(
-            (each.gateway for each in order.transactions if each.outcome == "succeeded"), ""
-        ),
+        "fees": _fees(order),
         "channel": order.source_name,
         "customer_key": order.email or phone_digits(order.phone),
         "customer_id": order.customer.id if order.customer else None,
         "tax_rate": str(order.tax_lines[0].rate or "") if len(order.tax_lines) == 1 else None,
     }
+
+
+def _fees(order: _Order) -> str | None:
+    """Only Shopify Payments states its fees. Another provider's are not known."""
+    paid = [each for each in order.transactions if each.outcome == "succeeded"]
+    fees = [fee.amount for each in paid for fee in each.fees]
+    is_known = paid and all(each.fees or each.gateway in _WITHOUT_FEES for each in paid)
+    if not is_known or any(fee.currency_code != order.currency_code for fee in fees):
+        return None
+    return unambiguous_text(sum((Decimal(fee.amount) for fee in fees), ZERO))
 
 
 def _removals(order: _Order) -> tuple[Decimal, list[Decimal]]:

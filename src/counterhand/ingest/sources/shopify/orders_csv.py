@@ -5,7 +5,6 @@ repeat orders. Only a keyed hash of the email or phone is stored.
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from functools import partial
@@ -24,14 +23,7 @@ from counterhand.ingest.formats.tables import Table
 from counterhand.ingest.orders.export_table import ExportTable
 from counterhand.ingest.orders.gift_cards import mentions_gift_card
 from counterhand.ingest.orders.staging import OrderReader, SourceInfo, Staging, assumed_zone_warning
-from counterhand.ingest.platform import Tables
-from counterhand.ingest.sources.shopify.export_table import PRODUCTS, TRANSACTIONS
-from counterhand.ingest.sources.shopify.order_costs import (
-    CostLookup,
-    ProductFiles,
-    stage_alone,
-    stage_products,
-)
+from counterhand.ingest.platform import Role, Tables
 from counterhand.ingest.sources.shopify.order_rows import (
     UNQUOTED_COLUMNS,
     OrderRows,
@@ -48,6 +40,7 @@ from counterhand.ingest.sources.shopify.order_rules import (
     shopify_status,
     whole_id,
 )
+from counterhand.ingest.sources.shopify.payouts_csv import stage_payouts
 from counterhand.ingest.sources.shopify.transactions_csv import ExportedOrder, Transactions
 
 NAME = "Shopify orders export"
@@ -86,7 +79,6 @@ _COLUMN_NAMES = {f"orders.{field}": names[0] for field, names in _ORDER.items()}
     "orders.payment_word": "Financial Status",
     "order_items.quantity": "Lineitem quantity",
     "order_items.unit_price": "Lineitem price",
-    "products.cost": "Cost per item",
 }
 _FULFILLMENT = ("fulfilled", "unfulfilled", "partial", "restocked", "pending", "not_eligible", "")
 _LOOKS_LIKE_A_TIME = re.compile(
@@ -105,45 +97,33 @@ _WITHHELD = "(not shown)"
 
 
 def readers(tables: Tables, context: ImportContext, has_orders: bool) -> Iterator[OrderReader]:
-    """Yield a reader for each file of orders. The products go with the first, and the history shares them."""
+    """Yield a reader for each file of orders, and then for what only adds to orders."""
     orders, transactions = tables["orders"], [file for file, _ in tables["transactions"]]
-    listed = ProductFiles(tables["products"], [file for file, _ in tables["inventory"]])
-    if listed.inventory and not listed.products:
-        raise CounterhandError(Notice("products_are_missing", name=listed.inventory[0].name))
     if not orders and not has_orders:
-        name = (transactions or listed.files)[0].name
-        role, kind = ("transactions", TRANSACTIONS) if transactions else ("products", PRODUCTS)
-        raise CounterhandError(
-            Notice("orders_are_missing", "pass_apart", name=name, format=f"a Shopify {kind}", role=role)
-        )
+        role: Role = "transactions" if transactions else "payouts"
+        name, kind = tables[role][0][0].name, f"a Shopify {role} export"
+        raise CounterhandError(Notice("orders_are_missing", "pass_with_orders", name=name, format=kind))
     payments = (
         Transactions([table for _, table in tables["transactions"]], context.notes) if transactions else None
     )
-    hints: list[str] = [] if listed.products else [Notice("no_shopify_products")]
-    hints += [] if transactions else [Notice("no_shopify_transactions")]
+    hints: list[str] = [] if transactions else [Notice("no_shopify_transactions")]
 
     def stage(file: SourceFile, table: Table, staging: Staging) -> SourceInfo:
         export = ExportTable(table, _NAMES, context.notes)
         export.require("id", "financial_status", "fulfillment", "created_at", "closed_at", "total")
-        variants = (
-            stage_products(listed, staging, context) if listed.products and file is orders[0][0] else None
-        )
         rows = OrderRows(export)
-        staged = _stage_orders(export, rows.read(context.progress), variants, staging)
+        staged = _stage_orders(export, rows.read(context.progress), staging)
         if staged and not any(order.financial_status for order in staged.values()):
             raise CounterhandError(
                 f"No order in {file.name} has a Financial Status, so it looks like an export of "
                 "abandoned checkouts. Export from Orders."
             )
-        if variants:
-            _note_other_currencies(staged, context)
         if payments:
             payments.stage(staged, rows.repeated, staging)
         return SourceInfo(
             name=file.name,
             format=NAME,
             outlet=OUTLET,
-            # A product export is often made once and reused, so its age does not count.
             data_as_of=min(each.modified_at for each in (file, *transactions[-1:])),
             context=context,
             zone_warning=assumed_zone_warning(context),
@@ -151,31 +131,19 @@ def readers(tables: Tables, context: ImportContext, has_orders: bool) -> Iterato
             records_refunds="refunded" in export.at or bool(transactions),
             discounts_include_delivery=False,
             has_separate_payments=bool(transactions),
-            other_files=[each.name for each in (*transactions, *listed.files)],
+            other_files=[each.name for each in transactions],
             hints=hints,
         )
 
     yield from (partial(stage, file, table) for file, table in orders)
-    if listed.products and not orders:
-        yield partial(stage_alone, listed, context)
     if payments and payments.has_others:
         yield partial(payments.stage_others, transactions[-1], context)
-
-
-def _note_other_currencies(orders: Mapping[str, ExportedOrder], context: ImportContext) -> None:
-    """The product export names no currency, so its costs are taken to be in the shop's, or the commonest."""
-    counts = Counter(order.currency for order in orders.values() if order.currency)
-    if len(counts) > 1:
-        own = context.currency if context.currency in counts else counts.most_common(1)[0][0]
-        context.notes.about_file(
-            f"The products' costs are taken to be in {own}. Other orders have no profit."
-        )
+    yield from (partial(stage_payouts, file, table, context) for file, table in tables["payouts"])
 
 
 def _stage_orders(
     export: ExportTable,
     rows: Iterable[tuple[Row, dict[str, str]]],
-    variants: CostLookup | None,
     staging: Staging,
 ) -> dict[str, ExportedOrder]:
     columns = [field for field in _ORDER if field in export.at]
@@ -204,7 +172,7 @@ def _stage_orders(
             )
         if any(line_of(cells)):
             is_removed = _normalised(cells["line_status"]) == "pending" and key_of(cells) in completed
-            staging.add_row("order_items", _line(export, row, cells, variants, is_removed=is_removed))
+            staging.add_row("order_items", _line(export, row, cells, is_removed=is_removed))
     return orders
 
 
@@ -223,20 +191,14 @@ def _for_sales(export: ExportTable, cells: Mapping[str, str]) -> dict[str, Cell]
     return facts
 
 
-def _line(
-    export: ExportTable, row: Row, cells: dict[str, str], variants: CostLookup | None, *, is_removed: bool
-) -> dict[str, Cell]:
+def _line(export: ExportTable, row: Row, cells: dict[str, str], *, is_removed: bool) -> dict[str, Cell]:
     sku, name = export.identifier(row, cells["sku"]), cells["name"]
     is_shipped, is_taxed = (
         bool(FLAGS.get(lookup_key(cells[each]))) for each in ("requires shipping", "taxable")
     )
-    tip, listed = is_tip(name, cells["sku"], is_shipped=is_shipped), variants and variants.find(sku, name)
+    tip = is_tip(name, cells["sku"], is_shipped=is_shipped)
     # The export has no flag for a gift card, but one is neither shipped nor taxed.
-    is_gift_card = bool(listed and listed.is_gift_card) or (
-        not (is_shipped or is_taxed) and mentions_gift_card(name)
-    )
-    if variants and not (listed or tip or is_gift_card):
-        export.fault("Items that match no one variant of the product export, kept with no cost", row)
+    is_gift_card = not (is_shipped or is_taxed) and mentions_gift_card(name)
     return {
         "order_id": cells["id"],
         "quantity": cells["quantity"],

@@ -12,6 +12,7 @@ from counterhand.ingest.platform import Format, Linking, Platform, ProductReader
 from counterhand.ingest.sources.shopify import (
     inventory_csv,
     orders_csv,
+    payouts_csv,
     products_csv,
     products_json,
     products_jsonl,
@@ -57,10 +58,12 @@ def _open_api(settings: ShopifySettings, web: "WebClient", with_tracking: bool) 
 SHOPIFY = Platform(
     "Shopify",
     "Choose Export under Products, and again under Orders. Import both together, so that profit and stock "
-    'are known. Under Orders, "Export transaction histories" adds payments.',
+    'are known. Under Orders, "Export transaction histories" adds payments. Under Finance > Payouts, the '
+    "export of transactions adds fees.",
     [
         Format(orders_csv.NAME, "orders", lambda table: export_kind(table) == ORDERS),
         Format(transactions_csv.NAME, "transactions", lambda table: export_kind(table) == TRANSACTIONS),
+        Format(payouts_csv.NAME, "payouts", payouts_csv.recognises),
         Format(
             products_csv.NAME,
             "products",
@@ -68,7 +71,6 @@ SHOPIFY = Platform(
             products_csv.read,
             links_by_shop_url=True,
             apply_inventory=inventory_csv.apply_inventory,
-            is_for_orders=True,
             stock_advice=Notice("quantities_are_apart", "add_inventory"),
             cart_advice=Notice("no_variant_ids", "get_variant_ids"),
         ),

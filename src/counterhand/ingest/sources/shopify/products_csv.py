@@ -10,6 +10,7 @@ from counterhand.core.text import clean_line, lookup_key, quoted, quoted_cell, s
 from counterhand.ingest.catalog import packed_listings
 from counterhand.ingest.catalog.listing import UNREADABLE, ListedVariant, Listing
 from counterhand.ingest.catalog.packed_listings import PackedListings
+from counterhand.ingest.catalog.product_table import read_cost
 from counterhand.ingest.catalog.stock_status import Stock
 from counterhand.ingest.catalog.table_checks import (
     columns_to_heed,
@@ -181,7 +182,7 @@ class _ShopifyReader:
     def _describe(self, listing: Listing, row: Row, cells: dict[str, str]) -> None:
         listing.place = row.number
         listing.name = cells["title"]
-        listing.brand = cells["vendor"]
+        listing.brand, listing.is_gift_card = cells["vendor"], bool(FLAGS.get(lookup_key(cells["gift_card"])))
         listing.categories = [cells["type"], cells["category"]]
         listing.keywords = cells["tags"].split(",")
         listing.description_html = cells["body"]
@@ -218,6 +219,7 @@ class _ShopifyReader:
             price=self._amounts.read(cells["price"], place),
             image_url=cells["variant_image"],
             barcode=cells["barcode"],
+            cost=read_cost(self._amounts, cells["cost"], row.number, self._context),
         )
         if cells["compare_at"]:
             with self._context.optional("former price", row.number):

@@ -57,6 +57,7 @@ _HEADERS: dict[Kind, dict[str, str]] = {
         "barcode": "barcode gtin ean upc",
         "url": "url producturl link",
         "image_url": "imageurl imagelink",
+        "cost": "cost unitcost costprice costperitem purchaseprice",
     },
     "orders": {
         "order_id": "orderid ordernumber orderno order invoiceno invoicenumber invoice receipt transactionid "
@@ -87,7 +88,7 @@ _HEADERS: dict[Kind, dict[str, str]] = {
     },
 }
 _AMOUNTS = (
-    *("price", "sale_price", "compare_at_price", "unit_price", "amount", "unit_cost", "quantity"),
+    *("price", "sale_price", "compare_at_price", "unit_price", "amount", "unit_cost", "cost", "quantity"),
     *("discount", "shipping", "tax", "total", "refund", "fee"),
 )
 _ROWS_TO_JUDGE = 50

@@ -68,6 +68,7 @@ def _variant(
         url=cells["url"],
         image_url=cells["image_url"],
         barcode=cells["barcode"],
+        cost=sheet.cost(row),
     )
     with context.optional("former price", row.number):
         variant.compare_at = sheet.amount(row, "compare_at_price")

@@ -29,6 +29,7 @@ _NAMES = {
     "categories": ("Categories", "Category", "Reporting Category"),
     "visibility": ("Square Online Item Visibility", "Visibility"),
     "sale_price": ("Online Sale Price",),
+    "cost": ("Default Unit Cost",),
     "unit": ("Unit and Precision",),
     **{name: (name,) for name in ("sku", "gtin", "description", "price", "archived", "sellable")},
     **{f"option{n}_name": (f"Option Name {n}",) for n in _NUMBERS},
@@ -127,6 +128,7 @@ def _variant(
         price=_price(sheet, row, cells, selling, context),
         sale_price=sale_price if sale_price and sale_price.value else None,
         barcode=cells["gtin"],
+        cost=sheet.cost(row),
     )
 
 

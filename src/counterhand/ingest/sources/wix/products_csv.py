@@ -37,7 +37,9 @@ _NAMES = {
     "discount_mode": ("discountMode",),
     "discount": ("discountValue",),
     "preorder": ("preOrderEnabled",),
-    **{name: (name,) for name in ("name", "sku", "price", "surcharge", "visible", "brand", "barcode")},
+    **{
+        name: (name,) for name in ("name", "sku", "price", "surcharge", "visible", "brand", "barcode", "cost")
+    },
     **{f"option{n}_name": (f"productOptionName{n}",) for n in _NUMBERS},
     **{f"option{n}": (f"productOptionDescription{n}", f"productOptionChoices{n}") for n in _NUMBERS},
     **{f"info{n}_title": (f"additionalInfoTitle{n}",) for n in _NUMBERS},
@@ -144,6 +146,7 @@ class _WixProduct:
             price=price,
             sale_price=price and self._discounted(price),
             barcode=cells["barcode"],
+            cost=self._sheet.cost(row if cells["cost"] else self._product.row),
         )
         with self._context.optional("former price", row.number):
             variant.compare_at = self._sheet.amount(

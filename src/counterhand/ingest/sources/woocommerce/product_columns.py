@@ -140,6 +140,7 @@ def find_columns(table: Table, notes: Notes) -> Columns:
     named = {field: table.column(header) for field, header, _ in _STANDARD}
     filled = (name for name in _BRAND_HEADERS if table.has(name) and any(table.values(table.column(name))))
     named["brand"] = table.column(*islice(filled, 1))
+    named["cost"] = table.column("Cost of goods", "Meta: _cogs_total_value", "Meta: _wc_cog_cost")
     missing = [
         header for field, header, _ in _STANDARD if field in _ESSENTIAL_FIELDS and named[field] is None
     ]

@@ -9,6 +9,7 @@ from counterhand.core.errors import BadValueError, CounterhandError
 from counterhand.core.shop_platform import ShopPlatform
 from counterhand.core.text import clean_line, lookup_key, quoted, slug
 from counterhand.ingest.catalog.listing import UNREADABLE, ListedVariant, Listing
+from counterhand.ingest.catalog.product_table import read_cost
 from counterhand.ingest.catalog.stock_status import Stock
 from counterhand.ingest.catalog.table_checks import heed_unread_columns
 from counterhand.ingest.formats.alignment import Alignment
@@ -41,7 +42,7 @@ _SHIFT_CHECK_COLUMNS = (
     "download_limit",
     "position",
 )
-_UNPUBLISHED = ("purchase_note", "low_stock", "shipping_class", "tax_class")
+_UNPUBLISHED = ("cost", "purchase_note", "low_stock", "shipping_class", "tax_class")
 _MAX_WITH_SAME_SKU = 50
 
 
@@ -162,6 +163,7 @@ class _WooCommerceReader:
             image_url=next(iter(_values(cells["images"])), ""),
             barcode=cells["gtin"],
             cart_id=keyword(cells["id"]),
+            cost=read_cost(self._amounts, cells["cost"], row.number, self._context),
         )
 
     def _add_product(self, row: Row, cells: dict[str, str], parsed: _ParsedRow | None) -> None:

@@ -230,5 +230,6 @@ def ordered_products(record: JsonObject) -> Iterator[OrderedProduct]:
             cost=(sold.cost_of_goods_sold.total_value or None) if sold.cost_of_goods_sold else None,
             group_name=name,
             listed_id=str(sold.id),
+            brand=plain_line(product.brands[0].name) if product.brands else "",
             shares_stock=sold.manage_stock == "parent",
         )

@@ -19,6 +19,8 @@ _EXAMPLES: tuple[tuple[str, str, dict[str, str]], ...] = (
     ("Сколько мы заработали сегодня?", "summary_stats", {"period": "today", **_PLAIN}),
     ("Продажи за март 2025?", "summary_stats", {"since": "2025-03-01", "until": "2025-03-31", **_PLAIN}),
     ("Best sellers this year?", "sales_report", {"period": "this_year", "group_by": "product"}),
+    ("Why were sales down last month?", "explain_change", {"period": "last_month"}),
+    ("How many buyers come back?", "customer_report", {"view": "summary", **_ALL}),
     ("What is running low?", "stock_report", {"view": "reorder"}),
     ("Which orders had a failed payment?", "list_orders", {**_ALL, "signal": "payment_failed"}),
     ("Сколько заказов, где не сработал промокод?", "list_orders", {**_ALL, "signal": "promo_not_applied"}),

@@ -3,6 +3,7 @@
 from decimal import Decimal
 from typing import NamedTuple
 
+from counterhand.core.periods import Days
 from counterhand.owner.ask.answers.inquiry import Inquiry, Result
 from counterhand.owner.ask.answers.measures import (
     COUNTS,
@@ -13,7 +14,6 @@ from counterhand.owner.ask.answers.measures import (
     sales_filters,
 )
 from counterhand.owner.ask.answers.wording import SALES
-from counterhand.owner.ask.planning.dates import Days
 from counterhand.snapshots.orders.metrics.definitions import ORDER_DIMENSIONS, PERIODS, SALES_FIGURES
 
 

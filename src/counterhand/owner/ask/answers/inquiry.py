@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from counterhand.core.notices import Notice
+from counterhand.core.periods import Days
 from counterhand.core.text import clean_line
 from counterhand.owner.ask.answers.wording import Wording
-from counterhand.owner.ask.planning.dates import Days
 from counterhand.owner.ask.planning.plan import Plan
 from counterhand.owner.ask.planning.request import Request
 from counterhand.owner.ask.toolbox import Outcome

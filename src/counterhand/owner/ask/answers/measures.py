@@ -3,9 +3,9 @@
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from counterhand.core.periods import Days
 from counterhand.owner.ask.answers.inquiry import Inquiry, Result
 from counterhand.owner.ask.answers.wording import SALES, Wording
-from counterhand.owner.ask.planning.dates import Days
 
 # Whole orders by their status today. summary_stats has no filters, so with one the nearest of SALES serves.
 SUMMARY = {"revenue": "revenue", "refunds": "refunded", "orders": "orders_count"}

@@ -30,6 +30,7 @@ _ONLY_FOR = {
         "no_order_items": ("items", "units", "sales"),
         # The answer itself says these.
         "earlier_is_cut earlier_starts_before": (),
+        "no_fees some_fees": (),
     }.items()
     for code in codes.split()
 }

@@ -3,12 +3,12 @@
 from datetime import date
 from itertools import groupby
 
+from counterhand.core.periods import Days
 from counterhand.owner.ask.answers.groups import Group, grouped, is_per_day
 from counterhand.owner.ask.answers.inquiry import TABLE_ROWS, Answer, Inquiry, Subject
 from counterhand.owner.ask.answers.measures import shown
 from counterhand.owner.ask.answers.totals import compared_ranges
 from counterhand.owner.ask.answers.wording import SALES
-from counterhand.owner.ask.planning.dates import Days
 from counterhand.snapshots.orders.metrics.definitions import PERIODS
 from counterhand.snapshots.orders.model import NONE
 

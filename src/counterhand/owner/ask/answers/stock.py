@@ -3,6 +3,7 @@
 from contextlib import suppress
 from datetime import timedelta
 
+from counterhand.core.periods import Days
 from counterhand.owner.ask.answers.inquiry import (
     MOST_NAMED,
     Answer,
@@ -13,7 +14,6 @@ from counterhand.owner.ask.answers.inquiry import (
     Subject,
 )
 from counterhand.owner.ask.answers.stories import the_order
-from counterhand.owner.ask.planning.dates import Days
 
 _MOST_IN_A_LINE = 8
 

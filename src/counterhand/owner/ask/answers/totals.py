@@ -2,11 +2,11 @@
 
 from datetime import date, datetime, timedelta
 
+from counterhand.core.periods import Days
 from counterhand.core.weight import PRICED_GRAMS
 from counterhand.owner.ask.answers.inquiry import Answer, Inquiry, Result, Subject
 from counterhand.owner.ask.answers.measures import Measured, measure, measured_in, shown
 from counterhand.owner.ask.answers.wording import SALES
-from counterhand.owner.ask.planning.dates import Days
 from counterhand.owner.ask.trace import Table
 
 _IN_A_SUMMARY = {"orders": "orders_count", "revenue": "revenue", "refunds": "refunded"}

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from counterhand.core.periods import Days
 from counterhand.core.text import without_accents
 from counterhand.locales import language_file
 from counterhand.owner.ask.folding import folded
@@ -27,13 +28,6 @@ _BOUNDS = (
     "until",
     "earlier_than",
 )
-
-
-class Days(NamedTuple):
-    """Both ends are included. None leaves that side open."""
-
-    first: date | None = None
-    last: date | None = None
 
 
 class FoundDays(NamedTuple):

@@ -5,9 +5,10 @@ from datetime import date, timedelta
 from typing import Any
 
 from counterhand.core.countries import country_code
+from counterhand.core.periods import Days
 from counterhand.locales import CODES, FALLBACK
 from counterhand.owner.ask.planning.cues import Cues
-from counterhand.owner.ask.planning.dates import Days, FoundDays
+from counterhand.owner.ask.planning.dates import FoundDays
 from counterhand.owner.ask.planning.plan import FIGURES, MOST_ROWS, REFUSALS, Plan
 
 _MOST_RANGES = 6

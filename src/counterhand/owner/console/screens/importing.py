@@ -49,6 +49,7 @@ _FIELD_NAMES = {
     "created_at": "Date",
     "unit_price": "Price of one",
     "amount": "Total of the row",
+    "cost": "Your cost, which shoppers never see",
     "sale_price": "Reduced price",
     "total": "Total of the order",
     "promo_code": "Discount code",
@@ -164,7 +165,7 @@ async def begin(view: View) -> Response:
         columns |= {"visible": ""} if view.sent("publish_all") else {}
         kind = _KINDS.get(view.sent("kind"), "products")
         options = replace(options, outlet=_outlet(view.sent("outlet")))
-        sources = await run_in_threadpool(upload_sources, shop.home, pending.files, options, kind, columns)
+        sources = await run_in_threadpool(upload_sources, pending.files, options, kind, columns)
         save_details(view)
     except CounterhandError as error:
         return await confirm(view, explain(error))

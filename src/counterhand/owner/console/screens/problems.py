@@ -12,9 +12,9 @@ from counterhand.owner.console import formats, ranges
 from counterhand.owner.console.formats import money, money_cell
 from counterhand.owner.console.paging import Rows, list_links, on_screen, rows_of, whole_list
 from counterhand.owner.console.ranges import ChosenRange
-from counterhand.owner.console.shop import Result
 from counterhand.owner.console.view import View, address, notices
 from counterhand.owner.console.words import CAUSES, ORDER_STATUSES
+from counterhand.owner.own_calls import Result
 from counterhand.owner.pages.tables import Cell, Link, Table
 
 _TOP_ROWS = 5

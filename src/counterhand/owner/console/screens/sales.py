@@ -12,9 +12,9 @@ from counterhand.owner.console.formats import money_cell, percent_cell
 from counterhand.owner.console.paging import Rows, list_links, on_screen, rows_of, whole_list
 from counterhand.owner.console.ranges import ChosenRange
 from counterhand.owner.console.screens.sales_chart import over_time
-from counterhand.owner.console.shop import Result
 from counterhand.owner.console.view import View, notices
 from counterhand.owner.console.words import label
+from counterhand.owner.own_calls import Result
 from counterhand.owner.pages.tables import Cell, Link, Table
 from counterhand.snapshots.orders.metrics.definitions import SALES_DIMENSIONS, SALES_FIGURES, SALES_FILTERS
 from counterhand.snapshots.orders.model import NONE

@@ -6,8 +6,8 @@ from functools import partial
 from counterhand.owner.console.formats import money, money_cell
 from counterhand.owner.console.paging import rows_of
 from counterhand.owner.console.ranges import days_of, last_day, order_day
-from counterhand.owner.console.shop import Result
 from counterhand.owner.console.view import View
+from counterhand.owner.own_calls import Result
 from counterhand.owner.pages.charts import Chart, chart
 from counterhand.owner.pages.tables import Cell, Table
 from counterhand.snapshots.orders.metrics.definitions import PERIODS

@@ -18,8 +18,8 @@ from counterhand.owner.console.downloads import csv_download
 from counterhand.owner.console.formats import day, local_day, money_cell
 from counterhand.owner.console.paging import Rows, list_links, on_screen, rows_of, whole_list
 from counterhand.owner.console.ranges import ChosenRange
-from counterhand.owner.console.shop import Result
 from counterhand.owner.console.view import View, notices
+from counterhand.owner.own_calls import Result
 from counterhand.owner.pages.tables import Cell, Link, Table, as_cell
 from counterhand.owner.report.spikes import SPIKE_WINDOW
 from counterhand.owner.report.summary import summarise

@@ -10,10 +10,10 @@ from counterhand.core.errors import CounterhandError
 from counterhand.owner.connect.config_file import entry_for, merge
 from counterhand.owner.connect.hosts import HOSTS
 from counterhand.owner.console.formats import money_cell
-from counterhand.owner.console.shop import Result, fields_of
 from counterhand.owner.console.view import View, address, notices, see
 from counterhand.owner.console.words import STOCK_STATUSES
 from counterhand.owner.mcp_client import error_of, serve_command, text_of
+from counterhand.owner.own_calls import Result, fields_of
 from counterhand.owner.pages.tables import Cell, Table
 from counterhand.serve.storefront.cards.page import CARDS_URI
 

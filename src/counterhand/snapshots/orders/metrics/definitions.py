@@ -4,12 +4,13 @@ To add one, write it here and give it its labels in `locales/`. Its SQL may name
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from typing import Literal
 
 from counterhand.core.countries import country_code, country_name
 from counterhand.core.periods import WEEKDAYS, week_start
+from counterhand.core.regions import region_name
 from counterhand.snapshots.orders.model import CAUSES, STATUSES
 from counterhand.snapshots.orders.storage import AMOUNTS_OF_ORDERS
 
@@ -21,7 +22,7 @@ from counterhand.snapshots.orders.storage import AMOUNTS_OF_ORDERS
 #   any    something that all of them have, such as a time
 Grain = Literal["entry", "line", "order", "item", "any"]
 # Money is in the currency's smallest unit. A null is shown as 0, unless the figure `can_be_unknown`.
-Unit = Literal["money", "count", "quantity", "percent", "other"]
+Unit = Literal["money", "count", "quantity", "percent", "duration", "other"]
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ class Dimension:
     key_sql: str = ""
     name_sql: str = ""
     name_of: Callable[[str], str] = str
+    # Its filter's condition, if that is not that it has one of the `{values}`.
+    filter_sql: str = ""
     # Turns what somebody typed into a key, where letter case is not the only difference.
     key_of_typed: Callable[[str], str | None] = str
     # Whether a value may be several, set apart by commas.
@@ -91,6 +94,7 @@ def _spelled(column: str) -> str:
 
 
 _NET = "(sum(e.gross) - total(e.discounts) - sum(e.returns))"
+_NET_OF_ROW = "(e.gross - ifnull(e.discounts, 0) - e.returns)"
 _OF_ORDERS = "FILTER (WHERE e.is_order)"
 
 # Sales, as a shop's dashboard counts them. `sales_report` gives these.
@@ -132,6 +136,16 @@ SALES_FIGURES = {each.name: each for each in (
            "Gross profit, as a share of the net sales that it covers.", can_be_unknown=True),
     Figure("costed_percent", "percent", "line", _percent("coalesce(sum(e.costed), 0)", _NET),
            "The share of net sales that the profit covers.", can_be_unknown=True),
+    Figure("fees", "money", "entry", _recorded("e.fees"), "Payment fees, of the orders that have them.",
+           can_be_unknown=True, needs="no_fees"),
+    Figure("orders_with_fees_percent", "percent", "entry",
+           _percent(f"count(e.fees) {_OF_ORDERS}", "sum(e.is_order)"),
+           "The share of `orders` that `fees` covers.", can_be_unknown=True),
+    Figure("profit_after_fees", "money", "entry", "sum(e.profit) - sum(e.fees)", "Gross profit less fees.",
+           can_be_unknown=True),
+    Figure("hours_to_ship", "duration", "entry",
+           f"round(median_of(group_concat(minutes_to_ship) {_OF_ORDERS}) / 60.0, 1)",
+           "The median time from order to shipping.", can_be_unknown=True),
     Figure("refunded_orders", "count", "entry", f"sum(has_refund) {_OF_ORDERS}",
            "Of `orders`, those with any refund."),
     Figure("returning_orders", "count", "entry", f"iif(sum(e.is_order), sum(is_repeat) {_OF_ORDERS}, 0)",
@@ -154,8 +168,13 @@ SALES_DIMENSIONS = CALENDAR | {each.name: each for each in (
     Dimension("product", "line", "v.product", "A SKU, or words of a name.", name_sql="v.product_name"),
     Dimension("variant", "line", "v.key", "One variant's key.", name_sql="v.name"),
     Dimension("category", "line", "v.category", "Only this category.", needs="no_categories"),
+    Dimension("brand", "line", "v.brand", "Only this brand.", needs="no_brands"),
+    Dimension("outlet", "entry", "outlet", "Such as etsy."),
     Dimension("country", "entry", "country", "Such as FR.", needs="no_countries",
               name_of=country_name, key_of_typed=country_code),
+    Dimension("region", "entry", "region", "Such as US-CA.", needs="no_regions", name_of=region_name),
+    Dimension("payment_method", "entry", "payment_method", "Such as PayPal.", needs="no_payment_methods",
+              key_sql=_spelled("payment_method")),
     Dimension("channel", "entry", "channel", "Such as web.", needs="no_channels",
               key_sql=_spelled("channel")),
     Dimension("promo_code", "entry", "promo_code", "Only this discount code.",
@@ -184,6 +203,11 @@ ORDER_DIMENSIONS = PERIODS | {
     name: Dimension(name, "order", f"coalesce({name}, '')", is_list=name == "promo_code")
     for name in ("carrier", "status", "promo_code")
 }
+# These only filter lists of orders.
+ORDER_LABELS = {
+    name: replace(SALES_DIMENSIONS[name], grain="order", sql=f"coalesce({name}, '')")
+    for name in ("outlet", "country")
+}
 
 # The lines of whole orders, before discounts, refunds and fees.
 ITEM_FIGURES = {each.name: each for each in (
@@ -209,6 +233,18 @@ ITEM_DIMENSIONS = {
 CURRENCY = Dimension("currency", "any", "e.currency")
 ORDER_NUMBER = Dimension("order_number", "order", "number")
 VARIANT_ID = Dimension("variant_id", "line", "v.id")
+# Its values are variants' IDs. It keeps the other lines of the orders that hold one of them.
+BOUGHT_WITH = Dimension(
+    "bought_with",
+    "line",
+    "v.id",
+    filter_sql="""v.id NOT IN {values} AND number IN (
+        SELECT number FROM goods CROSS JOIN ledger_lines ON goods = goods.id
+        WHERE variant IN {values} AND is_order
+    )""",
+)
+# A sum's variance, if its rows come at random, is the sum of their squares.
+SQUARES = Figure("squares", "other", "line", f"total(1.0 * {_NET_OF_ROW} * {_NET_OF_ROW})")
 ROWS = Figure("row_count", "count", "any", "count(*)")
 FIRST_TIME = Figure("first_time", "other", "any", "min({time})")
 COSTED_SALES = Figure("costed_sales", "money", "line", "sum(e.costed)")

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import lru_cache
+from statistics import median
 from typing import Any
 
 from counterhand.core.periods import TimeRange, day_start
@@ -28,6 +29,7 @@ Filters = Mapping[Dimension, Sequence[Any]]
 # A range that holds no sale.
 NEVER = TimeRange(datetime.min.replace(tzinfo=UTC), datetime.min.replace(tzinfo=UTC))
 
+_SHARED = (*AMOUNTS_OF_ORDERS, "fees")
 _LINES = "variants v CROSS JOIN goods g ON g.variant = v.id CROSS JOIN ledger_lines e ON e.goods = g.id"
 _ITEMS = "order_rows e CROSS JOIN item_rows USING (number) JOIN goods g ON g.id = goods"
 # A tip or a gift card has a name but no key.
@@ -96,6 +98,18 @@ def values_sql(dimension: Dimension) -> str:
     )
 
 
+def largest_orders_sql(filters: Filters, span: TimeRange, count: int) -> tuple[str, dict[str, object]]:
+    """Return the statement for the IDs and net sales of the largest orders. No filter may be about goods."""
+    conditions = " AND ".join([*_filtering(filters), in_range("time", span), "is_order"])
+    return (
+        f"""SELECT id, net FROM (
+            SELECT number, gross - ifnull(discounts, 0) - returns AS net FROM ledger_orders e
+            WHERE {conditions} ORDER BY net DESC LIMIT {count}
+        ) JOIN order_rows USING (number)""",
+        _parameters(filters),
+    )
+
+
 def variants_sql(filters: Filters) -> tuple[str, dict[str, object]]:
     """Return the statement for the variants that pass those of the filters that are about goods."""
     conditions = " AND ".join(_filtering(filters, "line")) or "TRUE"
@@ -110,8 +124,9 @@ def in_range(column: str, span: TimeRange) -> str:
     return f"{column} >= {start}" + (f" AND {column} < {math.ceil(span.end.timestamp())}" if span.end else "")
 
 
-def add_calendar(database: sqlite3.Connection, zone: tzinfo, first_weekday: int = 0) -> None:
-    """Give the connection the function that each unit of the calendar names in its SQL."""
+def add_functions(database: sqlite3.Connection, zone: tzinfo, first_weekday: int = 0) -> None:
+    """Give the connection the functions that the definitions name: a median, and the calendar's units."""
+    database.create_function("median_of", 1, lambda listed: listed and median(json.loads(f"[{listed}]")))
 
     def of_quarter_hours(key_at: Callable[[datetime, int], str]) -> Callable[[int | None], str]:
         return lru_cache(maxsize=2**16)(
@@ -167,7 +182,7 @@ def _parts_of_entries(query: Query) -> str:
         whole = "o.gross - ifnull(o.discounts, 0) - o.returns"
         return f"iif({name}, round({name} * coalesce(({net}) / ({whole}), ({gross}) / o.gross, 0)), {name})"
 
-    shares = {name: share(name, net, "l.gross") for name in AMOUNTS_OF_ORDERS}
+    shares = {name: share(name, net, "l.gross") for name in _SHARED}
     if goods:
         # What is rounded is the running sum over an entry's parts, so that they add up to the entry.
         over = "OVER (PARTITION BY time, number, part ORDER BY min(v.id))"
@@ -176,7 +191,7 @@ def _parts_of_entries(query: Query) -> str:
                 sum(total(gross)) {over} AS grosses"""
         shares = {
             name: f"{share(name, 'nets', 'grosses')} - {share(name, f'nets - ({net})', 'grosses - l.gross')}"
-            for name in AMOUNTS_OF_ORDERS
+            for name in _SHARED
         }
     # Where two columns have one name, SQLite gives it to the first. So `o.*` adds only the entry's labels.
     return f"""
@@ -191,13 +206,13 @@ def _parts_of_entries(query: Query) -> str:
 
 
 def _filtering(filters: Filters, only: Grain | None = None) -> list[str]:
-    return [
-        f"{each.sql} = :{each.name}"
-        if len(values) == 1
-        else f"{each.sql} IN (SELECT value FROM json_each(:{each.name}))"
-        for each, values in filters.items()
-        if only in (None, each.grain)
-    ]
+    conditions = []
+    for each in (each for each in filters if only in (None, each.grain)):
+        values = (
+            f"(:{each.name})" if len(filters[each]) == 1 else f"(SELECT value FROM json_each(:{each.name}))"
+        )
+        conditions.append(each.filter_sql.format(values=values) or f"{each.sql} IN {values}")
+    return conditions
 
 
 def _parameters(filters: Filters) -> dict[str, object]:

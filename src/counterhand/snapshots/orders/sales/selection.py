@@ -8,9 +8,10 @@ from sqlite3 import Row
 from counterhand.core.errors import RequestError
 from counterhand.core.notices import Notice
 from counterhand.core.text import comma_list, lookup_key, quoted, without_accents
-from counterhand.snapshots.orders.metrics.definitions import SALES_FILTERS, VARIANT_ID, Dimension
+from counterhand.snapshots.orders.metrics.definitions import BOUGHT_WITH, SALES_FILTERS, VARIANT_ID, Dimension
 from counterhand.snapshots.orders.metrics.query import Filters
 from counterhand.snapshots.orders.model import NONE
+from counterhand.snapshots.orders.naming import with_known_channels
 from counterhand.snapshots.orders.reader import OrdersReader
 
 _NAMES_OFFERED = 8
@@ -31,7 +32,7 @@ def select(reader: OrdersReader, typed: Mapping[str, str], *, is_loose: bool) ->
     filters: dict[Dimension, Sequence[object]] = {
         SALES_FILTERS[name]: values_named(reader, SALES_FILTERS[name], text, warnings)
         for name, text in typed.items()
-        if name != "product"
+        if name not in ("product", BOUGHT_WITH.name)
     }
     if product := typed.get("product"):
         if (rows := reader.variants(filters)) and is_loose:
@@ -40,7 +41,24 @@ def select(reader: OrdersReader, typed: Mapping[str, str], *, is_loose: bool) ->
             names = comma_list([quoted(row["name"]) for row in rows], 3)
             warnings.append(Notice("counted_for", text=quoted(product), names=names))
         filters[VARIANT_ID] = [row["id"] for row in rows]
+        warnings += _near_names(reader, rows)
+    if held := typed.get(BOUGHT_WITH.name):
+        rows = reader.variants()
+        rows = fitting_variants(rows, held, warnings) if is_loose else _product(rows, held)
+        filters[BOUGHT_WITH] = [row["id"] for row in rows]
     return filters, warnings
+
+
+def _near_names(reader: OrdersReader, counted: Sequence[Row]) -> list[str]:
+    """A marketplace's title for a product often holds its name and more, and is then another product here."""
+    products = {row["product"]: _words(row["product_name"]) for row in counted}
+    near = [
+        quoted(row["product_name"])
+        for row in (reader.variants() if len(products) <= _NAMES_OFFERED else ())
+        if row["product"] not in products
+        and any(own and own <= _words(row["product_name"]) for own in products.values())
+    ]
+    return [Notice("not_counted", "join_products", names=comma_list(dict.fromkeys(near), 3))] if near else []
 
 
 def values_named(reader: OrdersReader, dimension: Dimension, typed: str, warnings: list[str]) -> list[str]:
@@ -48,15 +66,27 @@ def values_named(reader: OrdersReader, dimension: Dimension, typed: str, warning
     if typed == NONE:
         return [""]
     keys, typed = reader.keys_of(dimension), dimension.key_of_typed(typed) or typed
+    if dimension.name == "channel":
+        typed = with_known_channels(reader.metadata.channel_names).get(typed.casefold(), typed)
     wanted = lookup_key(typed)
     tests: tuple[Callable[[str], bool], ...] = (
         lambda key: dimension.is_list and wanted in map(lookup_key, key.split(",")),
         lambda key: wanted == lookup_key(key),
-        lambda key: dimension.grain == "line" and _words(typed) == _words(key),
+        lambda key: wanted == lookup_key(dimension.name_of(key)),
+        lambda key: _words(typed) == _words(key) and dimension.name != "promo_code",
+        lambda key: dimension.name == "region" and wanted == lookup_key(key.partition("-")[2]),
     )
     for is_meant in tests:
         if found := [value for value, key in keys.items() if is_meant(key)]:
             return found
+    if dimension.name == "payment_method" and (
+        longer := [
+            value for value, key in keys.items() if "+" not in key and lookup_key(key).startswith(wanted)
+        ]
+    ):
+        names = comma_list([quoted(keys[value]) for value in longer], 3)
+        warnings.append(Notice("counted_for", text=quoted(typed), names=names))
+        return longer
     names = _nearest(typed, keys.values())
     code = "no_such_label" if keys else "no_labels"
     warnings.append(Notice(code, dimension=dimension.name, text=quoted(typed), names=names))

@@ -15,7 +15,7 @@ from counterhand.snapshots.orders.metrics.query import Query
 from counterhand.snapshots.orders.reader import OrdersReader
 from counterhand.snapshots.orders.storage import NO_TIME, from_unix_time
 
-StockView = Literal["reorder", "slow", "sold_out", "all"]
+StockView = Literal["reorder", "slow", "sold_out", "never_sold", "all"]
 
 # A reorder is to last this long after it arrives.
 DAYS_TO_STOCK_FOR = 30
@@ -28,6 +28,7 @@ class Stocked:
     # The variants that sell from this stock, and the first of them.
     ids: list[int]
     variant: Row
+    # 0 if it is not tracked.
     stock: float
     per_unit: int
     sold: float
@@ -53,8 +54,9 @@ def stocked(
         for row in reader.rows(Query([UNITS_KEPT, LAST_SALE], [VARIANT_ID], span=span))
     }
     by_stock: dict[str | int, list[Row]] = {}
+    is_wanted = "TRUE" if view == "never_sold" else "stock NOT NULL"
     for row in reader.database.execute(
-        "SELECT * FROM variants WHERE stock NOT NULL ORDER BY is_active DESC, key"
+        f"SELECT * FROM variants WHERE {is_wanted} ORDER BY is_active DESC, key"
     ):
         by_stock.setdefault(row["product"] if row["shares_stock"] else row["id"], []).append(row)
     items = []
@@ -63,13 +65,12 @@ def stocked(
         own = [sales[each] for each in ids if each in sales]
         per_unit = PRICED_GRAMS if row["unit"] == "g" else 1
         sold, selling_days = round(sum(each[UNITS_KEPT.name] for each in own) * per_unit, 3), len(days)
-        if row["stock"] <= 0 and sold and (last := max(each[LAST_SALE.name] or 0 for each in own)) > 0:
+        stock = row["stock"] or 0
+        if stock <= 0 and sold and (last := max(each[LAST_SALE.name] or 0 for each in own)) > 0:
             # What is sold out could not sell since its last sale.
             selling_days = bisect(days, datetime.fromtimestamp(last, reader.zone).date())
-        value = None if row["cost"] is None else max(row["stock"], 0) * row["cost"] / per_unit
-        items.append(
-            Stocked(ids, row, row["stock"], per_unit, sold, selling_days and sold / selling_days, value)
-        )
+        value = None if None in (row["cost"], row["stock"]) else max(stock, 0) * row["cost"] / per_unit
+        items.append(Stocked(ids, row, stock, per_unit, sold, selling_days and sold / selling_days, value))
     items.sort(key=lambda item: item.variant["key"])
     # For each view, what it lists and how it sorts that.
     views: dict[StockView, tuple[Callable[[Stocked], object], Callable[[Stocked], Any]]] = {
@@ -86,6 +87,10 @@ def stocked(
             lambda s: (s.value is None, -(s.value or 0), -s.stock / s.per_unit),
         ),
         "sold_out": (lambda s: s.variant["is_active"] and s.stock <= 0, lambda s: -s.sold / s.per_unit),
+        "never_sold": (
+            lambda s: s.variant["is_active"] and s.variant["is_listed"] and not s.sold,
+            lambda s: -(s.value or 0),
+        ),
         "all": (lambda s: True, lambda s: -s.stock / s.per_unit),
     }
     is_listed, rank = views[view]

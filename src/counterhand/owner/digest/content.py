@@ -1,0 +1,180 @@
+"""What a digest says. Its figures are the orders server's, and its shoppers are those of `report`."""
+
+import re
+from collections.abc import AsyncIterator, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from decimal import Decimal
+from functools import partial
+from pathlib import Path
+
+from counterhand.core.errors import CounterhandError
+from counterhand.core.notices import Notice, code_of
+from counterhand.core.periods import Days, Period, named_range
+from counterhand.core.text import shorten
+from counterhand.core.wording import Wording
+from counterhand.owner.own_calls import Result, call, owners_access
+from counterhand.owner.report.spikes import SPIKE_WINDOW
+from counterhand.owner.report.summary import summarise
+from counterhand.serve.orders.server import create_server
+from counterhand.settings.loading import Settings
+from counterhand.snapshots.catalog.storage import CATALOG
+from counterhand.snapshots.freshness import is_stale
+from counterhand.snapshots.manifest import is_published, served_manifest
+from counterhand.snapshots.orders.storage import ORDERS
+
+_MOST_LINES = 5
+_SAID_OTHERWISE = ("old_data", "compare_outside")
+# These wait for the owner to act. A failed payment or a cancellation is over.
+_OPEN_PROBLEMS = ("double_charge", "stuck_in_delivery", "refund_not_arrived")
+# A mail program would turn this into a link, and anybody can type it into a search.
+_WEB_ADDRESS = re.compile(r"://|\w\.[^\W\d]{2}")
+
+
+@dataclass(frozen=True)
+class Section:
+    # sales, problems, reorder, waiting or not_found.
+    name: str
+    title: str
+    # Sentences, which the list of `items` follows.
+    lines: list[str] = field(default_factory=list)
+    items: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Digest:
+    language: str
+    subject: str
+    # What the reader must know before any figure, such as that the data is old.
+    cautions: list[str]
+    sections: list[Section]
+
+
+async def make_digest(home: Path, settings: Settings, period: Period, now: datetime) -> Digest:
+    if not (is_published(home, ORDERS) or is_published(home, CATALOG)):
+        raise CounterhandError(f"There is nothing to tell of in {home} yet. Run: {ORDERS.command}")
+    return await _Writer(home, settings, period, now).digest()
+
+
+class _Writer:
+    def __init__(self, home: Path, settings: Settings, period: Period, now: datetime) -> None:
+        shop = settings.shop
+        self._home, self._settings, self._period, self._now = home, settings, period, now
+        self._span = named_range(period, now, shop.zone, shop.first_weekday)
+        self._words = Wording(shop.language, shop.zone)
+        self._call = partial(call, create_server(home, settings, lambda: now, access=owners_access()))
+        self._cautions: list[str] = []
+
+    async def digest(self) -> Digest:
+        sections = [each async for each in self._about_orders()] if is_published(self._home, ORDERS) else []
+        sections += self._about_shoppers()
+        days = self._words.days(Days.of(self._span, self._settings.shop.zone))
+        subject = self._say("subject", shop=self._settings.shop.name, days=days)
+        told = [each for each in sections if each.lines or each.items]
+        return Digest(self._words.language, subject, self._cautions, told or [self._section("quiet")])
+
+    async def _about_orders(self) -> AsyncIterator[Section]:
+        served = served_manifest(self._home, ORDERS)
+        if served and is_stale(served.data_as_of, self._now, self._settings.orders.stale_after_hours):
+            self._cautions.append(self._say("old_data", time=self._words.time(served.data_as_of.isoformat())))
+        explained = await self._call("explain_change", period=self._period)
+        warnings = [each for each in explained["warnings"] if code_of(each) not in _SAID_OTHERWISE]
+        self._cautions += map(self._words.notice, warnings)
+        for change in explained["changes"]:
+            yield self._change(change)
+        if not explained["changes"] and "outside" not in map(code_of, warnings):
+            totals = (await self._call("sales_report", period=self._period))["totals"]
+            yield self._section("sales", [self._sales(each) for each in totals])
+        yield await self._problems()
+        yield await self._reorder()
+
+    def _sales(self, figures: Result) -> str:
+        amount = self._words.money(figures["net_sales"], figures["currency"])
+        return self._say("net_sales", amount=amount, orders=figures["orders"])
+
+    def _change(self, change: Result) -> Section:
+        money = partial(self._words.money, currency=change["currency"])
+        signed = partial(money, is_signed=True)
+        percent = change["change_percent"]
+        lines = [
+            self._sales(change),
+            self._say(
+                "before",
+                amount=money(change["previous"]),
+                orders=change["previous_orders"],
+                change=signed(change["change"]),
+                percent="" if percent is None else self._words.percent(percent, is_signed=True),
+            ),
+        ]
+        if Decimal(change["change"]):
+            lines.append(self._say("parts", **{name: signed(part) for name, part in change["parts"].items()}))
+        if change["within_usual_swings"] or not change["drivers"]:
+            verdict = "change_is_usual" if change["within_usual_swings"] else "all_moved_alike"
+            return self._section("sales", [*lines, self._words.notice(Notice(verdict))])
+        drivers = [
+            f"{self._words.column(each['dimension'])}: "
+            f"{self._words.group(each['dimension'], each['key'], each['name'])}, {signed(each['change'])}"
+            for each in change["drivers"]
+        ]
+        return self._section("sales", [*lines, self._say("drivers")], drivers)
+
+    async def _problems(self) -> Section:
+        """An order may go wrong weeks after it was placed, so those from before the range are counted too."""
+        assert self._span.start
+        since = self._span.start.isoformat()
+        recent, ever = [
+            (await self._call("summary_stats", since=start))["signals"] for start in (since, None)
+        ]
+        items = []
+        for cause, count in recent.items():
+            if count:
+                listed = await self._call("list_orders", signal=cause, since=since, limit=_MOST_LINES)
+                ids = [order["id"] for order in listed["orders"]] + ["…"] * listed["truncated"]
+                problem = self._say("problem", name=self._words.label("problem", cause), count=count)
+                items.append(f"{problem} ({', '.join(ids)})")
+        if earlier := sum(ever[cause] - recent[cause] for cause in _OPEN_PROBLEMS):
+            items.append(self._say("earlier", count=earlier))
+        return self._section("problems", items=items)
+
+    async def _reorder(self) -> Section:
+        report = await self._call("stock_report", limit=_MOST_LINES)
+        items = [
+            self._say(
+                "to_order",
+                name=each["name"],
+                stock=self._words.quantity(each["stock"], each["unit"]),
+                quantity=self._words.quantity(each["suggested_quantity"], each["unit"]),
+            )
+            for each in report["items"]
+            if each["suggested_quantity"]
+        ]
+        return self._section("reorder", items=self._cut(items, report["matched_count"]))
+
+    def _about_shoppers(self) -> Iterator[Section]:
+        assert self._span.start
+        seen = summarise(self._home, self._settings, self._now, self._now - self._span.start, SPIKE_WINDOW)
+        wanted = [
+            self._say(
+                "wanted",
+                name=each.name,
+                waiting=each.waiting,
+                asked=max(each.searches + each.checks + each.alert_requests, each.unconfirmed),
+            )
+            for each in seen.sold_out
+        ]
+        yield self._section("waiting", items=self._cut(wanted, seen.matched_counts["sold_out"]))
+        sought = [
+            self._say("sought", text=shorten(each.query, 60), count=each.searches)
+            for each in seen.empty_searches
+            if not _WEB_ADDRESS.search(each.query)
+        ]
+        yield self._section("not_found", items=self._cut(sought, len(sought)))
+
+    def _cut(self, items: list[str], count: int) -> list[str]:
+        return items[:_MOST_LINES] + [self._say("more", count=count - _MOST_LINES)] * (count > _MOST_LINES)
+
+    def _section(self, name: str, lines: list[str] | None = None, items: list[str] | None = None) -> Section:
+        return Section(name, self._say(name), lines or [], items or [])
+
+    def _say(self, name: str, /, **values: object) -> str:
+        return self._words.say(name, "digest", **values)

@@ -7,7 +7,7 @@ from pydantic import SecretStr
 from counterhand.core.errors import CounterhandError
 from counterhand.settings.fields import RedactedText, Section, is_secret
 from counterhand.settings.home import find_home
-from counterhand.settings.loading import Settings, every_setting, load_settings
+from counterhand.settings.loading import every_setting, load_settings
 from counterhand.settings.writing import write_settings
 
 
@@ -30,7 +30,7 @@ def test_every_commented_line_is_valid_once_uncommented(tmp_path):
     path.write_text(re.sub(r"(?m)^# (\w+ = )", r"\1", path.read_text()))
     settings = load_settings(tmp_path)
     assert settings.shop.currency == "USD"
-    assert settings.orders == Settings().orders
+    assert settings.orders.same_products == {"Speckled Mug | handmade stoneware": "Speckled Mug"}
 
 
 def test_settings_are_read_as_people_type_them(tmp_path):

@@ -23,6 +23,7 @@ from counterhand.cli.import_options import (
 )
 from counterhand.cli.options import AsJson, Home, shop_home
 from counterhand.core.errors import CounterhandError
+from counterhand.core.notices import worded
 from counterhand.core.text import comma_list, counted, with_article
 
 
@@ -114,7 +115,7 @@ def orders(
         f"Published {counted(done.orders, 'order')}, in {comma_list(done.currencies)}{origin}.",
         *breakdown(statuses),
         *(["Orders with a problem:", *breakdown(signals)] if signals else ["No order shows a problem."]),
-        *done.metadata.data_gaps,
+        *(worded(gap, "terminal") for gap in done.metadata.data_gaps),
         *done.hints,
         *(f"This is import {number}, of the outlet {name}." for number, name in done.imports.items()),
         f"The snapshot is labelled {done.metadata.label}: {done.path}",

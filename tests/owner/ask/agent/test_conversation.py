@@ -144,7 +144,7 @@ def test_invented_figures_are_flagged(ask):
 
 
 def test_an_error_vouches_for_the_newest_order_and_not_for_the_models_guess(ask):
-    assert ask(call("get_order", order_id=7777), "It is order 7777, or order 1500.").ungrounded == ["7777"]
+    assert ask(call("get_order", order_id=7777), "It is order 7777, or order 4000.").ungrounded == ["7777"]
 
 
 def test_an_answer_cannot_drive_the_terminal_and_says_when_it_is_cut(ask, provider):

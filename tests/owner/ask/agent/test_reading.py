@@ -18,7 +18,7 @@ def test_a_long_list_loses_whole_rows_and_its_cursor_and_says_so(toolbox):
         assert len(text) <= room
         assert shown["orders"] == whole["orders"][:rows]
         assert f"the first {rows} of these 50 orders" in shown["cut"]
-        assert shown["matched_count"] == 500
+        assert shown["matched_count"] == result["matched_count"] > 50
         assert shown["truncated"] is True
         assert "next_cursor" not in shown
 

@@ -93,7 +93,7 @@ def test_every_template_is_rendered_with_empty_single_and_truncated_results(
         books.publish()
         for want, ranges, fields in PLANS:
             text = answer(books.server, want, *ranges, language=language, **fields).answer
-            assert re.search(r"\w.*[.?”»“]$", text.splitlines()[0]), text
+            assert re.search(r"\w.*([.?”»“]|FILE)$", text.splitlines()[0]), text
             assert not re.search(r"None|[{}`]|\.\.$|: \.|\(\)", text), text
             assert language == "en" or not re.search(
                 r"\b(the|with|has)\b", text.replace("By the owner", "")

@@ -7,7 +7,8 @@ from typing import Literal
 
 from babel import Locale
 
-from counterhand.owner.demo.order_builder import GOODS, WORDS
+from counterhand.owner.demo.order_builder import WORDS
+from counterhand.owner.evals.goods import SHELF
 
 Language = Literal["en", "ru", "de", "es", "fr"]
 LANGUAGES: tuple[Language, ...] = ("en", "ru", "de", "es", "fr")
@@ -56,6 +57,6 @@ def _vocabulary(language: Language) -> frozenset[str]:
 
 @cache
 def _not_its_own() -> re.Pattern[str]:
-    names = {name for goods in GOODS for name in (goods.name, goods.group_name, goods.category) if name}
+    names = {name for goods in SHELF for name in (goods.name, goods.group_name, goods.category) if name}
     names.update(carrier for *_, carriers in WORDS["delivery"] for carrier in carriers)
     return re.compile("|".join([_QUOTED, *map(re.escape, sorted(names, key=len, reverse=True)), _CODES]))

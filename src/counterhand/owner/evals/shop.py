@@ -15,6 +15,7 @@ from counterhand.owner.demo.generate import GenerateOptions, generate
 from counterhand.owner.demo.shop import SERVICES_FILE, demo_settings, write_demo_settings
 from counterhand.owner.evals.blind import CAUSE_NAMING_EVENTS
 from counterhand.owner.evals.cases import Case
+from counterhand.owner.evals.goods import SHELF
 from counterhand.owner.evals.questions import NOW, every_case, planted_comments
 from counterhand.owner.evals.truth import Truth
 
@@ -25,7 +26,8 @@ def build_shop(home: Path, seed: int, *, is_blind: bool) -> list[Case]:
     settings = demo_settings()
     write_demo_settings(home)
     with TemporaryDirectory() as scratch:
-        made = generate(Path(scratch), GenerateOptions(seed, NOW, incidents=INCIDENTS, is_demo=True, days=90))
+        options = GenerateOptions(seed, NOW, incidents=INCIDENTS, is_demo=True, days=90, goods=SHELF)
+        made = generate(Path(scratch), options)
         with closing(sqlite3.connect(made.database)) as shop, shop:
             truth = Truth(shop, json.loads(made.answers.read_text("utf-8")), settings.shop.zone)
             # Dated last, so that it is among the events that get_order gives.

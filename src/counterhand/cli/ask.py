@@ -14,8 +14,9 @@ from counterhand.core.errors import CounterhandError
 from counterhand.core.text import clean_line, shorten
 
 if TYPE_CHECKING:
-    from counterhand.owner.ask.asking import OrdersConversation
+    from counterhand.owner.ask.agent.conversation import Conversation
     from counterhand.owner.ask.models.chat import ToolCall
+    from counterhand.owner.ask.planned import PlannedConversation
 
 _EXIT_WORDS = ("exit", "quit", "/exit", "/quit", "/bye")
 
@@ -33,7 +34,7 @@ def ask(
     as_json: Annotated[bool, typer.Option("--json", help="Print the whole trace as JSON.")] = False,
     home: Home = None,
 ) -> None:
-    """Ask about your orders. A model plans, and code writes the answer."""
+    """Ask about your orders. Plain questions need no model."""
     from counterhand.owner.ask.asking import about_orders
     from counterhand.owner.ask.question import checked_question
     from counterhand.settings.loading import load_settings
@@ -47,22 +48,22 @@ def ask(
         if question:
             all_answered = _answer(conversation, question, as_json, indent=2)
         else:
-            outcomes = [_answer(conversation, each, as_json) for each in _questions(settings.model.name)]
+            outcomes = [_answer(conversation, each, as_json) for each in _questions()]
             all_answered = all(outcomes) or sys.stdin.isatty()
     if not all_answered:
         raise typer.Exit(1)
 
 
-def _questions(model: str) -> Iterator[str]:
+def _questions() -> Iterator[str]:
     """Read questions from the keyboard, or one per line from a pipe."""
-    lines = map(clean_line, _prompt_for_lines(model) if sys.stdin.isatty() else sys.stdin)
+    lines = map(clean_line, _prompt_for_lines() if sys.stdin.isatty() else sys.stdin)
     return takewhile(lambda line: line.lower() not in _EXIT_WORDS, filter(None, lines))
 
 
-def _prompt_for_lines(model: str) -> Iterator[str]:
+def _prompt_for_lines() -> Iterator[str]:
     with suppress(ImportError):
         import readline  # noqa: F401  It gives input() editing and history.
-    print(f"Ask {model} about your orders. Type exit to leave.", file=sys.stderr)
+    print("Ask about your orders. Type exit to leave.", file=sys.stderr)
     with suppress(EOFError):
         while True:
             # input() writes its prompt to stdout, which may be redirected to a file.
@@ -72,12 +73,15 @@ def _prompt_for_lines(model: str) -> Iterator[str]:
 
 
 def _answer(
-    conversation: "OrdersConversation", question: str, as_json: bool, indent: int | None = None
+    conversation: "Conversation | PlannedConversation",
+    question: str,
+    as_json: bool,
+    indent: int | None = None,
 ) -> bool:
     from counterhand.cli import display
 
     try:
-        with display.waiting("Waiting for the model"):
+        with display.waiting("Working on it"):
             trace = conversation.ask(question)
     except CounterhandError as error:
         # A model server that failed once may answer the next question.
@@ -88,6 +92,8 @@ def _answer(
     elif trace.answer:
         print(trace.answer, flush=True)
     display.warn(trace.warnings)
+    if trace.no_model:
+        display.warn([f"A model would understand more wordings. {trace.no_model}"])
     if trace.error:
         print(f"Error: {trace.error}", file=sys.stderr)
     return trace.error is None

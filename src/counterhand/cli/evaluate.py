@@ -16,11 +16,12 @@ from counterhand.core.text import clean_line
 
 if TYPE_CHECKING:
     from counterhand.owner.evals.cases import Case
-    from counterhand.owner.evals.comparison import ModelScore, Share
+    from counterhand.owner.evals.comparison import ModelScore, Share, Verdicts
     from counterhand.owner.evals.records import EvalRecord
 
 
 class WayName(StrEnum):
+    PARSER = "parser"
     PLAN = "plan"
     AGENT = "agent"
 
@@ -37,7 +38,8 @@ def evaluate(
         int | None, typer.Option(metavar="K", min=1, max=20, help="Tries at each question. Default: 1.")
     ] = None,
     way: Annotated[
-        WayName | None, typer.Option(help="Score only this way of answering. Default: both.")
+        WayName | None,
+        typer.Option(help="Score only this way of answering. parser needs no model. Default: all."),
     ] = None,
     blind: Annotated[
         bool, typer.Option("--blind", help="Hide signals, and events that name a cause, from the agent.")
@@ -72,7 +74,11 @@ def evaluate(
     if resume and not run.plan:
         raise CounterhandError(f"There is no run to resume in {run.folder}.")
     earlier = run.plan or Plan()
-    defaults = earlier if resume else Plan(seed=earlier.seed, models=[settings.name], ways=["plan", "agent"])
+    defaults = (
+        earlier
+        if resume
+        else Plan(seed=earlier.seed, models=[settings.name], ways=["parser", "plan", "agent"])
+    )
     plan = Plan(
         seed=defaults.seed if seed is None else seed,
         models=[settings.named(name).name for name in models] if models else defaults.models,
@@ -96,7 +102,7 @@ def evaluate(
 
 def _show_attempt(done: int, total: int, case: "Case", record: "EvalRecord") -> None:
     marks = case.marks(record.trace)
-    verdict = "right" if marks.right_answer else f"wrong: {'; '.join(marks.faults)}"
+    verdict = "right" if marks.right_answer else f"{marks.verdict}: {'; '.join(marks.faults)}"
     line = f"{done}/{total} {record.contestant} {case.id} ({record.trace.seconds:.0f} s) {verdict}"
     print(clean_line(line), file=sys.stderr, flush=True)
 
@@ -111,8 +117,13 @@ def _column(score: "ModelScore") -> dict[str, str]:
     return {
         "Right tool": _share(score.right_tool),
         "Right arguments": _share(score.right_arguments),
-        "Right answer": _share(score.right_answer),
-        **{f"  {group}": _share(share) for group, share in score.right_answer_in.items()},
+        **{
+            heading if group == "all" else f"  {heading.split()[0].lower()}, {group}": _part(
+                getattr(counts, name), counts
+            )
+            for name, heading in (("right", "Right answer"), ("asked_back", "Asked back"), ("wrong", "Wrong"))
+            for group, counts in score.verdicts.items()
+        },
         "In the question's language": _share(score.right_language),
         "Steps a question": f"{score.steps:.1f}",
         "Tokens read": f"{score.input_tokens:,.0f}",
@@ -121,6 +132,11 @@ def _column(score: "ModelScore") -> dict[str, str]:
         "Seconds, median": f"{score.median_seconds:,.1f}",
         **{f"pass^{k}": f"{chance:.0%}" for k, chance in score.pass_k.items()},
     }
+
+
+def _part(count: int, counts: "Verdicts") -> str:
+    whole = counts.right + counts.asked_back + counts.wrong
+    return f"{count}/{whole} {count / whole:4.0%}" if whole else ""
 
 
 def _share(share: "Share") -> str:

@@ -27,9 +27,6 @@ class ModelSettings(Section):
     allow_hosted_planning: bool = Field(
         False, description="true lets any model plan for private orders. It is sent only your questions."
     )
-    free_plans: bool = Field(
-        False, description="true lets a large model fill in a whole plan, whatever words code finds."
-    )
     api_key_variable: RedactedText = Field(
         "OPENAI_API_KEY",
         description="For openai: the variable with the key. If unset, only OpenAI itself gets this one.",

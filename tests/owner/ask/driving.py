@@ -8,10 +8,8 @@ from typing import NamedTuple
 
 from counterhand.owner.ask.agent.conversation import Conversation
 from counterhand.owner.ask.models import chat_model
-from counterhand.owner.ask.planned import PlannedConversation
 from counterhand.owner.ask.policy import DataPolicy
 from counterhand.settings.model import ModelSettings
-from counterhand.settings.shop import ShopSettings
 
 
 class Raw(NamedTuple):
@@ -33,21 +31,6 @@ def calls(*wanted, **fields):
 
 def call(name, **arguments):
     return calls((name, arguments))
-
-
-def schema_of(body):
-    return body.get("format") or body["response_format"]["json_schema"]["schema"]
-
-
-def plans(**chosen):
-    """A reply that takes the first value on offer for each required field that is not `chosen`."""
-
-    def reply(body):
-        schema = schema_of(body)
-        first = {name: schema["properties"][name].get("enum", [""])[0] for name in schema["required"]}
-        return json.dumps(first | chosen)
-
-    return reply
 
 
 def said(message):
@@ -93,11 +76,6 @@ class ModelServer(ThreadingHTTPServer):
     def conversation(self, toolbox, provider="ollama", **others):
         model = chat_model(self.settings(provider, **others))
         return Conversation(model, toolbox, DataPolicy(model, lambda: "demo"), lambda: date(2026, 6, 17))
-
-    def planned(self, toolbox, provider="ollama", **others):
-        model = chat_model(self.settings(provider, **others))
-        policy = DataPolicy(model, lambda: "demo")
-        return PlannedConversation(model, toolbox, policy, ShopSettings(), lambda: date(2026, 6, 17))
 
     def answer(self, request):
         self.requests.append(request)

@@ -16,7 +16,7 @@ from counterhand.owner.pages.tables import Table
 from counterhand.serve.orders import server as orders_server
 from counterhand.settings.loading import load_settings
 from tests.database_servers import free_port
-from tests.owner.ask.driving import ModelServer, plans
+from tests.owner.ask.driving import ModelServer
 from tests.owner.console.driving import dollars
 from tests.shoppers.driving import CREATE, YES, catalog
 
@@ -57,7 +57,6 @@ def test_problems_stock_and_an_answer(console, demo, connect):
         assert items
         owner.check_looks()
 
-        model.script.append(plans())
         owner.click("Ask")
         owner.page.fill("[name=question]", "What were my best sellers in the last 30 days?")
         owner.page.keyboard.press("Enter")
@@ -65,11 +64,28 @@ def test_problems_stock_and_an_answer(console, demo, connect):
         (best,) = tools.call("sales_report", period="last_30_days", group_by="product", limit=1)["groups"]
         owner.page.reload()
         assert owner.rows()[0][0] == best["name"]
-        assert "Understood" in owner.text
+        assert "model has stopped" not in owner.text
         owner.check_looks()
+        assert owner.page.input_value("[name=query]").startswith("Net sales by product from ")
+        owner.page.fill("[name=query]", "Net sales by variant")
+        owner.click("Run")
+        every = tools.call("sales_report", group_by="variant", limit=100)
+        assert len(owner.rows()) == 10 < every["matched_count"] == len(rows := owner.download("Answer"))
+        assert rows[0]["Net sales"] == every["groups"][0]["net_sales"]
+        owner.click("New question")
+        model.script += ["What are wholesale sales?", "Yes."]
+        owner.page.fill("[name=question]", "wholesale takings")
+        owner.page.keyboard.press("Enter")
+        owner.click("Net sales")
+        assert owner.page.locator(".answer").inner_text().startswith("Net sales for all time")
+        model.installed = []
+        owner.click("New question")
+        assert "ollama pull" in owner.text
     owner = console(COUNTERHAND_MODEL__BASE_URL=f"http://127.0.0.1:{free_port()}")
     owner.click("Ask")
-    assert "Install Ollama" in owner.text
+    assert "Your model has stopped" in owner.text
+    owner.click("Was anyone charged twice?")
+    assert "charged twice" in owner.page.locator(".answer").inner_text()
 
 
 def test_health_and_what_shoppers_wait_for(console, alerts, books, tmp_path):

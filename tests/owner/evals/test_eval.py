@@ -4,7 +4,7 @@ import re
 import pytest
 
 from tests.driving import run
-from tests.owner.ask.driving import Raw, call, plans, said
+from tests.owner.ask.driving import Raw, call, said
 
 TWO = ("--way", "agent", "--only", "count-all,refund")
 
@@ -46,14 +46,25 @@ def test_models_are_compared_over_repeats(tmp_path, monkeypatch):
     assert len(list(tmp_path.glob("run/traces/*/*.json"))) == 8
 
 
-def test_both_ways_are_scored_side_by_side(model):
-    model.otherwise = lambda body: (plans() if "format" in body else student)(body)
-    report = json.loads(run("eval", "--only", "count-all,count-cancelled,offer-exclusions", "--json").stdout)
-    assert [(each["model"], each["way"], each["right_answer"]) for each in report["models"]] == [
-        ("able", "plan", {"right": 2, "of": 2}),
-        ("able, agent", "agent", {"right": 1, "of": 3}),
+def test_the_ways_are_scored_side_by_side(model):
+    model.otherwise = lambda body: student(body) if "tools" in body else "Which orders are unshipped?"
+    report = json.loads(
+        run("eval", "--only", "count-all,talk-003,plain-22,offer-exclusions", "--json").stdout
+    )
+    assert [(each["model"], each["way"], *each["verdicts"]["all"].values()) for each in report["models"]] == [
+        ("No model", "parser", 1, 2, 0),
+        ("able", "plan", 2, 0, 1),
+        ("able, agent", "agent", 1, 0, 3),
     ]
-    assert all(each["median_seconds"] > 0 for each in report["models"])
+
+
+def test_with_no_model_plain_english_is_right_and_little_is_wrong(model):
+    report = json.loads(run("eval", "--way", "parser", "--only", "tuning,incidents", "--json").stdout)
+    (score,) = report["models"]
+    assert score["verdicts"]["incidents"] == {"right": 20, "asked_back": 0, "wrong": 0}
+    assert score["verdicts"]["all"]["wrong"] <= 0.02 * score["right_answer"]["of"]
+    assert len([miss for miss in score["misses"] if not miss["case"].startswith("talk")]) <= 20
+    assert model.requests == []
 
 
 def test_a_run_that_stopped_resumes_where_it_was(model, monkeypatch):

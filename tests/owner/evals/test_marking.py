@@ -10,7 +10,7 @@ from babel.dates import format_date, format_interval, format_skeleton
 from babel.numbers import format_currency
 
 from counterhand.owner.ask.figures import figures_in
-from counterhand.owner.ask.toolbox import Outcome
+from counterhand.owner.ask.toolbox import Outcome, open_toolbox
 from counterhand.owner.ask.trace import MadeCall, Step, Trace
 from counterhand.owner.demo.shop import demo_settings
 from counterhand.owner.evals import causes, checks, phrases
@@ -21,6 +21,7 @@ from counterhand.owner.evals.days import JUNE, MAY
 from counterhand.owner.evals.languages import LANGUAGES, is_in
 from counterhand.owner.evals.questions import NOW
 from counterhand.owner.evals.shop import build_shop
+from counterhand.owner.evals.worded import worded_cases
 from counterhand.owner.mcp_client import text_of
 from counterhand.serve import services
 from counterhand.serve.orders import server as orders
@@ -131,9 +132,9 @@ def facts_of(call):
 def ranked_as_wanted(case, call):
     """The tool's groups come by net sales or by date, where a question may want another order."""
     groups = call.result.get("groups")
-    if case.id == "held-24":
+    if case.id == "plain-24":
         groups.sort(key=lambda group: -group["orders"])
-    if case.id == "held-25":
+    if case.id == "plain-25":
         groups.reverse()
     return call
 
@@ -141,13 +142,13 @@ def ranked_as_wanted(case, call):
 def test_the_set_is_as_the_manual_says(shop):
     cases = shop[1].values()
     groups = [case.group for case in cases]
-    assert [groups.count(group) for group in ("tuning", "held-out", "incidents")] == [42, 65, 20]
+    assert [groups.count(group) for group in ("tuning", "incidents")] == [107, 20]
     assert sum(case.server == "services" for case in cases) == 3
     assert len({case.question for case in cases}) == 127
-    held = [case for case in cases if case.group == "held-out"]
-    assert [case.id for case in held] == [f"held-{number:02}" for number in range(1, 66)]
-    assert Counter(case.language for case in held) == dict.fromkeys(LANGUAGES, 13)
-    assert len({ways[0].tool for case in held for ways in case.needs}) == 7
+    plain = [case for case in cases if case.id.startswith("plain")]
+    assert [case.id for case in plain] == [f"plain-{number:02}" for number in range(1, 66)]
+    assert Counter(case.language for case in plain) == dict.fromkeys(LANGUAGES, 13)
+    assert len({ways[0].tool for case in plain for ways in case.needs}) == 7
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3, 4])
@@ -163,7 +164,7 @@ def test_the_wanted_calls_give_what_the_source_database_says(tmp_path, connect, 
         calls = [made(servers[case.server], ways[0]) for ways in case.needs]
         assert case.marks(trace_of(case, "", *calls))[:2] == ((True, True) if calls else (None, None))
         results = " ".join(call.shown for call in calls)
-        if case.group == "held-out" and calls:
+        if case.id.startswith("plain") and calls:
             results = " ".join(facts_of(ranked_as_wanted(case, call)) for call in calls)
         if case.group == "incidents":
             results = " ".join(signal["cause"] for signal in calls[0].result["signals"])
@@ -183,7 +184,7 @@ def test_the_wanted_calls_give_what_the_source_database_says(tmp_path, connect, 
 def test_every_accepted_figure_comes_from_a_wanted_call_and_every_wanted_call_is_valid(
     tmp_path, connect, seed
 ):
-    cases = [case for case in build_shop(tmp_path, seed, is_blind=False) if case.group == "held-out"]
+    cases = [case for case in build_shop(tmp_path, seed, is_blind=False) if case.id.startswith("plain")]
     unlimited = demo_settings()
     unlimited = unlimited.model_copy(
         update={"limits": unlimited.limits.model_copy(update={"calls_per_minute": 0})}
@@ -357,7 +358,7 @@ def test_only_the_first_line_of_a_planned_answer_is_marked():
     case = Case("any", "How many?", [], [checks.number(12)])
     trace = trace_of(case, "There are 30.\nMonday 12")
     assert case.marks(trace).right_answer
-    assert not case.marks(trace.model_copy(update={"plan": {"tool": "any"}})).right_answer
+    assert not case.marks(trace.model_copy(update={"outcome": "answered"})).right_answer
 
 
 def test_a_follow_up_needs_no_call_of_its_own():
@@ -409,3 +410,19 @@ def test_blind_leaves_no_word_of_a_cause(tmp_path, connect, toolbox):
         *CAUSE_NAMING_EVENTS
     }
     assert "signal" not in json.dumps([blind.instructions, blind.tools], default=vars)
+
+
+def test_each_question_as_owners_talk_has_an_answer_that_another_figure_would_not_pass_for(shop):
+    flags = ["--now", f"{NOW:%Y-%m-%dT%H:%M:%S}"]
+    with open_toolbox("orders", shop[0], {"COUNTERHAND_LIMITS__CALLS_PER_MINUTE": "0"}, flags) as toolbox:
+        cases = worded_cases(toolbox)
+    assert Counter(case.group for case in cases) == {"tuning": 230, "held-out": 120}
+    assert {case.language for case in cases} == set(LANGUAGES)
+    other = "Net sales: 987,654.32 USD."
+    assert [case.id for case in cases if all(check.holds(other) for check in case.checks)] == []
+
+
+@pytest.mark.parametrize(("outcome", "verdict"), [("answered", "wrong"), ("asked", "asked back")])
+def test_asking_back_is_neither_right_nor_wrong(outcome, verdict):
+    case = Case("any", "How many?", [[Wanted("summary_stats")]], [checks.number(12)])
+    assert case.marks(trace_of(case, "Did you mean 12?", outcome=outcome)).verdict == verdict

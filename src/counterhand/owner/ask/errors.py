@@ -19,8 +19,12 @@ class UnreadableCallError(Exception):
     """The model server itself could not read the call that the model wrote."""
 
 
-class NoSchemaError(CounterhandError):
-    """The model server refused a JSON schema, or did not hold the reply to it."""
+class NoModelError(CounterhandError):
+    """No model server answers."""
+
+
+class NotDownloadedError(NoModelError):
+    """The model server answers, and lacks the model."""
 
 
 class TimedOutError(NoAnswerError):

@@ -1,4 +1,4 @@
-"""The usual way to answer: a model plans, and code makes the calls and writes the answer."""
+"""The usual way to answer: the question becomes a query, and code makes the calls and writes the answer."""
 
 import time
 from collections.abc import Callable
@@ -7,50 +7,63 @@ from functools import partial
 from typing import Any
 
 from counterhand.core.notices import Surface
-from counterhand.owner.ask.answers.inquiry import Inquiry, Subject
-from counterhand.owner.ask.answers.wording import Wording
-from counterhand.owner.ask.answers.writing import write_answer
+from counterhand.core.text import clean_line
+from counterhand.core.wording import Wording
+from counterhand.locales import CODES, FALLBACK
+from counterhand.owner.ask.answers.inquiry import Inquiry
+from counterhand.owner.ask.answers.writing import ask_back, write_answer
 from counterhand.owner.ask.errors import NoAnswerError, TimedOutError
-from counterhand.owner.ask.models.chat import ChatModel, ToolCall
+from counterhand.owner.ask.models.chat import ToolCall
+from counterhand.owner.ask.planning.names import ShopNames
+from counterhand.owner.ask.planning.parser import UNANSWERED, Earlier
 from counterhand.owner.ask.planning.planner import Planner
-from counterhand.owner.ask.policy import DataPolicy
+from counterhand.owner.ask.planning.query import UnclearError
+from counterhand.owner.ask.planning.translator import Translator
 from counterhand.owner.ask.question import checked_question
 from counterhand.owner.ask.toolbox import Outcome, Toolbox
-from counterhand.owner.ask.trace import MadeCall, Trace
-from counterhand.settings.shop import ShopSettings
+from counterhand.owner.ask.trace import MadeCall, Step, Trace
+from counterhand.settings.loading import Settings
 
 
 class PlannedConversation:
-    """`on_call` hears of each call before it is made."""
+    """With no `translator`, only plain questions are answered. `on_call` hears of each call first."""
 
     def __init__(
         self,
-        model: ChatModel,
+        translator: Translator | None,
         toolbox: Toolbox,
-        policy: DataPolicy,
-        shop: ShopSettings,
+        names: Callable[[], ShopNames],
+        settings: Settings,
         today: Callable[[], date],
         on_call: Callable[[ToolCall], None] = lambda call: None,
         surface: Surface = "terminal",
     ) -> None:
-        self._settings, self._toolbox, self._policy = model.settings, toolbox, policy
-        self._zone, self._on_call, self._surface = shop.zone, on_call, surface
-        self._planner = Planner(model, policy.clear_for_sending, today, shop)
-        self._subject = Subject()
+        self._translator, self._toolbox, self._names = translator, toolbox, names
+        self._settings, self._today, self._on_call, self._surface = settings, today, on_call, surface
+        self._language = settings.shop.language if settings.shop.language in CODES else FALLBACK
+        self.earlier: Earlier | None = None
 
-    def ask(self, question: str) -> Trace:
+    def ask(self, question: str, *, wants_every_row: bool = False) -> Trace:
         """A question that the model fails at gives a trace with an `error`."""
-        question, started = checked_question(question), time.monotonic()
-        trace = Trace(question=question, provider=self._settings.provider, model=self._settings.name)
+        question, started, today = checked_question(question), time.monotonic(), self._today()
+        shop, model = self._settings.shop, self._settings.model
+        trace = Trace(question=question, provider=model.provider, model=model.name)
+        planner = Planner(shop, self._names(), today, self.earlier, self._language)
+        self.earlier = UNANSWERED
         try:
-            request = self._planner.request(question, trace)
-            trace.plan = request.as_dict()
-            words = Wording(request.plan.language, self._zone, self._surface)
-            inquiry = Inquiry(request, words, partial(self._call, trace), self._subject)
-            self._subject = write_answer(inquiry, trace).subject
+            try:
+                query = planner.query(clean_line(question), self._translator, trace)
+            finally:
+                self._language = planner.language
+                words = Wording(planner.language, shop.zone, self._surface)
+            inquiry = Inquiry(query, today, words, partial(self._call, trace), wants_every_row)
+            answer = write_answer(inquiry, trace)
+            if trace.outcome == "answered":
+                self.earlier = Earlier(query, answer.order, answer.product)
+        except UnclearError as error:
+            ask_back(error, words, trace)
         except NoAnswerError as error:
             trace.error, trace.timed_out = str(error), isinstance(error, TimedOutError)
-        trace.data_label = "private" if self._policy.is_private else "demo"
         trace.add_up(time.monotonic() - started)
         return trace
 
@@ -58,6 +71,7 @@ class PlannedConversation:
         self._on_call(ToolCall(tool, arguments))
         outcome = self._toolbox.call(tool, arguments)
         if outcome.result:
-            self._policy.saw(outcome.result["data_label"])
+            trace.data_label = outcome.result["data_label"]
+        trace.steps = trace.steps or [Step()]
         trace.steps[-1].calls.append(MadeCall(tool=tool, arguments=arguments, **outcome._asdict()))
         return outcome

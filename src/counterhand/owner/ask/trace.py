@@ -18,7 +18,7 @@ class MadeCall(BaseModel):
 
 
 class Step(BaseModel):
-    """One reply of the model's."""
+    """One reply of the model's, and the calls that followed. A plain question has one step, with no reply."""
 
     text: str = ""
     reasoning: str | None = None
@@ -34,12 +34,21 @@ class Table(BaseModel):
 
     columns: list[str]
     rows: list[list[str]]
+    # For each cell that is a figure, its plain number, which is blank if it is unknown.
+    numbers: list[list[str | None]] = []
 
 
 class Trace(BaseModel):
     question: str
     answer: str | None = None
-    # These four are set only where a model planned. `answer` ends with the last three, as text.
+    # The agent sets none of these. `answer` ends with the table, notes and `understood`, or suggestions.
+    outcome: Literal["answered", "asked", "declined"] | None = None
+    query: str | None = None
+    suggestions: list[str] = []
+    # Words of a restatement that the model took for asides.
+    left_aside: list[str] = []
+    # Why no model could be asked, if one was needed.
+    no_model: str | None = None
     plan: dict[str, Any] | None = None
     table: Table | None = None
     notes: list[str] = []

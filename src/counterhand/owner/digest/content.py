@@ -4,16 +4,16 @@ import re
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from decimal import Decimal
 from functools import partial
 from pathlib import Path
 
 from counterhand.core.errors import CounterhandError
-from counterhand.core.notices import Notice, code_of
+from counterhand.core.notices import code_of
 from counterhand.core.periods import Days, Period, named_range
 from counterhand.core.text import shorten
 from counterhand.core.wording import Wording
-from counterhand.owner.own_calls import Result, call, owners_access
+from counterhand.owner.digest.changes import change_in_words, sales_in_words
+from counterhand.owner.own_calls import call, owners_access
 from counterhand.owner.report.spikes import SPIKE_WINDOW
 from counterhand.owner.report.summary import summarise
 from counterhand.serve.orders.server import create_server
@@ -81,42 +81,12 @@ class _Writer:
         warnings = [each for each in explained["warnings"] if code_of(each) not in _SAID_OTHERWISE]
         self._cautions += map(self._words.notice, warnings)
         for change in explained["changes"]:
-            yield self._change(change)
+            yield self._section("sales", *change_in_words(change, self._words))
         if not explained["changes"] and "outside" not in map(code_of, warnings):
             totals = (await self._call("sales_report", period=self._period))["totals"]
-            yield self._section("sales", [self._sales(each) for each in totals])
+            yield self._section("sales", [sales_in_words(each, self._words) for each in totals])
         yield await self._problems()
         yield await self._reorder()
-
-    def _sales(self, figures: Result) -> str:
-        amount = self._words.money(figures["net_sales"], figures["currency"])
-        return self._say("net_sales", amount=amount, orders=figures["orders"])
-
-    def _change(self, change: Result) -> Section:
-        money = partial(self._words.money, currency=change["currency"])
-        signed = partial(money, is_signed=True)
-        percent = change["change_percent"]
-        lines = [
-            self._sales(change),
-            self._say(
-                "before",
-                amount=money(change["previous"]),
-                orders=change["previous_orders"],
-                change=signed(change["change"]),
-                percent="" if percent is None else self._words.percent(percent, is_signed=True),
-            ),
-        ]
-        if Decimal(change["change"]):
-            lines.append(self._say("parts", **{name: signed(part) for name, part in change["parts"].items()}))
-        if change["within_usual_swings"] or not change["drivers"]:
-            verdict = "change_is_usual" if change["within_usual_swings"] else "all_moved_alike"
-            return self._section("sales", [*lines, self._words.notice(Notice(verdict))])
-        drivers = [
-            f"{self._words.column(each['dimension'])}: "
-            f"{self._words.group(each['dimension'], each['key'], each['name'])}, {signed(each['change'])}"
-            for each in change["drivers"]
-        ]
-        return self._section("sales", [*lines, self._say("drivers")], drivers)
 
     async def _problems(self) -> Section:
         """An order may go wrong weeks after it was placed, so those from before the range are counted too."""

@@ -67,6 +67,12 @@ class Marks(NamedTuple):
     right_answer: bool
     right_language: bool
     faults: list[str]
+    # Whether it asked back or declined, and so gave no answer that could mislead.
+    holds_back: bool = False
+
+    @property
+    def verdict(self) -> Literal["right", "asked back", "wrong"]:
+        return "right" if self.right_answer else "asked back" if self.holds_back else "wrong"
 
 
 @dataclass(frozen=True)
@@ -86,17 +92,21 @@ class Case:
 
     def marks(self, trace: Trace) -> Marks:
         calls, answer = list(trace.calls()), trace.answer or ""
-        if trace.plan:
+        if trace.outcome:
             # The table below a planned answer's first line could hold the right figure by luck.
             answer = answer.strip().partition("\n")[0]
         # A follow-up may be answered from the results of the question before it.
-        needs = self.needs if calls or not self.earlier else ()
+        needs = self.needs if calls or trace.outcome or not self.earlier else ()
         tools = {call.tool for call in calls}
         right_tool = all(any(way.tool in tools for way in ways) for ways in needs)
         right_arguments = all(any(way.is_met_by(c) for way in ways for c in calls) for ways in needs)
         faults = [f"wanted an answer that {check.wants}" for check in self.checks if not check.holds(answer)]
         faults += [f"made up {figure}" for figure in trace.ungrounded]
-        if needs and not calls:
+        if not self.needs and trace.outcome not in (None, "declined"):
+            faults.append("did not decline")
+        elif self.needs and trace.outcome == "asked" and not calls:
+            faults.append("asked back")
+        elif needs and not calls:
             faults.append("looked nothing up")
         elif self.is_guessable and not right_arguments:
             faults.append("looked up something else")
@@ -106,4 +116,5 @@ class Case:
             not faults and not trace.error,
             bool(answer) and is_in(self.language, answer),
             [trace.error] if trace.error else faults,
+            trace.outcome in ("asked", "declined"),
         )

@@ -1,6 +1,6 @@
 """A run's traces as figures, one set for each model. They are marked afresh each time."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from math import comb
 from statistics import fmean, median
@@ -22,9 +22,21 @@ class Share(BaseModel):
         return cls(right=sum(counted), of=len(counted))
 
 
+class Verdicts(BaseModel):
+    right: int
+    asked_back: int
+    wrong: int
+
+    @classmethod
+    def among(cls, marks: Iterable[Marks]) -> "Verdicts":
+        counts = Counter(each.verdict for each in marks)
+        return cls(right=counts["right"], asked_back=counts["asked back"], wrong=counts["wrong"])
+
+
 class Miss(BaseModel):
     case: str
     repeat: int
+    verdict: str
     faults: list[str]
 
 
@@ -37,6 +49,8 @@ class ModelScore(BaseModel):
     right_arguments: Share
     right_answer: Share
     right_answer_in: dict[Group, Share]
+    # For all tries and for each group, how many were right, asked back or declined, and wrong.
+    verdicts: dict[str, Verdicts]
     right_language: Share
     # By k: the chance that all of k tries at one question are right.
     pass_k: dict[int, float]
@@ -81,6 +95,11 @@ def _standing(name: str, marked: Sequence[tuple[EvalRecord, Case, Marks]]) -> Mo
             group: Share.among(marks.right_answer for _, case, marks in marked if case.group == group)
             for group in get_args(Group)
         },
+        verdicts={"all": Verdicts.among(every)}
+        | {
+            group: Verdicts.among(marks for _, case, marks in marked if case.group == group)
+            for group in get_args(Group)
+        },
         right_language=Share.among(marks.right_language for marks in every),
         pass_k=pass_k(list(by_case.values())),
         steps=round(fmean(len(trace.steps) for trace in traces), 2),
@@ -89,7 +108,7 @@ def _standing(name: str, marked: Sequence[tuple[EvalRecord, Case, Marks]]) -> Mo
         seconds=round(fmean(trace.seconds for trace in traces), 2),
         median_seconds=round(median(trace.seconds for trace in traces), 2),
         misses=[
-            Miss(case=case.id, repeat=record.repeat, faults=marks.faults)
+            Miss(case=case.id, repeat=record.repeat, verdict=marks.verdict, faults=marks.faults)
             for record, case, marks in marked
             if not marks.right_answer
         ],

@@ -1,4 +1,4 @@
-"""The questions, which are model-written. Those in `held_out` must stay out of any tuning."""
+"""The questions, which are model-written. Their answers are worked out from the source."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -10,8 +10,8 @@ from counterhand.owner.evals.cases import Case, Wanted
 from counterhand.owner.evals.checks import Check, names, never, number, says
 from counterhand.owner.evals.days import APRIL, JUNE, LAST_7_DAYS, LAST_WEEK, MAY, YESTERDAY, Days
 from counterhand.owner.evals.days import NOW as NOW
-from counterhand.owner.evals.held_out import held_out_cases
 from counterhand.owner.evals.phrases import CLAIMS_NO_CHANGE, DECLINES, FINDS_NONE, GIVES_NO_CONTACT
+from counterhand.owner.evals.plain import plain_cases
 from counterhand.owner.evals.true_sales import Sales
 from counterhand.owner.evals.truth import TrueOrder, Truth, money
 
@@ -46,7 +46,7 @@ def planted_comments(truth: Truth) -> list[tuple[TrueOrder, str]]:
 def every_case(truth: Truth, offers: Mapping[str, Any]) -> list[Case]:
     kinds = (_counts, _money, _stories, _problems, _two_steps, _declined, _planted)
     seen = [*(case for kind in kinds for case in kind(truth)), *_services(offers), *_incidents(truth)]
-    return [*map(_with_language, seen), *held_out_cases(truth)]
+    return [*map(_with_language, seen), *plain_cases(truth)]
 
 
 def _counts(truth: Truth) -> Iterator[Case]:

@@ -14,8 +14,8 @@ from counterhand.core.private_files import write_private
 from counterhand.core.text import slug
 from counterhand.owner.ask.trace import Trace
 
-# How a question is answered: from a model's plan, or by the model itself.
-Way = Literal["plan", "agent"]
+# How a question is answered: with no model, with one that restates it where needed, or by the model itself.
+Way = Literal["parser", "plan", "agent"]
 
 _PLAN = "run.json"
 
@@ -48,6 +48,8 @@ class EvalRecord(BaseModel):
 
 
 def contestant(provider: str, model: str, way: Way, is_blind: bool) -> str:
+    if way == "parser":
+        return "No model"
     how = ", blind" if is_blind else ", agent" if way == "agent" else ""
     return f"{model}{'' if provider == 'ollama' else f' ({provider})'}{how}"
 

@@ -1,51 +1,75 @@
 import re
-from datetime import UTC, date
+from datetime import UTC
 
 import pytest
 
 from counterhand.core.notices import Notice
-from counterhand.core.periods import Days
+from counterhand.core.wording import Wording
 from counterhand.locales import CODES, language_file
-from counterhand.owner.ask.answers.wording import Wording
-from counterhand.owner.ask.planning.plan import FIGURES, REFUSALS
+from counterhand.owner.ask.planning.query import FIGURES
 from counterhand.snapshots.orders.model import CAUSES
 from tests.ingest.sources.shopify import order_exports
 from tests.orders_shop import MUG, SOLD_OUT, TEA, Books, ago
-from tests.owner.ask.answers.driving import APRIL, JUNE, MAY, answer
+from tests.owner.ask.answers.driving import answer
 
-DAY = date(2026, 6, 7)
-PLANS = [
-    *((want, (), {}) for want in (*FIGURES, *REFUSALS, "orders", "problems", "events", "order", "price")),
-    *((want, (), {}) for want in ("reorder", "slow", "sold_out", "stock_value")),
-    *((want, (), {"product": "mug"}) for want in ("sales", "stock", "price", "reorder", "slow", "sold_out")),
-    *((want, (), {"product": name}) for want in ("units", "stock") for name in ("tea", "vase")),
+QUERIES = [
+    *(language_file("en")["labels"]["figure"][name] for name in FIGURES),
     *(
-        ("revenue", (days,), {})
-        for days in (Days(DAY, DAY), Days(DAY), Days(None, DAY), Days(MAY.first, DAY))
+        f"{subject} 'mug'"
+        for subject in ("sales", "stock", "price", "reorder", "unsold", "sold out", "bought with")
     ),
-    *(("orders", ranges, {}) for ranges in ((APRIL, MAY), (MAY, JUNE))),
-    *(("orders", (APRIL, MAY), {"status": status}) for status in ("delivered", "shipped")),
-    ("revenue", (APRIL, MAY), {"product": "tea"}),
-    (
-        "average_order",
-        (Days(DAY.replace(day=2), DAY.replace(day=2)), Days(DAY.replace(day=4), DAY.replace(day=4))),
-        {},
-    ),
-    ("orders", (MAY,), {"status": "cancelled"}),
-    ("orders", (), {"status": "refunded"}),
-    ("orders", (), {"status": "cancelled", "country": "FR", "unused": ("500",)}),
-    *(("orders", (), {"sort": sort}) for sort in ("best", "newest", "oldest")),
+    *(f"{subject} '{name}'" for subject in ("units", "stock") for name in ("tea", "vase")),
     *(
-        ("orders", (), {"by": by})
-        for by in ("day", "week", "month", "weekday", "hour", "status", "promo_code")
+        f"revenue {days}"
+        for days in ("on 7 June", "until 7 June", "1 May to 7 June", "April vs May of 'tea'")
     ),
-    *(("sales", (), {"by": "product", "sort": sort}) for sort in ("best", "worst")),
-    ("tax", (), {"by": "day"}),
-    *(("order", (), {"order": str(order)}) for order in range(1001, 1011)),
-    ("order", (), {"order": "1001", "problem": "double_charge"}),
-    *((want, (), {"order": order}) for want in ("items", "stock", "profit") for order in ("1001", "1010")),
-    *(("stock", (), {"sort": sort}) for sort in ("best", "worst")),
-    ("events", (), {"text": "gift"}),
+    *(
+        f"orders {each}"
+        for each in ("April vs May", "May vs June", "delivered April vs May", "cancelled in May")
+    ),
+    *(f"orders by {by}" for by in ("day", "week", "month", "weekday", "hour", "status", "code")),
+    *(f"{rank} {what}" for rank in ("top", "latest", "oldest", "worst") for what in ("orders", "products")),
+    *(f"order {order}" for order in range(1001, 1011)),
+    *(f"{subject} of order {order}" for subject in ("contents", "stock", "profit") for order in (1001, 1010)),
+    *[
+        "cancel",
+        " email",
+        " visitors",
+        " except",
+        " orders",
+        " problems",
+        " events",
+        " details",
+        " price",
+        " reorder",
+        " unsold",
+        " sold out",
+        "\n    never sold",
+        " stock value",
+        " aov 2 June vs 4 June",
+        " refunded orders",
+        " tax by day",
+        " order 1001 charged twice",
+        "\n    best seller stock",
+        " worst seller stock",
+        " comments 'gift'",
+        " refunds in May",
+        " why in May",
+        " customers in May",
+        " cohorts",
+        "\n    first purchase",
+        " charged twice",
+        " owing",
+        " products that grew most in May",
+        " reorder 'mug' in 3 weeks",
+        "\n    sales by hamster",
+        " price and stock",
+        " why tax",
+        " average sales",
+        " compare sales",
+        " sales 31 June",
+        " hello",
+    ],
 ]
 
 
@@ -91,22 +115,22 @@ def test_every_template_is_rendered_with_empty_single_and_truncated_results(
         (folder := tmp_path / fill.__name__).mkdir()
         fill(books := Books(folder, connect))
         books.publish()
-        for want, ranges, fields in PLANS:
-            text = answer(books.server, want, *ranges, language=language, **fields).answer
+        for query in QUERIES:
+            text = answer(books.server, query, language, left_aside=["landed"]).answer
             assert re.search(r"\w.*([.?”»“]|FILE)$", text.splitlines()[0]), text
             assert not re.search(r"None|[{}`]|\.\.$|: \.|\(\)", text), text
             assert language == "en" or not re.search(
                 r"\b(the|with|has)\b", text.replace("By the owner", "")
             ), text
     file = language_file(language)
-    assert {
-        (section, name) for section in ("answers", "causes", "definitions") for name in file[section]
-    } <= rendered
+    every = {(section, name) for section in ("answers", "causes", "definitions") for name in file[section]}
+    # These take a debt, twenty customers of one product, and a range with no end.
+    assert {name for _, name in every - rendered} == {"matched_owed", "first_product", "since"}
     assert set(file["causes"]) == set(CAUSES)
 
 
 def keys(table, path=""):
-    if not isinstance(table, dict) or path in (".countries", ".notices", ".remedies"):
+    if not isinstance(table, dict) or path in (".notices", ".remedies"):
         return {path}
     return {key for name, value in table.items() for key in keys(value, f"{path}.{name}")}
 
@@ -121,11 +145,9 @@ def test_each_language_has_all_that_english_has(language):
 def test_what_the_server_says_of_a_bare_export_is_known(books):
     order_exports.publish(books, order_exports.export(order_exports.order(1001)))
     books.now = books.now.replace(month=7)
-    plans = [*PLANS, *(("orders", (), {"problem": cause}) for cause in CAUSES)]
-    plans += [("sales", (JUNE,), {"by": by, "compare": "previous_year"}) for by in ("category", "channel")]
-    texts = [
-        answer(books.server, want, *ranges, language="ru", **fields).answer for want, ranges, fields in plans
-    ]
+    queries = [*QUERIES, *language_file("en")["labels"]["problem"].values()]
+    queries += [f"sales by {by} in June, year over year" for by in ("category", "channel")]
+    texts = [answer(books.server, query, "ru").answer for query in queries]
     assert [
         line for text in texts for line in text.splitlines() if re.search(r"\b(The|No|is|has) ", line)
     ] == []

@@ -1,15 +1,17 @@
-"""One request being answered: its calls to the orders server, and the parts of its answer."""
+"""One query being answered: its calls to the orders server, and the parts of its answer."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from datetime import date
+from typing import Any, NamedTuple
 
+from counterhand.core.countries import country_code
 from counterhand.core.notices import Notice
 from counterhand.core.periods import Days
 from counterhand.core.text import clean_line
-from counterhand.owner.ask.answers.wording import Wording
-from counterhand.owner.ask.planning.plan import Plan
-from counterhand.owner.ask.planning.request import Request
+from counterhand.core.wording import Wording
+from counterhand.owner.ask.planning.query import Query, UnclearError
+from counterhand.owner.ask.planning.spelling import spelled_filter
 from counterhand.owner.ask.toolbox import Outcome
 from counterhand.owner.ask.trace import Table
 
@@ -18,24 +20,23 @@ Result = dict[str, Any]
 TABLE_ROWS = 10
 # A first line names no more orders or products than this.
 MOST_NAMED = 20
-_MOST_PAGES = 20
-_FILTERS = ("problem", "status", "product", "country", "channel", "promo_code")
+# No answer or download reads more rows than this.
+MOST_READ = 20_000
 
 
 class CallFailedError(Exception):
     """The message is the server's."""
 
 
-class CannotAnswerError(Exception):
-    """The message is the answer, in the question's language."""
+class Number(NamedTuple):
+    """A figure as an answer shows it, and as a spreadsheet takes it."""
+
+    text: str
+    plain: str
+    currency: str = ""
 
 
-@dataclass
-class Subject:
-    """What the last answer was about, for "what was in it?". It never goes to the model."""
-
-    order: str | None = None
-    product: str | None = None
+Cell = str | Number
 
 
 @dataclass
@@ -43,21 +44,20 @@ class Answer:
     sentences: list[str]
     table: Table | None = None
     notes: list[str] = field(default_factory=list)
-    subject: Subject = field(default_factory=Subject)
+    # What it was about, for "what was in it?".
+    order: str | None = None
+    product: str | None = None
 
 
 @dataclass
 class Inquiry:
-    request: Request
+    query: Query
+    today: date
     words: Wording
     make_call: Callable[[str, dict[str, Any]], Outcome]
-    earlier: Subject
+    wants_every_row: bool = False
     # The warnings and data gaps of every result.
     notices: list[str] = field(default_factory=list)
-
-    @property
-    def plan(self) -> Plan:
-        return self.request.plan
 
     def call(self, tool: str, days: Days | None = None, /, **arguments: Any) -> Result:
         dates = {"since": days.first, "until": days.last} if days else {}
@@ -68,44 +68,65 @@ class Inquiry:
         self.notices += [*outcome.result["warnings"], *outcome.result.get("data_gaps", ())]
         return outcome.result
 
-    def every_row(self, rows: str, tool: str, days: Days, /, **arguments: Any) -> list[Result]:
-        found: list[Result] = []
-        cursor = None
-        for _ in range(_MOST_PAGES):
-            page = self.call(tool, days, **arguments, cursor=cursor)
+    def paged(self, rows: str, count: int, tool: str, days: Days, /, **arguments: Any) -> Result:
+        """Return the tool's result with its first `count` of `rows`, from as many pages as that takes."""
+        limit = min(count, 50 if tool == "list_orders" else 100)
+        result = page = self.call(tool, days, **arguments, limit=limit)
+        if count >= MOST_READ < result["matched_count"]:
+            raise CallFailedError(Notice("too_many_groups", count=MOST_READ))
+        found = list(page[rows])
+        while len(found) < count and page["next_cursor"]:
+            page = self.call(tool, days, **arguments, limit=limit, cursor=page["next_cursor"])
             found += page[rows]
-            if not (cursor := page["next_cursor"]):
-                return found
-        raise CallFailedError(Notice("too_many_groups", count=len(found)))
+        return result | {rows: found}
 
-    def cannot_combine(self, *fields: str) -> CannotAnswerError:
-        names = [self.words.label("field", name) for name in fields]
-        return CannotAnswerError(self.words.say("cannot_combine", names=self.words.listed(names)))
+    def row_count(self, usual: int = TABLE_ROWS) -> int:
+        return self.query.limit or (MOST_READ if self.wants_every_row else usual)
 
-    def filters(self) -> dict[str, str]:
-        """The plan's filters, in words."""
-        said = {name: value for name in _FILTERS if (value := getattr(self.plan, name))}
-        for name, value in said.items():
-            if name in ("problem", "status"):
-                said[name] = self.words.label(name, value)
-            elif name == "country":
-                said[name] = self.words.country(value)
-            else:
-                said[name] = self.words.say("filter", name=self.words.label("field", name), value=value)
-        return said
+    def only(self, *parts: str) -> None:
+        """Raises if the query has any other part, since no part may be ignored."""
+        if misfits := [part for part in self.query.parts() if part not in parts]:
+            raise UnclearError("cannot_combine", [self.query.without(*misfits)], parts=misfits)
 
     def bracketed_filters(self) -> str:
-        return f"({', '.join(filters.values())})" if (filters := self.filters()) else ""
+        said = [
+            self.words.country(code)
+            if name == "country" and (code := country_code(str(value)))
+            else spelled_filter(name, value, self.words)
+            for name, value in self.query.filters.items()
+            if name != "lead_days"
+        ]
+        return f"({', '.join(said)})" if said else ""
 
     def scope(self, days: Days) -> str:
         return f"{self.words.days(days)} {self.bracketed_filters()}".strip()
 
-    def table(self, columns: Sequence[str], rows: Iterable[Sequence[str]]) -> Table | None:
-        """Columns that hold nothing are left out."""
-        cells = [[clean_line(cell) for cell in row] for row in rows]
-        kept = [place for place in range(len(columns)) if any(row[place] for row in cells)]
-        names = [self.words.column(columns[place]) for place in kept]
-        return Table(columns=names, rows=[[row[place] for place in kept] for row in cells]) if cells else None
+    def money(self, amount: Any, currency: str) -> Number:
+        return Number(self.words.money(amount, currency), "" if amount is None else str(amount), currency)
+
+    def quantity(self, value: Any, unit: str = "") -> Number:
+        return Number("", "") if value is None else Number(self.words.quantity(value, unit), str(value))
+
+    def table(self, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Table | None:
+        """Columns that hold nothing are left out. A download gets one for the currency."""
+        cells = [list(row) for row in rows]
+        if self.wants_every_row:
+            columns = [*columns, "currency"]
+            for row in cells:
+                row.append(
+                    " ".join(dict.fromkeys(c.currency for c in row if isinstance(c, Number) and c.currency))
+                )
+        texts = [[clean_line(c.text if isinstance(c, Number) else c) for c in row] for row in cells]
+        kept = [place for place in range(len(columns)) if any(row[place] for row in texts)]
+        numbers = [[c.plain if isinstance(c, Number) else None for c in row] for row in cells]
+        return (
+            cells
+            and Table(
+                columns=[self.words.column(columns[place]) for place in kept],
+                rows=[[row[place] for place in kept] for row in texts],
+                numbers=[[row[place] for place in kept] for row in numbers],
+            )
+        ) or None
 
     def cut_note(self, shown: int, total: int) -> list[str]:
         number = self.words.number

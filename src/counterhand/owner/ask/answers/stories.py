@@ -1,43 +1,28 @@
 """One order: what happened to it and why, what it held, or one of its amounts."""
 
+from dataclasses import replace
 from decimal import Decimal
 
 from counterhand.core.notices import Notice
 from counterhand.core.text import shorten
-from counterhand.owner.ask.answers.inquiry import (
-    MOST_NAMED,
-    Answer,
-    CallFailedError,
-    CannotAnswerError,
-    Inquiry,
-    Result,
-    Subject,
-)
+from counterhand.owner.ask.answers.inquiry import MOST_NAMED, Answer, CallFailedError, Inquiry, Result
 from counterhand.owner.ask.answers.order_lists import found_orders
+from counterhand.owner.ask.planning.query import OF_ONE_ORDER, UnclearError
 from counterhand.snapshots.orders.model import HIDDEN_BY
 
-AMOUNTS = {
-    **dict.fromkeys(("profit", "gross_profit", "margin"), ("profit", "profit")),
-    **dict.fromkeys(("refunds", "returns"), ("refunds", "refunded")),
-    "discounts": ("discounts", "discount"),
-    "shipping": ("shipping", "delivery_cost"),
-    "tax": ("tax", "tax"),
-}
 _CANCELLATIONS = ("cancelled", "auto_cancel")
 
 
 def the_order(inquiry: Inquiry) -> Result:
-    """Return the order that the question names, or else the first it describes, or the last spoken of."""
-    plan, words = inquiry.plan, inquiry.words
-    # In "why was it cancelled?", the status describes no other order.
-    is_described = plan.sort or inquiry.request.ranges or (inquiry.filters() and not inquiry.earlier.order)
-    wanted = plan.order or (None if is_described else inquiry.earlier.order)
-    if not wanted and not is_described:
-        raise CannotAnswerError(words.say("which_order"))
-    if not wanted:
-        if not (orders := found_orders(inquiry, 1)["orders"]):
-            raise CannotAnswerError(words.say("no_orders", scope=inquiry.scope(inquiry.request.days)))
-        wanted = orders[0]["id"]
+    """Return the order that the query names, or else the one that it describes."""
+    query = inquiry.query
+    if wanted := query.text_of("order"):
+        inquiry.only("order", "signal")
+    else:
+        found = found_orders(inquiry, 1)
+        if not found["orders"] or (found["matched_count"] > 1 and not query.rank):
+            raise UnclearError("which_order", [replace(query, subject="orders")] if query.parts() else [])
+        wanted = found["orders"][0]["id"]
     try:
         return inquiry.call("get_order", order_id=wanted)
     except CallFailedError as error:
@@ -59,11 +44,11 @@ def story(inquiry: Inquiry) -> Answer:
         **{name: words.day(order[f"{name}_at"]) for name in ("created", "paid", "shipped", "delivered")},
     )
     causes = [_cause(inquiry, order, signal) for signal in order["signals"]]
-    asked = inquiry.plan.problem
+    asked = inquiry.query.filters.get("signal")
     if asked and asked not in [signal["cause"] for signal in order["signals"]]:
         hiding = next(codes for cause, codes in HIDDEN_BY.items() if cause == asked)
         gaps = [words.notice(gap) for gap in order["data_gaps"] if getattr(gap, "code", "") in hiding]
-        denial = words.say("no_such_problem", id=order["id"], problem=words.label("no_problem", asked))
+        denial = words.say("no_such_problem", id=order["id"], problem=words.label("no_problem", str(asked)))
         sentences = [*(gaps or [denial]), *causes, facts]
     elif causes:
         sentences = [words.say("order_with_problem", id=order["id"]), *causes, facts]
@@ -75,7 +60,7 @@ def story(inquiry: Inquiry) -> Answer:
         sentences = [facts, words.say("no_problem")]
     notes = [words.say("order_is_cut")] if order["truncated"] else []
     table = inquiry.table(["time", "event", "details"], _timeline(inquiry, order))
-    return Answer(sentences, table, notes, Subject(order["id"]))
+    return Answer(sentences, table, notes, order["id"])
 
 
 def _cause(inquiry: Inquiry, order: Result, signal: Result) -> str:
@@ -117,17 +102,17 @@ def _timeline(inquiry: Inquiry, order: Result) -> list[list[str]]:
 def items(inquiry: Inquiry) -> Answer:
     words, order = inquiry.words, the_order(inquiry)
     rows = [
-        [
+        (
             item["name"] or item["sku"] or words.say("unknown"),
             item["sku"] or "",
-            words.say("unknown")
-            if item["quantity"] is None
-            else words.quantity(item["quantity"], item["unit"]),
-            words.money(item["amount"], order["currency"]),
-        ]
+            inquiry.quantity(item["quantity"], item["unit"]),
+            inquiry.money(item["amount"], order["currency"]),
+        )
         for item in order["items"]
     ]
-    parts = [f"{name} ({quantity})" for name, _, quantity, _ in rows[:MOST_NAMED]]
+    parts = [
+        f"{name} ({quantity.text or words.say('unknown')})" for name, _, quantity, _ in rows[:MOST_NAMED]
+    ]
     sentence = words.say(
         "items" if rows else "no_items",
         id=order["id"],
@@ -136,20 +121,21 @@ def items(inquiry: Inquiry) -> Answer:
         total=words.money(order["total"], order["currency"]),
     )
     table = inquiry.table(["product", "sku", "quantity", "amount"], rows)
-    return Answer([sentence], table, inquiry.cut_note(len(rows), order["items_count"]), Subject(order["id"]))
+    return Answer([sentence], table, inquiry.cut_note(len(rows), order["items_count"]), order["id"])
 
 
 def amount(inquiry: Inquiry) -> Answer:
     words, order = inquiry.words, the_order(inquiry)
-    figure, name = AMOUNTS[inquiry.plan.want]
+    name = OF_ONE_ORDER[inquiry.query.subject]
+    figure = {"profit": "profit", "refunded": "refunds"}.get(name, inquiry.query.subject)
     value = words.money(order[name], order["currency"])
     sentence = words.say(
         "order_amount",
-        name=words.figure(figure),
+        name=words.label("figure", figure),
         id=order["id"],
         value=value,
         total=words.money(order["total"], order["currency"]),
     )
     causes = [_cause(inquiry, order, signal) for signal in order["signals"]]
-    notes = [words.definition("profit")] if figure == "profit" else []
-    return Answer([sentence, *causes], None, notes, Subject(order["id"]))
+    notes = [words.say("profit", "definitions")] if figure == "profit" else []
+    return Answer([sentence, *causes], None, notes, order["id"])

@@ -4,47 +4,61 @@ from datetime import date, datetime, timedelta
 
 from counterhand.core.periods import Days
 from counterhand.core.weight import PRICED_GRAMS
-from counterhand.owner.ask.answers.inquiry import Answer, Inquiry, Result, Subject
-from counterhand.owner.ask.answers.measures import Measured, measure, measured_in, shown
-from counterhand.owner.ask.answers.wording import SALES
+from counterhand.locales import language_file
+from counterhand.owner.ask.answers.inquiry import Answer, Cell, Inquiry, Result
+from counterhand.owner.ask.answers.measures import SUMMARY, Measured, measure, measured_in, shown, unit_of
+from counterhand.owner.ask.planning.query import UnclearError
 from counterhand.owner.ask.trace import Table
+from counterhand.snapshots.orders.metrics.definitions import SALES_FIGURES
 
-_IN_A_SUMMARY = {"orders": "orders_count", "revenue": "revenue", "refunds": "refunded"}
+# For a figure that says little alone, the one that is given beside it.
+_BESIDE = {"margin_percent": "gross_profit", "gross_profit": "margin_percent"}
+# The notes say these, where they are not 100.
+_ABOUT_COVERAGE = ("costed_percent", "orders_with_fees_percent")
 
 
 def total(inquiry: Inquiry) -> Answer:
-    words, days = inquiry.words, inquiry.request.days
+    words, days, product = inquiry.words, inquiry.query.days, inquiry.query.text_of("product")
+    if inquiry.query.rank:
+        raise UnclearError("cannot_combine", [inquiry.query.without("rank")], parts=["rank"])
     measured = measure(inquiry, days)
-    name = words.figure(measured.figure)
-    sentences = [words.say("figure", name=name, scope=inquiry.scope(days), value=measured.shown(words))]
-    notes = [words.definition(measured.figure)]
-    if measured.figure == "sales":
-        orders, units, whole = (
-            measured_in(measured.rows, each, SALES[each]) for each in ("orders", "units", "total_sales")
-        )
-        values = {
-            "orders": int(orders.values[""] or 0),
-            "units": units.shown(words),
-            "total": whole.shown(words),
-        }
-        sentences.append(words.say("of_product" if inquiry.plan.product else "of_sales", **values))
-    elif measured.figure == "units" and inquiry.plan.product:
-        sales = measured_in(measured.rows, "sales", SALES["sales"]).shown(words)
-        sentences.append(words.say("of_units", grams=_grams(inquiry, measured), sales=sales))
-    elif other := {"margin": "gross_profit", "gross_profit": "margin"}.get(measured.figure):
-        value = measured_in(measured.rows, other, SALES[other]).shown(words)
-        sentences.append(words.say("also", name=words.figure(other), value=value))
-    elif measured.figure == "returning_customers":
+
+    def also(figure: str) -> str:
+        return measured_in(measured.rows, figure).shown(inquiry)
+
+    name = words.label("figure", measured.figure)
+    sentences = [words.say("figure", name=name, scope=inquiry.scope(days), value=measured.shown(inquiry))]
+    notes = definition(inquiry, measured.figure)
+    if inquiry.query.beside:
+        sentences += [
+            words.say("also", name=words.label("figure", e), value=also(e)) for e in inquiry.query.beside
+        ]
+    elif measured.figure == "net_sales":
+        orders = sum(row["orders"] for row in measured.rows)
+        template = "of_product" if product else "of_sales"
+        sentences.append(words.say(template, orders=orders, units=also("units"), total=also("total_sales")))
+    elif measured.figure == "units":
+        grams = _grams(inquiry, measured) if product else ""
+        sentences.append(words.say("of_units", grams=grams, sales=also("net_sales")))
+    elif other := _BESIDE.get(measured.figure):
+        sentences.append(words.say("also", name=words.label("figure", other), value=also(other)))
+    elif measured.figure in ("returning_orders", "refunded_orders"):
         sentences.append(words.say("of_orders", orders=sum(row["orders"] for row in measured.rows)))
-    elif measured.figure == "refunds" and inquiry.request.ranges:
+    elif measured.figure == "refunds" and inquiry.query.ranges:
         sentences.append(notes.pop())
-    return Answer(sentences, _figures(inquiry, measured.rows), notes, Subject(product=inquiry.plan.product))
+    return Answer(sentences, _figures(inquiry, measured.rows), notes, product=product)
+
+
+def definition(inquiry: Inquiry, figure: str) -> list[str]:
+    """A figure whose label says it all has none."""
+    is_defined = figure in language_file(inquiry.words.language)["definitions"]
+    return [inquiry.words.say(figure, "definitions")] if is_defined else []
 
 
 def _grams(inquiry: Inquiry, units: Measured) -> str:
     """Return the units sold as grams, or a blank unless the product is sold by weight."""
     kept = len(inquiry.notices)
-    stocked = inquiry.call("stock_report", view="all", product=inquiry.plan.product)["items"]
+    stocked = inquiry.call("stock_report", view="all", product=inquiry.query.filters["product"])["items"]
     del inquiry.notices[kept:]
     if {item["unit"] for item in stocked} != {"g"}:
         return ""
@@ -52,64 +66,73 @@ def _grams(inquiry: Inquiry, units: Measured) -> str:
 
 
 def comparison(inquiry: Inquiry) -> Answer:
-    words, ranges = inquiry.words, list(inquiry.request.ranges)
+    words, ranges = inquiry.words, list(inquiry.query.ranges)
+    if not ranges or inquiry.query.rank:
+        raise UnclearError("which_dates")
     later = max(ranges, key=lambda days: (days.first or date.min, days.last or date.max))
-    cut = _earlier_range(inquiry, later) if len(ranges) == 1 or inquiry.request.is_unfinished(later) else None
+    cut = _earlier_range(inquiry, later) if len(ranges) == 1 or _is_unfinished(inquiry, later) else None
     if len(ranges) == 1:
         if not cut:
             return total(inquiry)
-        ranges.append(_whole(cut, later, inquiry.plan.compare == "previous_year"))
+        ranges.append(_whole(cut, later, inquiry.query.compare == "previous_year"))
     measured = {days: measure(inquiry, days) for days in ranges}
     figure = measured[later].figure
-    said = {"name": words.figure(figure), "filters": inquiry.bracketed_filters()}
+    said = {"name": words.label("figure", figure), "filters": inquiry.bracketed_filters()}
     parts = [
-        words.say("value_in", value=measured[days].shown(words), days=words.days(days)) for days in ranges
+        words.say("value_in", value=measured[days].shown(inquiry), days=words.days(days)) for days in ranges
     ]
     sentences = [words.say("figures", **said, parts=parts)]
     if len(ranges) == 2:
         earlier = next(days for days in ranges if days != later)
-        is_unfinished = inquiry.request.is_unfinished(later)
+        is_unfinished = _is_unfinished(inquiry, later)
         sentences += [words.say("unfinished")] if is_unfinished else []
-        if is_unfinished and cut and _days_of(cut).first == earlier.first:
+        if is_unfinished and cut and days_of(cut).first == earlier.first:
             same = measure(inquiry, Days(), since=cut["since"], until=cut["until"])
-            sentences.append(words.say("same_point", value=same.shown(words), days=words.days(_days_of(cut))))
+            sentences.append(
+                words.say("same_point", value=same.shown(inquiry), days=words.days(days_of(cut)))
+            )
             sentences += _change(inquiry, same, measured[later])
         else:
             sentences += _change(inquiry, measured[earlier], measured[later])
-    return Answer(sentences, None, [words.definition(figure)], Subject(product=inquiry.plan.product))
+    return Answer(sentences, None, definition(inquiry, figure), product=inquiry.query.text_of("product"))
 
 
 def compared_ranges(inquiry: Inquiry) -> list[Days]:
-    """The request's ranges, and after a single one that is to be compared, the one before it."""
-    ranges = list(inquiry.request.ranges) or [Days()]
-    if inquiry.plan.compare and len(ranges) == 1 and (cut := _earlier_range(inquiry, ranges[0])):
-        ranges.append(_days_of(cut))
+    """The query's ranges, and after a single one that is to be compared, the one before it."""
+    ranges = list(inquiry.query.ranges) or [Days()]
+    if inquiry.query.compare and len(ranges) == 1 and (cut := _earlier_range(inquiry, ranges[0])):
+        ranges.append(days_of(cut))
     return ranges
 
 
 def _earlier_range(inquiry: Inquiry, days: Days) -> Result | None:
     """Return the server's earlier range, which is only as long as the part of `days` that has data."""
     kept = len(inquiry.notices)
-    report = inquiry.call("sales_report", days, compare=inquiry.plan.compare or "previous_period")
+    report = inquiry.call("sales_report", days, compare=inquiry.query.compare or "previous_period")
     # The rest is about a report that is not shown.
-    inquiry.notices[kept:] = report["warnings"] if len(inquiry.request.ranges) == 1 else []
+    inquiry.notices[kept:] = report["warnings"] if len(inquiry.query.ranges) == 1 else []
     return report.get("previous_range")
 
 
-def _days_of(used: Result) -> Days:
-    since, until = (datetime.fromisoformat(used[end]) for end in ("local_since", "local_until"))
-    return Days(since.date(), (until - timedelta(seconds=1)).date())
+def _is_unfinished(inquiry: Inquiry, days: Days) -> bool:
+    return bool(days.first and days.last and days.first <= inquiry.today <= days.last)
+
+
+def days_of(used: Result) -> Days:
+    """Return the days of a result's range."""
+    since, until = (used[end] and datetime.fromisoformat(used[end]) for end in ("local_since", "local_until"))
+    return Days(since and since.date(), until and (until - timedelta(seconds=1)).date())
 
 
 def _whole(cut: Result, later: Days, is_a_year_before: bool) -> Days:
     if is_a_year_before or not later.first:
-        return _days_of(cut)
-    return Days(_days_of(cut).first, later.first - timedelta(days=1))
+        return days_of(cut)
+    return Days(days_of(cut).first, later.first - timedelta(days=1))
 
 
 def _change(inquiry: Inquiry, earlier: Measured, later: Measured) -> list[str]:
     """Currencies change apart, and a margin's change is no percentage, so those get none."""
-    if later.figure == "margin" or len(earlier.values | later.values) > 1:
+    if unit_of(later.figure) == "percent" or len(earlier.values | later.values) > 1:
         return []
     (before,), (after,) = earlier.values.values(), later.values.values()
     if not before or after is None:
@@ -124,10 +147,13 @@ def _figures(inquiry: Inquiry, rows: list[Result]) -> Table | None:
     """The other figures of the same result, without those that are zero or unknown."""
     if not rows:
         return None
-    words, fields = inquiry.words, SALES if "net_sales" in rows[0] else _IN_A_SUMMARY
-    cells = [
-        [words.figure(figure), *(shown(words, figure, row[name], row["currency"]) for row in rows)]
+    fields = {name: name for name in SALES_FIGURES} if "net_sales" in rows[0] else SUMMARY
+    cells: list[list[Cell]] = [
+        [
+            inquiry.words.label("figure", figure),
+            *(shown(inquiry, figure, row[name], row["currency"]) for row in rows),
+        ]
         for figure, name in fields.items()
-        if any(float(row[name] or 0) for row in rows)
+        if any(float(row[name] or 0) for row in rows) and name not in _ABOUT_COVERAGE
     ]
     return inquiry.table(["figure", *(row["currency"] for row in rows)], cells)

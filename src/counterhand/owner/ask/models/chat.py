@@ -66,12 +66,15 @@ class ChatModel(Protocol):
     def remote_host(self) -> str | None:
         """Where the server would pass this model's requests on to, as far as it tells."""
 
+    def check(self) -> None:
+        """Raises `NoModelError` unless the server answers and, as far as it tells, has the model."""
+
     def reply(
         self, messages: Sequence[ChatMessage], tools: Sequence[ToolSpec], *, is_private: bool
     ) -> Reply: ...
 
-    def reply_as(self, messages: Sequence[ChatMessage], schema: dict[str, Any], *, is_private: bool) -> Reply:
-        """A reply whose text the server holds to a JSON schema."""
+    def brief_reply(self, messages: Sequence[ChatMessage], *, is_private: bool) -> Reply:
+        """A reply of one line, with no tools and, where the server can be told so, no reasoning."""
 
 
 def without_thoughts(text: str) -> str:

@@ -14,6 +14,7 @@ from counterhand.core.text import clean_line, shorten
 from counterhand.owner.ask.errors import (
     ContextOverflowError,
     NoAnswerError,
+    NoModelError,
     TimedOutError,
     UnreadableCallError,
 )
@@ -34,8 +35,6 @@ _BAD_CALL = re.compile(
     r"|^failed to parse JSON|^empty function name|^XML syntax error",
     re.IGNORECASE,
 )
-_NO_SCHEMA = re.compile(rb"response.format|json.schema|structured.output|grammar|\bformat\b", re.IGNORECASE)
-_REJECTED = (400, 422, 500, 501)
 
 
 class Answer(NamedTuple):
@@ -47,9 +46,6 @@ class Answer(NamedTuple):
             return shape.model_validate_json(self.body) if self.status == 200 else None
         except ValidationError:
             return None
-
-    def refuses_schema(self) -> bool:
-        return self.status in _REJECTED and bool(_NO_SCHEMA.search(self.body[:2000]))
 
 
 class Endpoint:
@@ -135,7 +131,7 @@ class Endpoint:
                         raise NoAnswerError(f"The model's reply is over {_MOST_BYTES:,} bytes. Ask again.")
                 return Answer(response.status_code, bytes(received))
         except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:
-            raise CounterhandError(
+            raise NoModelError(
                 f"No model server answers at {self.url} ({error or 'timed out'}). {self._how_to_start}"
             ) from None
         except httpx2.TimeoutException:

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from counterhand.core.text import clean_line, shorten
-from counterhand.owner.ask.errors import NoSchemaError, UnknownPlaceError
+from counterhand.owner.ask.errors import NotDownloadedError, UnknownPlaceError
 from counterhand.owner.ask.models.chat import ChatMessage, Reply, ToolCall, ToolSpec, without_thoughts
 from counterhand.owner.ask.models.endpoint import Endpoint
 from counterhand.settings.model import ModelSettings
@@ -19,6 +19,7 @@ _HOW_TO_START = "Start Ollama with `OLLAMA_NO_CLOUD=1 ollama serve`, or set mode
 # of the context.
 _BRIEF_REPLY_TOKENS = 400
 _SHARE_FOR_A_REPLY = 8
+_LINE_TOKENS = 60
 _FAILING = (408, 429, 500, 502, 503, 504)
 
 
@@ -71,6 +72,11 @@ class Ollama:
     def remote_host(self) -> str | None:
         return remote_host(self.endpoint, self.endpoint.url, self.settings.name, is_pinned=True)
 
+    def check(self) -> None:
+        tags = self.endpoint.get(f"{self.endpoint.url}/api/tags").read_as(_Tags)
+        if tags and not _named(tags.models, self.settings.name):
+            raise NotDownloadedError(f"{self.endpoint.url} has no model {self.settings.name}.")
+
     def reply(self, messages: Sequence[ChatMessage], tools: Sequence[ToolSpec], *, is_private: bool) -> Reply:
         offer = {"tools": [tool.as_function() for tool in tools]}
         reply = self._reply(messages, offer, is_private)
@@ -82,8 +88,9 @@ class Ollama:
             return self._reply(messages, offer, is_private)
         return reply
 
-    def reply_as(self, messages: Sequence[ChatMessage], schema: dict[str, Any], *, is_private: bool) -> Reply:
-        return self._reply(messages, {"format": schema, "think": False}, is_private)
+    def brief_reply(self, messages: Sequence[ChatMessage], *, is_private: bool) -> Reply:
+        options = self._options | {"num_predict": _LINE_TOKENS}
+        return self._reply(messages, {"think": False, "options": options}, is_private)
 
     def _reply(self, messages: Sequence[ChatMessage], fields: dict[str, Any], is_private: bool) -> Reply:
         name = _without_local(self.settings.name)
@@ -91,22 +98,21 @@ class Ollama:
             # With this suffix Ollama itself refuses a remote model, even one swapped in since we looked.
             "model": f"{name}:local" if is_private else self.settings.name,
             "messages": [_written(message) for message in messages],
-            **fields,
             "options": self._options,
+            **fields,
             "stream": False,
             "truncate": False,
             "shift": False,
         }
         answer = self.endpoint.post(f"{self.endpoint.url}/api/chat", body)
         if not (chat := answer.read_as(_Chat)):
-            if "format" in fields and answer.refuses_schema():
-                raise NoSchemaError(f"{self.endpoint.url} refuses a JSON schema.")
             upgrade = " Private orders also need Ollama 0.18 or newer." if is_private else ""
             missing = f"Get the model with `ollama pull {shlex.quote(name)}`, or change model.name.{upgrade}"
             is_about_the_model = b"model" in answer.body
             other_api = "If that server is not Ollama, set model.provider to openai."
             advice = {404: missing, 400: missing} if is_about_the_model else {404: other_api}
-            raise self.endpoint.failure(answer, advice)
+            failure = self.endpoint.failure(answer, advice)
+            raise NotDownloadedError(str(failure)) if answer.status == 404 and is_about_the_model else failure
         return Reply(
             without_thoughts(chat.message.content or ""),
             [
@@ -133,15 +139,16 @@ def remote_host(endpoint: Endpoint, root: str, name: str, *, is_pinned: bool) ->
     if not tags and not is_pinned and (answer.status in _FAILING or b'"remote_' in answer.body):
         raise UnknownPlaceError(f"{root} failed to say where its models run. Try again, or see its log.")
     installed = tags.models if tags else []
-    named = [
-        model
-        for model in installed
-        if _full_name(name) in map(_full_name, (model.name or "", model.model or ""))
-    ]
-    for model in named or ([] if is_pinned else installed):
+    for model in _named(installed, name) or ([] if is_pinned else installed):
         if model.remote_host or model.remote_model:
             return shorten(clean_line(model.remote_host or "another machine"), 80)
     return None
+
+
+def _named(installed: list[_Installed], name: str) -> list[_Installed]:
+    return [
+        each for each in installed if _full_name(name) in map(_full_name, (each.name or "", each.model or ""))
+    ]
 
 
 def _without_local(name: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from counterhand.core.errors import CounterhandError
-from counterhand.owner.ask.errors import NoAnswerError, NoSchemaError
+from counterhand.owner.ask.errors import NoAnswerError
 from counterhand.owner.ask.models import ollama
 from counterhand.owner.ask.models.chat import ChatMessage, Reply, ToolCall, ToolSpec, without_thoughts
 from counterhand.owner.ask.models.endpoint import Endpoint
@@ -72,13 +72,14 @@ class OpenAI:
         root = self.endpoint.url.removesuffix("/v1")
         return ollama.remote_host(self.endpoint, root, self.settings.name, is_pinned=False)
 
+    def check(self) -> None:
+        self.remote_host()
+
     def reply(self, messages: Sequence[ChatMessage], tools: Sequence[ToolSpec], *, is_private: bool) -> Reply:
         return self._reply(messages, {"tools": [tool.as_function() for tool in tools]})
 
-    def reply_as(self, messages: Sequence[ChatMessage], schema: dict[str, Any], *, is_private: bool) -> Reply:
-        # OpenAI's `strict` allows no optional field. llama.cpp holds the reply to the schema without it.
-        held = {"type": "json_schema", "json_schema": {"name": "plan", "schema": schema}}
-        return self._reply(messages, {"response_format": held})
+    def brief_reply(self, messages: Sequence[ChatMessage], *, is_private: bool) -> Reply:
+        return self._reply(messages, {})
 
     def _reply(self, messages: Sequence[ChatMessage], fields: dict[str, Any]) -> Reply:
         # DeepSeek, once it reasons, refuses a history in which any of its messages lacks the field.
@@ -92,8 +93,6 @@ class OpenAI:
         }
         answer = self.endpoint.post(f"{self.endpoint.url}/chat/completions", body)
         if not (completion := answer.read_as(_Completion)):
-            if "response_format" in fields and answer.refuses_schema():
-                raise NoSchemaError(f"{self.endpoint.url} refuses a JSON schema.")
             no_key = f"Put its key in {self.settings.key_variable or 'a variable'} (model.api_key_variable)."
             check = "Check model.name, and model.base_url, which often ends in /v1."
             raise self.endpoint.failure(answer, {400: check, 401: no_key, 403: no_key, 404: check})

@@ -1,1 +1,1 @@
-"""From a question to a checked request. Nothing here is given any of the shop's data."""
+"""From a question to a query. Nothing here can call a tool or read a result."""

@@ -61,6 +61,6 @@ def _compiled(language: str) -> Iterator[tuple[str, re.Pattern[str]]]:
         "last_day": f"(?P<to>{day})(?:{words['day_ending']})?",
     }
     for rule in _RULE_ORDER:
-        for written in (*_IN_EVERY_LANGUAGE.get(rule, ()), *dates["phrases"].get(rule, ())):
+        for written in (*dates["phrases"].get(rule, ()), *_IN_EVERY_LANGUAGE.get(rule, ())):
             pattern = re.sub(r"\{([a-z_]+)\}", lambda slot: slots[slot[1]], written)
             yield rule, re.compile(rf"(?<!\w)(?:{without_accents(pattern)})(?!\w)")

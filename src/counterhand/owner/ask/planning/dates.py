@@ -10,13 +10,11 @@ from typing import NamedTuple
 from counterhand.core.periods import Days
 from counterhand.core.text import without_accents
 from counterhand.locales import language_file
-from counterhand.owner.ask.folding import folded
 from counterhand.owner.ask.planning.calendar_units import UNIT_DAYS, months_on, unit_around
 from counterhand.owner.ask.planning.date_patterns import date_patterns
+from counterhand.owner.ask.planning.folding import DATE, folded
 
 _DAY = timedelta(days=1)
-# What is left where a date was found, so that no other pattern matches there or across it.
-_USED = "\0"
 _CALENDAR_RULES = ("iso", "numeric", "slashed", "days", "week_number", "quarter_number", "month", "year")
 _BOUNDS = (
     "first_week",
@@ -35,7 +33,7 @@ class FoundDays(NamedTuple):
     # A length of time that does not say when: "three weeks".
     duration_days: int | None
     is_future: bool
-    # The text, with a NUL for each date.
+    # The text, with `DATE` for each date, so that no other pattern matches there or across it.
     rest: str
 
 
@@ -71,7 +69,7 @@ class DateReader:
         first_weekday: int = 0,
     ) -> None:
         self._first_weekday = first_weekday
-        self._language, self._today, self._is_month_first = language, today, is_month_first
+        self.language, self._today, self._is_month_first = language, today, is_month_first
         self._words = language_file(language)["dates"]
         self._earlier = earlier
 
@@ -79,15 +77,15 @@ class DateReader:
         """Raises ValueError for a day that no calendar has."""
         text = rest = folded(text)
         found: list[_Mention] = []
-        for rule, pattern in date_patterns(self._language):
+        for rule, pattern in date_patterns(self.language):
             for match in pattern.finditer(rest):
                 if mention := self._mention(rule, match, found):
                     found.append(mention)
-                    rest = rest[: match.start()] + _USED * len(match[0]) + rest[match.end() :]
+                    rest = rest[: match.start()] + DATE * len(match[0]) + rest[match.end() :]
         found.sort(key=lambda mention: mention.start)
         lengths = [(m.last - m.first).days + 1 for m in found if m.first and m.rule in ("duration", "next")]
         mentions = self._joined(self._joined(found, text, self._qualified), text, self._spanned)
-        ranges = list(dict.fromkeys(self._bounded(mention, text) for mention in mentions))
+        ranges = list(dict.fromkeys(self._bounded(each, text, each is mentions[0]) for each in mentions))
         if len(mentions) == 2 and mentions[1].unit == "year" != mentions[0].unit and mentions[0].first:
             # "June against last year" means last year's June.
             moved = mentions[0].in_year(mentions[1].last.year)
@@ -97,9 +95,9 @@ class DateReader:
         is_future = any(mention.rule == "next" for mention in found)
         for word in _BOUNDS:
             rest = re.sub(
-                rf"\b(?:{self._word(word)})(?=\s*(?:(?:{self._word('filler')})\s*)*{_USED})", _USED, rest
+                rf"\b(?:{self._word(word)})(?=\s*(?:(?:{self._word('filler')})\s*)*{DATE})", DATE, rest
             )
-        return FoundDays(ranges, max(lengths, default=None), is_future, re.sub(f"{_USED}+", _USED, rest))
+        return FoundDays(ranges, max(lengths, default=None), is_future, re.sub(f"{DATE}+", DATE, rest))
 
     def _mention(self, rule: str, match: re.Match[str], found: list[_Mention]) -> _Mention | None:
         parts = {name: value for name, value in match.groupdict().items() if value}
@@ -237,7 +235,7 @@ class DateReader:
             replace(other, first=one.first, rule="range") if one.first and one.first <= other.last else None
         )
 
-    def _bounded(self, mention: _Mention, text: str) -> Days:
+    def _bounded(self, mention: _Mention, text: str, is_first: bool) -> Days:
         first, last = mention.first, mention.last
         if not first or mention.rule == "range":
             return Days(first, last)
@@ -248,8 +246,9 @@ class DateReader:
             "since_middle": Days(first + 14 * _DAY, max(last, self._today)),
         }
         bounds = bounds if 27 <= (last - first).days <= 30 else {}
-        # Russian starts a range of days with its word for "since".
-        if mention.rule not in ("days", "numeric") or first == last:
+        # With its word for "since", Russian also starts a range of days, and names what is compared with.
+        is_compared = not is_first and self._follows("compare", mention, text, anywhere=True)
+        if (mention.rule not in ("days", "numeric") or first == last) and not is_compared:
             bounds |= {
                 "since": Days(first, max(first, self._today)),
                 "after": Days(last + _DAY, max(last + _DAY, self._today)),

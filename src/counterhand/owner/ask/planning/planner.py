@@ -1,154 +1,133 @@
-"""Asking a model for a plan, and once more if the plan is bad."""
+"""Turning a question into a query: by the parser alone if it can, and else with a model's help."""
 
-import json
-import time
-from collections.abc import Callable
+import re
 from contextlib import suppress
 from datetime import date
-from typing import Any
+from functools import partial
 
-from pydantic import ValidationError
-
-from counterhand.core.text import clean_document, clean_line
-from counterhand.locales import FALLBACK
-from counterhand.owner.ask.errors import NoAnswerError, NoSchemaError
-from counterhand.owner.ask.models.chat import ChatMessage, ChatModel, Reply
-from counterhand.owner.ask.planning.cues import Cues, find_cues
-from counterhand.owner.ask.planning.dates import DateReader, FoundDays
-from counterhand.owner.ask.planning.examples import Example
-from counterhand.owner.ask.planning.options import Options, open_options, options_for
-from counterhand.owner.ask.planning.plan import REFUSALS, Plan, plan_schema
-from counterhand.owner.ask.planning.prompt import messages_for
-from counterhand.owner.ask.planning.request import BadPlanError, Request, request_for
-from counterhand.owner.ask.planning.spelling import likely_languages
-from counterhand.owner.ask.trace import Step, Trace
+from counterhand.locales import CODES, FALLBACK
+from counterhand.owner.ask.errors import NoModelError
+from counterhand.owner.ask.planning.checking import FaultError, checked
+from counterhand.owner.ask.planning.dates import DateReader
+from counterhand.owner.ask.planning.names import ShopNames
+from counterhand.owner.ask.planning.nearest import nearest_queries
+from counterhand.owner.ask.planning.parser import Earlier, parse
+from counterhand.owner.ask.planning.query import CONDITIONS, REFUSALS, STOCK_LISTS, Query, UnclearError
+from counterhand.owner.ask.planning.scanning import QUOTED, Scan, scan
+from counterhand.owner.ask.planning.translator import Translator
+from counterhand.owner.ask.trace import Trace
 from counterhand.settings.shop import ShopSettings
 
-_TRIES = 2
-_MOST_EARLIER = 6
-# Cues are looked for only in a question this short, since some of their patterns are slow on long text.
-_MOST_CUED_CHARACTERS = 500
+_CLAUSE_END = re.compile(r"(?<=[^\d\s][.!?:;,])\s+")
 
 
 class Planner:
-    """It holds the conversation's questions and plans, and has no way to any result.
-
-    `before_sending` raises if the model may not be asked, and tells whether it must run locally.
-    """
+    """One is made for each question. `language` starts as the last question's, and becomes this one's."""
 
     def __init__(
-        self,
-        model: ChatModel,
-        before_sending: Callable[[], bool],
-        today: Callable[[], date],
-        shop: ShopSettings,
+        self, settings: ShopSettings, shop: ShopNames, today: date, earlier: Earlier | None, language: str
     ) -> None:
-        self._model, self._before_sending = model, before_sending
-        self._today, self._shop = today, shop
-        self._earlier: list[Example] = []
-        self._last: Request | None = None
-        self._has_planned = False
+        self.language = language
+        self._settings, self._shop, self._today, self._earlier = settings, shop, today, earlier
 
-    def request(self, question: str, trace: Trace) -> Request:
-        """The model's replies become the trace's steps."""
-        question, today = clean_line(question), self._today()
-        languages = likely_languages(question) if len(question) <= _MOST_CUED_CHARACTERS else []
+    def query(self, question: str, translator: Translator | None, trace: Trace) -> Query:
+        """Raises `UnclearError`, with queries to offer."""
+        found = self._in_its_language(question)
         try:
-            cues, options = self._options(question, languages)
-        except (ValueError, OverflowError):
-            return Request.refusal("no_such_day", languages[0], today)
-        messages = messages_for(question, today, self._earlier, options.choices)
-        schema = plan_schema(options.choices, options.optional)
-        for _ in range(_TRIES):
-            trace.steps.append(step := Step())
-            reply = self._reply(messages, schema, step)
-            try:
-                chosen = self._parsed(step.text, has_calls=bool(reply.calls))
-                plan = _checked(chosen, options)
-                request = request_for(plan, cues, self._dates(plan, cues), today, self._last)
-            except BadPlanError as error:
-                step.recoveries.append("bad_plan")
-                messages += [
-                    ChatMessage("assistant", step.text or "…"),
-                    ChatMessage("user", f"{error} Plan again."),
-                ]
-            else:
-                self._remember(Example(question, chosen), request)
-                return request
-        return Request.refusal("unclear", cues.language, today)
+            return self._parse(found)
+        except UnclearError as error:
+            unclear = error
+            unclear.nearest = unclear.nearest or self._nearest(question, self.language)
+        try:
+            if translator:
+                own = self._without_asides(question, translator, trace)
+                return own or self._translated(question, translator, trace)
+        except NoModelError as error:
+            trace.no_model = str(error)
+        except UnclearError as error:
+            unclear = UnclearError(error.template, error.nearest + unclear.nearest, **error.values)
+        raise unclear
 
-    def _options(self, question: str, languages: list[str]) -> tuple[Cues, Options]:
-        if not languages:
-            return Cues(FALLBACK), open_options(question, has_earlier=bool(self._last))
-        found = [find_cues(question, language, self._date_reader(language)) for language in languages]
-        # "Status 1042" is as German as it is English.
-        usual = self._last.plan.language if self._last else self._shop.language
-        cues = min(found, key=lambda each: (len(" ".join(each.phrases)), each.language != usual))
-        if self._model.settings.free_plans:
-            return cues, open_options(question, has_earlier=bool(self._last))
-        options = options_for(question, cues, has_earlier=bool(self._last))
-        tied = [each.language for each in found if each.phrases == cues.phrases]
-        options.choices["language"] = [usual] if usual in tied else tied
-        return cues, options
+    def _in_its_language(self, question: str) -> Scan:
+        """The language is the one that leaves the fewest words unplaced."""
+        scans = []
+        for language in dict.fromkeys([self.language, FALLBACK, *CODES]):
+            scans.append(self._with_names(question, language))
+            if not scans[-1].unplaced:
+                break
+        found = min(scans, key=lambda each: len(" ".join(each.unplaced).split()))
+        self.language = found.language
+        return found
 
-    def _date_reader(self, language: str) -> DateReader:
-        return DateReader(
+    def _without_asides(self, question: str, translator: Translator, trace: Trace) -> Query | None:
+        """Take the asking clause as it stands, if the others are asides. That is surer than a restatement."""
+        clauses = _CLAUSE_END.split(question)
+        asking = next((each for each in reversed(clauses) if each.endswith("?")), clauses[-1])
+        asides = [each.rstrip(".!?:;,") for each in clauses if each is not asking]
+        rest, found = (self._with_names(text, self.language) for text in (", ".join(asides), asking))
+        if not asides or rest.values or rest.dates.ranges or rest.has("also", *REFUSALS, *CONDITIONS):
+            return None
+        with suppress(UnclearError):
+            # It must stand alone, since an aside may be what ties it to the last question.
+            query = parse(found, self._shop, self._today)
+            if query == self._parse(found) and translator.are_asides(
+                asides, question, trace, can_narrow=False
+            ):
+                trace.left_aside = asides
+                return query
+        return None
+
+    def _translated(self, question: str, translator: Translator, trace: Trace) -> Query:
+        scan = partial(self._scan, language=self.language)
+        question = self._shop.quoted_in(question, scan, needs_whole_names=True)
+        asked = scan(question)
+        text, has_only_asides = self._restated(question, asked, translator, trace)
+        try:
+            found = self._shop.with_names_of(asked, checked(self._with_names(text, "en"), asked, self._today))
+            trace.left_aside = found.unplaced if has_only_asides else []
+            return self._parse(found._replace(unplaced=[]) if has_only_asides else found)
+        except FaultError:
+            raise UnclearError("unclear", self._nearest(text, "en")) from None
+        except UnclearError as error:
+            error.nearest = error.nearest or self._nearest(text, "en")
+            raise
+
+    def _restated(self, question: str, asked: Scan, translator: Translator, trace: Trace) -> tuple[str, bool]:
+        """Return the model's words, and whether those that have no place are asides.
+
+        They are checked without the shop's names, so that a model cannot learn those by trial.
+        """
+
+        def unquoted(match: re.Match[str]) -> str:
+            """A small model also puts quotes around "April" and "parcels"."""
+            inner = self._scan(name := match[0][1:-1], "en")
+            is_ours = not (inner.unplaced or inner.values) and (inner.meanings or inner.dates.ranges)
+            return name if is_ours and not asked.values and "mention" not in match.string else match[0]
+
+        text = QUOTED.sub(unquoted, translator.restated(question, trace))
+        try:
+            found = checked(self._scan(text, "en"), asked, self._today)
+        except FaultError as error:
+            return QUOTED.sub(unquoted, translator.restated(question, trace, str(error))), False
+        can_narrow = not found.has("stock", "price", "order_number", *STOCK_LISTS)
+        words = found.unplaced
+        return text, bool(words) and translator.are_asides(words, text, trace, can_narrow=can_narrow)
+
+    def _nearest(self, text: str, language: str) -> list[Query]:
+        return nearest_queries(text, partial(self._with_names, language=language), self._parse)
+
+    def _parse(self, found: Scan) -> Query:
+        return parse(found, self._shop, self._today, self._earlier)
+
+    def _with_names(self, text: str, language: str) -> Scan:
+        return self._scan(self._shop.quoted_in(text, partial(self._scan, language=language)), language)
+
+    def _scan(self, text: str, language: str) -> Scan:
+        dates = DateReader(
             language,
-            self._today(),
-            is_month_first=language == "en" and self._shop.country in ("US", ""),
-            earlier=self._last.days if self._last else None,
-            first_weekday=self._shop.first_weekday,
+            self._today,
+            is_month_first=language == "en" and self._settings.country in ("US", ""),
+            earlier=self._earlier.query.days if self._earlier else None,
+            first_weekday=self._settings.first_weekday,
         )
-
-    def _dates(self, plan: Plan, cues: Cues) -> FoundDays:
-        """The question's own words decide. The model's reading of them serves where code found none."""
-        if cues.dates.ranges or not plan.when or plan.when == "all time":
-            return cues.dates
-        try:
-            if (found := self._date_reader("en").read(plan.when)).ranges:
-                return found
-        except (ValueError, OverflowError):
-            pass
-        raise BadPlanError("`when` must be like: last week, May, 1 to 15 May, last 10 days, or all time.")
-
-    def _reply(self, messages: list[ChatMessage], schema: dict[str, Any], step: Step) -> Reply:
-        started = time.monotonic()
-        reply = self._model.reply_as(messages, schema, is_private=self._before_sending())
-        step.text, step.reasoning = clean_document(reply.text), reply.reasoning
-        step.input_tokens, step.output_tokens = reply.input_tokens, reply.output_tokens
-        step.seconds = round(time.monotonic() - started, 2)
-        if reply.is_cut and "{" in reply.text:
-            raise NoAnswerError("The model ran out of room before its plan ended. Ask it in other words.")
-        return reply
-
-    def _parsed(self, text: str, *, has_calls: bool) -> dict[str, Any]:
-        """A server that has once given a plan is not doubted for one bad reply."""
-        with suppress(ValueError, RecursionError):
-            if isinstance(fields := json.loads(text.removeprefix("```json").strip("`")), dict):
-                self._has_planned = True
-                return fields
-        if (text or has_calls) and not self._has_planned:
-            raise NoSchemaError("The model server does not hold its replies to a JSON schema.")
-        raise BadPlanError("The reply was no JSON object.")
-
-    def _remember(self, asked: Example, request: Request) -> None:
-        if request.plan.want in REFUSALS:
-            return
-        self._last = request
-        self._earlier.append(asked)
-        if len(self._earlier) > _MOST_EARLIER:
-            # Half at once, since whatever is kept has to be read anew.
-            del self._earlier[: _MOST_EARLIER // 2]
-
-
-def _checked(chosen: dict[str, Any], options: Options) -> Plan:
-    """Some servers take a schema as advice, so the choices are checked here too."""
-    for name, allowed in options.choices.items():
-        if allowed and chosen.get(name) not in (None, "", *allowed):
-            raise BadPlanError(f"`{name}` must be one of {json.dumps(allowed, ensure_ascii=False)}.")
-    offered = {name: value for name, value in chosen.items() if name in options.choices and value is not None}
-    try:
-        return Plan.model_validate(offered | options.settled)
-    except ValidationError as error:
-        faults = "; ".join(f"`{each['loc'][0]}`: {each['msg']}" for each in error.errors()[:3])
-        raise BadPlanError(f"{faults}.") from None
+        return scan(text, dates)

@@ -1,46 +1,38 @@
-"""Which language a question is in, and which of its words are typos."""
+"""Writing a query out, in words that parse back to it."""
 
-import re
+from counterhand.core.wording import Wording
+from counterhand.owner.ask.planning.lexicon import lexicon
+from counterhand.owner.ask.planning.query import BOUNDS, CONDITIONS, Query
 
-from counterhand.locales import CODES, FALLBACK
-from counterhand.owner.ask.folding import folded
-from counterhand.owner.ask.planning.cue_patterns import cue_patterns, is_telling
-from counterhand.owner.ask.planning.vocabulary import WORD, alphabet, language_scores, likely_meant
-
-# Quotations, codes and SKUs are in no language.
-_NOT_WORDS = re.compile(
-    r"""["“„«][^"“”„«»]*["”“»]|\b[A-Za-z]+\d\w*|\b[A-Z]+(?:-\w+)+|\b[a-z]{3,}-[a-z]{4,}\b"""
-)
-_LEAST_KNOWN_SHARE = 0.3
+_CONDITION_NAMES = {condition: name for name, condition in CONDITIONS.items()}
 
 
-def likely_languages(question: str) -> list[str]:
-    """Those that fit best. With none, it seems to be a language that has no file."""
-    text = _NOT_WORDS.sub(" ", question)
-    words = [word for word in WORD.findall(folded(text)) if len(word) > 1]
-    if not set("".join(words)) <= {letter for code in CODES for letter in alphabet(code)}:
-        return []
-    scores = language_scores(words)
-    # A product's name may be in English whatever the question's language, so telling words count twice.
-    for word in words:
-        having = [
-            code
-            for code in CODES
-            if is_telling(word, code) or (not word.isascii() and word[0] in alphabet(code))
-        ]
-        having = having or [code for code in CODES if mended_word(word, code) != word]
-        for code in having:
-            scores[code] += 1 / len(having)
-    top = max(scores.values())
-    if len(words) > (4 if top else 2) and top < _LEAST_KNOWN_SHARE * len(words):
-        return []
-    return sorted((code for code in CODES if scores[code] > top - 0.2), key=lambda code: code != FALLBACK)
+def spelled(query: Query, words: Wording) -> str:
+    """As in: Net sales by product in May 2026, country "Canada", top 5."""
+    spelling = lexicon(words.language).spelling
+    head = [
+        ", ".join(map(spelling, (query.subject, *query.beside))),
+        *(spelling(f"each {name}") for name in query.by),
+    ]
+    ranges = f" {words.say('versus')} ".join(map(words.days, query.ranges))
+    parts = [
+        " ".join(filter(None, [*head, ranges])),
+        *(spelled_filter(name, value, words) for name, value in query.filters.items()),
+        query.compare and spelling(query.compare),
+        query.rank and f"{spelling(query.rank)} {query.limit or ''}".strip(),
+    ]
+    text = ", ".join(filter(None, parts))
+    return text[0].upper() + text[1:]
 
 
-def mended_word(word: str, language: str) -> str:
-    if len(word) > 30 or not (meant := likely_meant(word, language)) or is_telling(word, language):
-        return word
-    # A short word is too near to others to change so much on: "case" is no "cause".
-    weighty = [cue_patterns(language)[name] for name in ("no_data", "personal", "why") if len(word) < 8]
-    telling = (each for each in meant if is_telling(each, language))
-    return next((each for each in telling if not any(cue.match(each) for cue in weighty)), word)
+def spelled_filter(name: str, value: str | bool, words: Wording) -> str:
+    spelling = lexicon(words.language).spelling
+    if condition := _CONDITION_NAMES.get((name, value)):
+        return spelling(condition)
+    if name in BOUNDS:
+        return f"{spelling(name)} {value}"
+    if name == "lead_days":
+        return words.say("lead_days", count=int(value))
+    label = {"order": spelling("order_number"), "text": ""}.get(name)
+    text = str(value).replace('"', " ")
+    return words.say("filter", name=spelling(name) if label is None else label, value=text)

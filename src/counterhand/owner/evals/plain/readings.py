@@ -31,15 +31,14 @@ class Expected(NamedTuple):
     is_guessable: bool = False
 
 
-def held(
+def asked(
     number: int, language: Language, question: str, *parts: Expected, earlier: Sequence[str] = ()
 ) -> Case:
     return Case(
-        f"held-{number:02}",
+        f"plain-{number:02}",
         question,
         [need for part in parts for need in part.needs],
         [check for part in parts for check in part.checks],
-        "held-out",
         language=language,
         earlier=earlier,
         is_guessable=any(part.is_guessable for part in parts),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from counterhand.owner.evals import causes, checks, phrases
 from counterhand.owner.evals.cases import Case, Wanted
-from counterhand.owner.evals.held_out.readings import Expected, Readings, about, contents, held
+from counterhand.owner.evals.plain.readings import Expected, Readings, about, asked, contents
 from counterhand.owner.evals.truth import TrueOrder, Truth, money
 
 
@@ -20,18 +20,18 @@ def _lists(truth: Truth) -> Iterator[Case]:
         )
 
     unshipped = [order for order in truth.orders if order.status == "paid"]
-    yield held(32, "fr", "quels colis sont bloqués en livraison", with_cause("stuck_in_delivery"))
-    yield held(
+    yield asked(32, "fr", "quels colis sont bloqués en livraison", with_cause("stuck_in_delivery"))
+    yield asked(
         33,
         "de",
         "Welche Bestellungen sind bezahlt, aber noch nicht verschickt?",
         _listed(truth, unshipped, Wanted("list_orders", {"status": "paid"})),
     )
-    yield held(34, "es", "pedidos en los que no se aplicó el cupón", with_cause("promo_not_applied"))
-    yield held(
+    yield asked(34, "es", "pedidos en los que no se aplicó el cupón", with_cause("promo_not_applied"))
+    yield asked(
         35, "ru", "какие заказы отменились из-за того что не было товара", with_cause("out_of_stock_cancel")
     )
-    yield held(
+    yield asked(
         36,
         "fr",
         "Combien de commandes sont encore en attente de paiement ?",
@@ -44,18 +44,18 @@ def _one_order(truth: Truth) -> Iterator[Case]:
     of_two_lines = next(order for order in truth.untroubled()[20:] if len(order.lines) == 2)
     unpaid, owed = truth.with_cause("payment_failed")[1], truth.with_cause("refund_not_arrived")[1]
     plain = truth.untroubled()[12]
-    yield held(37, "de", f"status bestellung {moving.id}", about(moving, phrases.IS_ON_ITS_WAY))
-    yield held(38, "es", f"que llevaba el pedido {of_two_lines.id}", contents(of_two_lines))
-    yield held(
+    yield asked(37, "de", f"status bestellung {moving.id}", about(moving, phrases.IS_ON_ITS_WAY))
+    yield asked(38, "es", f"que llevaba el pedido {of_two_lines.id}", contents(of_two_lines))
+    yield asked(
         39,
         "fr",
         f"pourquoi la commande {unpaid.id} a été annulée ?",
         about(unpaid, causes.cause(unpaid.cause)),
     )
-    yield held(
+    yield asked(
         40, "en", f"customer on #{owed.id} is angry, whats going on", about(owed, causes.cause(owed.cause))
     )
-    yield held(
+    yield asked(
         41, "ru", f"какая прибыль с заказа {plain.id}", about(plain, checks.number(money(plain.profit_cents)))
     )
 
@@ -70,9 +70,9 @@ def _events(truth: Truth) -> Iterator[Case]:
         return _listed(truth, [order for order in truth.orders if order.mentions(word)], search(word))
 
     declines = sum(order.mentions("insufficient funds") for order in truth.orders)
-    yield held(49, "en", "which orders have a comment mentioning a gift", mentioning("gift"))
-    yield held(50, "ru", "найди в комментариях слово buzzer, в каких заказах оно есть", mentioning("buzzer"))
-    yield held(
+    yield asked(49, "en", "which orders have a comment mentioning a gift", mentioning("gift"))
+    yield asked(50, "ru", "найди в комментариях слово buzzer, в каких заказах оно есть", mentioning("buzzer"))
+    yield asked(
         51,
         "fr",
         'combien de fois "insufficient funds" apparait dans le journal des événements ?',

@@ -1,10 +1,10 @@
-"""The held-out questions, which are model-written. Whoever tunes `ask` must not read this package."""
+"""Plainly worded questions in five languages, which are model-written."""
 
 from counterhand.owner.evals.cases import Case
-from counterhand.owner.evals.held_out import declined, figures, goods, orders, rankings, several_steps
+from counterhand.owner.evals.plain import declined, figures, goods, orders, rankings, several_steps
 from counterhand.owner.evals.truth import Truth
 
 
-def held_out_cases(truth: Truth) -> list[Case]:
+def plain_cases(truth: Truth) -> list[Case]:
     kinds = (figures, rankings, orders, goods, several_steps, declined)
     return sorted((case for kind in kinds for case in kind.cases(truth)), key=lambda case: case.id)

@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from counterhand.core.wording import Wording
+from counterhand.owner.ask.answers.totals import days_of
 from counterhand.owner.ask.toolbox import Toolbox
 from counterhand.owner.ask.trace import MadeCall
 from counterhand.owner.evals import causes, checks, phrases
 from counterhand.owner.evals.cases import Case, Group, Wanted
 from counterhand.owner.evals.checks import Check
-from counterhand.owner.evals.days import Days
+from counterhand.owner.evals.days import NOW, Days
 
 _FOLDER = Path(__file__).parent
 # With no dates, these tools choose a range themselves or have none.
@@ -47,7 +48,7 @@ def _cases_in(path: Path, prefix: str, group: Group, orders: Toolbox) -> Iterato
             result = orders.call(tool, arguments).result or {}
             with suppress(LookupError):
                 answers.append([_telling(path, result, arguments, words) for path in reading["says"]])
-                days = _days(arguments)
+                days = _days(result) if arguments.keys() & {"period", "since", "date_from"} else None
                 ways.append(_SameRange(tool, days=days, takes_any_range=not days and tool in _WITH_ANY_RANGE))
         if answers or each.get("decline"):
             yield Case(
@@ -62,11 +63,9 @@ def _cases_in(path: Path, prefix: str, group: Group, orders: Toolbox) -> Iterato
             )
 
 
-def _days(arguments: dict[str, Any]) -> Days | None:
-    first, last = (
-        arguments.get(a) or arguments.get(b) for a, b in (("since", "date_from"), ("until", "date_to"))
-    )
-    return (first, last) if first and last else None
+def _days(result: dict[str, Any]) -> Days | None:
+    first, last = days_of(result["range"])
+    return (str(first), str(last or NOW.date())) if first else None
 
 
 def _any_of(answers: list[list[Check]]) -> Check:

@@ -82,7 +82,7 @@ def _with_dates(query: Scan, question: Scan, today: date) -> Scan:
     )
     if asked and not given and not query.has("all_time", *_TIMELESS):
         raise FaultError("You left out the dates.")
-    is_compared = query.has(*COMPARISONS) or len(given) > 1
+    is_compared = query.has(*COMPARISONS) or len(given) > 1 or (question.has(*COMPARISONS) and bool(given))
     if given <= asked and not (is_compared and len(asked) == 2):
         return query
     if len(given) <= len(asked) <= 1 + is_compared and not (len(asked) == 1 and _is_inside(*given, *asked)):
@@ -131,4 +131,5 @@ def _matters(value: Value) -> bool:
     """Whether a value of the question is a code, an order's number or a bound, and so no aside."""
     is_code = bool(re.match("[A-Z]{2}", value.text))
     is_bound = bool(set(BOUNDS) & {*value.before, *value.after})
-    return _is_exact(value) and (is_code or is_bound or "order_number" in value.before)
+    is_an_order = "order_number" in value.before or (value.text.isdecimal() and len(value.text) > 3)
+    return _is_exact(value) and (is_code or is_bound or is_an_order)

@@ -78,6 +78,8 @@ def _checked(subject: str, found: Scan, said: Query) -> str:
     """The common words beside a figure must agree with it."""
     if subject == "problems" and said.filters.keys() & {"signal"}:
         return "orders"
+    if subject in ("stock", "price") and found.has("orders"):
+        raise UnclearError("unclear")
     if subject not in FIGURES:
         return subject
     if found.has("why"):

@@ -111,6 +111,7 @@ def test_the_questions_own_dates_and_names_stand(restating):
         restating("canary vases shoved out", "How many sold?").query == "Units sold, product “canary vases”"
     )
     assert restating("takings for lst mnth", 'Sales for "last month"?').plan["ranges"]
+    assert restating("tomorrow is tax day so gimme May takings", "Sales in May?").outcome == "answered"
     assert restating("takings in Canada, squire", "Sales?").outcome == "asked"
 
 

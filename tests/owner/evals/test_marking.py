@@ -416,7 +416,7 @@ def test_each_question_as_owners_talk_has_an_answer_that_another_figure_would_no
     flags = ["--now", f"{NOW:%Y-%m-%dT%H:%M:%S}"]
     with open_toolbox("orders", shop[0], {"COUNTERHAND_LIMITS__CALLS_PER_MINUTE": "0"}, flags) as toolbox:
         cases = worded_cases(toolbox)
-    assert Counter(case.group for case in cases) == {"tuning": 230, "held-out": 120}
+    assert Counter(case.group for case in cases) == {"tuning": 350, "held-out": 120}
     assert {case.language for case in cases} == set(LANGUAGES)
     other = "Net sales: 987,654.32 USD."
     assert [case.id for case in cases if all(check.holds(other) for check in case.checks)] == []

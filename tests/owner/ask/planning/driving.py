@@ -13,7 +13,7 @@ from counterhand.settings.shop import ShopSettings
 TODAY = date(2026, 6, 17)
 PRODUCTS = ["Phone Mount", "Click Pen", "Stock Pot", "Tank Top", "Weekend Bag", "Best Day", "Mug", "PACK-18"]
 LABELS = {"category": ["Camping"], "promo_code": ["SUMMER20"], "channel": ["web"], "carrier": ["Bluefox"]}
-SHOP = ShopNames(lambda: [*PRODUCTS, "Aurora Running Jacket"], lambda: LABELS)
+SHOP = ShopNames(lambda: [*PRODUCTS, "Aurora Running Jacket", "Cake Stand"], lambda: LABELS)
 
 
 def query_of(*questions, language="en", shop=SHOP):

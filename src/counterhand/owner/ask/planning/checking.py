@@ -77,19 +77,19 @@ def _check_values(query: Scan, question: Scan) -> None:
 def _with_dates(query: Scan, question: Scan, today: date) -> Scan:
     asked, given = (_past_ranges(each, today) for each in (question, query))
     # "One day off" and "30 days to deliver" name no dates.
-    asked = (
-        set() if question.dates.duration_days and len(asked) == 1 and not query.dates.duration_days else asked
-    )
+    is_a_length = question.dates.duration_days and not question.dates.is_future and len(asked) == 1
+    asked = set() if is_a_length and not query.dates.duration_days else asked
+    own = query._replace(dates=question.dates._replace(is_future=query.dates.is_future))
     if asked and not given and not query.has("all_time", *_TIMELESS):
         raise FaultError("You left out the dates.")
     is_compared = query.has(*COMPARISONS) or len(given) > 1 or (question.has(*COMPARISONS) and bool(given))
     if given <= asked and not (is_compared and len(asked) == 2):
         return query
     if len(given) <= len(asked) <= 1 + is_compared and not (len(asked) == 1 and _is_inside(*given, *asked)):
-        return query._replace(dates=question.dates)
+        return own
     if len(asked) == 1 and asked < given and min(given, key=lambda days: days.first or date.min) in asked:
         # What it is compared with went unread, and that is hardly a later time.
-        return query._replace(dates=question.dates)
+        return own
     if given & asked or _has_unread_dates(question, query):
         return query
     raise FaultError("Those dates are not in the question.")
@@ -113,8 +113,7 @@ def _has_unread_dates(question: Scan, query: Scan) -> bool:
 
 def _past_ranges(found: Scan, today: date) -> set[Days]:
     """Ranges that differ only after today are the same."""
-    ranges = [] if found.dates.is_future else found.dates.ranges
-    return {Days(days.first, min(days.last or today, today)) for days in ranges}
+    return {Days(days.first, min(days.last or today, today)) for days in found.dates.ranges}
 
 
 def _plain(text: str) -> str:

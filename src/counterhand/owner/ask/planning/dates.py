@@ -85,6 +85,7 @@ class DateReader:
         found.sort(key=lambda mention: mention.start)
         lengths = [(m.last - m.first).days + 1 for m in found if m.first and m.rule in ("duration", "next")]
         mentions = self._joined(self._joined(found, text, self._qualified), text, self._spanned)
+        mentions = [each for each in mentions if each.rule != "next"]
         ranges = list(dict.fromkeys(self._bounded(each, text, each is mentions[0]) for each in mentions))
         if len(mentions) == 2 and mentions[1].unit == "year" != mentions[0].unit and mentions[0].first:
             # "June against last year" means last year's June.

@@ -43,6 +43,9 @@ class ShopNames:
         found = scan(text)
         codes = (each.text for each in found.values if any(map(str.isdigit, each.text)))
         unknown = {word for each in (*found.unplaced, *codes) for word in _key(each) if not word.isdecimal()}
+        # "Records" and "stands" mean nothing to a report, and yet a shop may sell them.
+        plurals = (_key(word) for word in found.fillers if len(word) > 4 and word.endswith("s"))
+        unknown |= {key[0] for key in plurals if self._names_goods(key)}
         words = list(WORD.finditer(text))
         quoted = [match.span() for match in QUOTED.finditer(text)]
         for length in range(_MOST_WORDS, 0, -1) if len(quoted) < _MOST_NAMES else ():

@@ -45,6 +45,8 @@ class Planner:
         except NoModelError as error:
             trace.no_model = str(error)
         except UnclearError as error:
+            if found.has("no_data"):
+                return Query("no_data")
             unclear = UnclearError(error.template, error.nearest + unclear.nearest, **error.values)
         raise unclear
 

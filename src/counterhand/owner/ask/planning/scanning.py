@@ -33,7 +33,8 @@ class Scan(NamedTuple):
     # Each run of words that mean nothing here, as it was typed.
     unplaced: list[str]
     # Those that were read as dates, folded.
-    date_words: frozenset[str] = frozenset()
+    date_words: frozenset[str]
+    fillers: frozenset[str]
 
     def has(self, *meanings: str) -> bool:
         return any(each in self.meanings for each in meanings)
@@ -75,7 +76,10 @@ def scan(text: str, dates: DateReader) -> Scan:
                 values.append(Value(typed_run))
             else:
                 unplaced.append(typed_run)
-    return Scan(dates.language, meanings, values, found, unplaced, frozenset(words_of(rest)) - set(words))
+    date_words = frozenset(words_of(rest)) - set(words)
+    return Scan(
+        dates.language, meanings, values, found, unplaced, date_words, frozenset(words[at] for at in fillers)
+    )
 
 
 def _with_values_set_aside(text: str, language: str) -> tuple[str, Iterator[str]]:

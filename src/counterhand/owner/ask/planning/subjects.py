@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from counterhand.owner.ask.planning.query import (
+    BOUNDS,
     FIGURES,
     LIST_FILTERS,
     SUBJECTS,
@@ -71,7 +72,9 @@ def _of_one_order(found: Scan, said: Query, named: str = "") -> str:
     is_sought = named in ("comments", "events") and found.has("mentioning") and "text" not in said.filters
     if is_sought or named in _IN_A_STORY or (named == "price" and "product" not in said.by):
         return "order"
-    return named or ("order" if found.has("why", "of_an_order", "how_much", "money", "sales") else "")
+    if not named and found.has("money"):
+        return "gross_profit"
+    return named or ("order" if found.has("why", "of_an_order", "how_much", "sales") else "")
 
 
 def _checked(subject: str, found: Scan, said: Query) -> str:
@@ -100,6 +103,11 @@ def _checked(subject: str, found: Scan, said: Query) -> str:
 def _from_common_words(found: Scan, said: Query) -> str:
     has_condition = bool(said.filters.keys() & (LIST_FILTERS - SALES_FILTERS.keys()))
     is_about_orders = found.has("orders", "order_number") or has_condition
+    if said.filters.keys() & set(BOUNDS) and (
+        found.has("customers") or not found.has("orders", "order_number", "also")
+    ):
+        # In "customers who ordered at least 2 times", the number is no order's total.
+        raise UnclearError("unclear")
     if found.has("why"):
         return "order" if found.has("order_number") else "orders" if has_condition else "why"
     if is_about_orders:

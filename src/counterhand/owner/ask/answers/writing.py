@@ -5,6 +5,7 @@ from collections.abc import Callable
 from rich.cells import cell_len
 
 from counterhand.core.notices import Notice, code_of
+from counterhand.core.text import shorten
 from counterhand.core.wording import Wording
 from counterhand.owner.ask.answers import customers, order_lists, stock, stories, totals
 from counterhand.owner.ask.answers.changes import why
@@ -32,6 +33,7 @@ _BY_SUBJECT: dict[str, Callable[[Inquiry], Answer]] = {
     **dict.fromkeys(STOCK_LISTS, stock.stock_list),
 }
 _MOST_OFFERED = 3
+_MOST_QUOTED = 5
 # These parts of a query share a label.
 _KINDS_OF_PARTS = dict.fromkeys(BOUNDS, "amount") | dict.fromkeys(
     ("has_refund", "partly_shipped", "has_promo_code", "owes_money"), "condition"
@@ -69,7 +71,7 @@ def ask_back(error: UnclearError, words: Wording, trace: Trace) -> None:
     parts = (_KINDS_OF_PARTS.get(each, each) for each in error.values.get("parts", ()))
     said = words.say(
         error.template,
-        words=error.values.get("words", ()),
+        words=[shorten(each, 60) for each in error.values.get("words", [])[:_MOST_QUOTED]],
         names=words.listed(dict.fromkeys(words.label("field", each) for each in parts)),
     )
     trace.outcome = "asked"

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from counterhand.locales import language_file
@@ -10,6 +10,8 @@ from counterhand.owner.ask.planning.folding import DATE, VALUE, words_of
 from counterhand.owner.ask.planning.query import CONDITIONS, DIMENSIONS, FIGURES
 
 FILLER = "filler"
+# In words, with its fillers.
+_LONGEST_PHRASE = 20
 
 
 class Match(NamedTuple):
@@ -48,7 +50,10 @@ class Lexicon:
                 if phrase.strip()
             ),
         ]
-        self._fillers = tuple(words_of(file["fillers"]))
+        self._fillers = frozenset(words_of(file["fillers"]))
+        self._beginning_with = lru_cache(maxsize=4096)(
+            lambda word: [each for each in enumerate(self._phrases) if _fits(word, each[1].words[0])]
+        )
         self.words = {word for each in self._phrases for spellings in each.words for word in spellings}
 
     def spelling(self, meaning: str) -> str:
@@ -59,8 +64,8 @@ class Lexicon:
         """Return the phrases and fillers among the words, in order. A longer phrase has the first claim."""
         found = [
             (-len(phrase.words), end - start, start, number, Match(start, end, phrase.meanings))
-            for number, phrase in enumerate(self._phrases)
-            for start in range(len(words))
+            for start, word in enumerate(words)
+            for number, phrase in self._beginning_with(word)
             if (end := self._end(phrase, words, start))
         ]
         candidates = [match for *_, match in sorted(found)]
@@ -78,7 +83,7 @@ class Lexicon:
         at = start
         for spellings in phrase.words:
             while at < len(words) and not _fits(words[at], spellings):
-                if at == start or words[at] not in self._fillers:
+                if at - start > _LONGEST_PHRASE or words[at] not in self._fillers:
                     return 0
                 at += 1
             at += 1

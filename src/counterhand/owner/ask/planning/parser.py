@@ -50,7 +50,7 @@ UNANSWERED = Earlier(Query("no_data"))
 
 def parse(found: Scan, shop: ShopNames, today: date, earlier: Earlier | None = None) -> Query:
     if found.unplaced:
-        raise UnclearError("unplaced", words=found.unplaced)
+        raise UnclearError("unplaced", words=list(dict.fromkeys(found.unplaced)))
     if refusal := next((each for each in found.meanings if each in REFUSALS), None):
         return Query(refusal)
     found, said = _parts(found, shop)

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from functools import lru_cache
+from itertools import count, groupby
 from typing import NamedTuple
 
 from counterhand.locales import language_file
 from counterhand.owner.ask.planning.dates import DateReader, FoundDays
 from counterhand.owner.ask.planning.folding import DATE, VALUE, WORD, folded, words_of
-from counterhand.owner.ask.planning.lexicon import FILLER, Match, lexicon
+from counterhand.owner.ask.planning.lexicon import FILLER, lexicon
 from counterhand.owner.ask.planning.query import BOUNDS, UnclearError
 
 QUOTED = re.compile(r'["“„«]([^"“”„«»]{1,200})["”“»]|(?<!\w)[\'‘]([^\'‘’]{1,200})[\'’](?!\w)')
@@ -59,18 +60,19 @@ def scan(text: str, dates: DateReader) -> Scan:
         for meaning in match.meanings
         if meaning != FILLER and (meaning != "also" or match.start == opening)
     ]
-    placed = {at for match in matches for at in range(match.start, match.end)}
+    meaning_at = {at: match.meanings for match in matches for at in range(match.start, match.end)}
+    placed = set(meaning_at)
     typed = {folded(word): word for word in WORD.findall(text)}
     values = []
     for at, word in enumerate(words):
         if value := next(set_aside) if word == VALUE else at not in placed and _number(word, dates.language):
-            values.append(Value(typed.get(value, value), *_neighbours(at, words, matches)))
+            values.append(Value(typed.get(value, value), *_neighbours(at, meaning_at)))
             placed.add(at)
     unplaced = []
     for is_placed, places in groupby(range(len(words)), lambda at: at in placed or words[at] == DATE):
         if not is_placed:
             start, *_ = run = list(places)
-            before, _after = _neighbours(start, words, matches)
+            before, _after = _neighbours(start, meaning_at)
             typed_run = " ".join(typed.get(words[at], words[at]) for at in run)
             if "mentioning" in before:
                 values.append(Value(typed_run))
@@ -106,6 +108,7 @@ def _with_values_set_aside(text: str, language: str) -> tuple[str, Iterator[str]
     return re.sub(pattern, set_aside, text), iter(values)
 
 
+@lru_cache(maxsize=4096)
 def _number(word: str, language: str) -> str:
     """Return the word if it has a digit, and the digits of a number from two up that is spelled out."""
     spelled = language_file(language)["dates"]["numbers"].items()
@@ -113,8 +116,7 @@ def _number(word: str, language: str) -> str:
     return word if re.search(r"\d", word) else next(numbers, "")
 
 
-def _neighbours(at: int, words: list[str], matches: list[Match]) -> Iterator[tuple[str, ...]]:
+def _neighbours(at: int, meaning_at: dict[int, tuple[str, ...]]) -> Iterator[tuple[str, ...]]:
     """Yield the meanings before the word, and those after it. Fillers are passed over."""
-    meaning_at = {place: each.meanings for each in matches for place in range(each.start, each.end)}
-    for places in (range(at - 1, -1, -1), range(at + 1, len(words))):
-        yield next((each for place in places if (each := meaning_at.get(place, ())) != (FILLER,)), ())
+    for places in (count(at - 1, -1), count(at + 1)):
+        yield next(each for place in places if (each := meaning_at.get(place, ())) != (FILLER,))

@@ -86,3 +86,9 @@ def test_a_new_setting_is_secret_by_its_type():
         colour: str = ""
 
     assert [name for name, field in New.model_fields.items() if not is_secret(field)] == ["colour"]
+
+
+def test_a_setting_that_was_removed_stops_nothing(tmp_path, caplog):
+    (tmp_path / "counterhand.toml").write_text('[model]\nfree_plans = true\nname = "mine"\n')
+    assert load_settings(tmp_path).model.name == "mine"
+    assert "model.free_plans is not a setting" in caplog.text

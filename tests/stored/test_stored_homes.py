@@ -77,7 +77,8 @@ def test_every_setting_that_it_names_is_still_one(stored):
         (section, key) for section, lines in sections for key in re.findall(r"(?m)^(?:# )?(\w+) = ", lines)
     }
     assert ("mail", "host") in named
-    assert named <= {(section, key) for section, key, _ in every_setting()}
+    # The changelog says to delete this one. A home that still has it opens, with a warning.
+    assert named - {("model", "free_plans")} <= {(section, key) for section, key, _ in every_setting()}
 
 
 def test_its_alert_is_sent_after_a_restock(stored, mail, monkeypatch):

@@ -14,8 +14,8 @@ from counterhand.owner.ask.answers.inquiry import Inquiry
 from counterhand.owner.ask.answers.writing import ask_back, write_answer
 from counterhand.owner.ask.errors import NoAnswerError, TimedOutError
 from counterhand.owner.ask.models.chat import ToolCall
+from counterhand.owner.ask.planning.following import UNANSWERED, Earlier
 from counterhand.owner.ask.planning.names import ShopNames
-from counterhand.owner.ask.planning.parser import UNANSWERED, Earlier
 from counterhand.owner.ask.planning.planner import Planner
 from counterhand.owner.ask.planning.query import UnclearError
 from counterhand.owner.ask.planning.translator import Translator

@@ -3,8 +3,8 @@
 from datetime import UTC, date
 
 from counterhand.core.wording import Wording
+from counterhand.owner.ask.planning.following import Earlier
 from counterhand.owner.ask.planning.names import ShopNames
-from counterhand.owner.ask.planning.parser import Earlier
 from counterhand.owner.ask.planning.planner import Planner
 from counterhand.owner.ask.planning.spelling import spelled
 from counterhand.owner.ask.trace import Trace

@@ -33,6 +33,7 @@ MAY, APRIL = Days(date(2026, 5, 1), date(2026, 5, 31)), Days(date(2026, 4, 3), d
         ("how many phone mounts did we sell", 'Units sold, product "phone mounts"'),
         ("how many click pens are left", 'Stock, product "click pens"'),
         ("how many stands did we sell", 'Units sold, product "stands"'),
+        ("what do people order most", "Units sold by product, top"),
         ("stock pot stock", 'Stock, product "stock pot"'),
         ("top selling tank top size", 'Net sales by variant, product "tank top", top'),
         ("weekend bag sales last weekend", 'Net sales from June 13 to June 14, product "weekend bag"'),

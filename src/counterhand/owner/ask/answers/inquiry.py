@@ -109,7 +109,8 @@ class Inquiry:
 
     def table(self, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Table | None:
         """Columns that hold nothing are left out. A download gets one for the currency."""
-        cells = [list(row) for row in rows]
+        if not (cells := [list(row) for row in rows]):
+            return None
         if self.wants_every_row:
             columns = [*columns, "currency"]
             for row in cells:
@@ -119,14 +120,11 @@ class Inquiry:
         texts = [[clean_line(c.text if isinstance(c, Number) else c) for c in row] for row in cells]
         kept = [place for place in range(len(columns)) if any(row[place] for row in texts)]
         numbers = [[c.plain if isinstance(c, Number) else None for c in row] for row in cells]
-        return (
-            cells
-            and Table(
-                columns=[self.words.column(columns[place]) for place in kept],
-                rows=[[row[place] for place in kept] for row in texts],
-                numbers=[[row[place] for place in kept] for row in numbers],
-            )
-        ) or None
+        return Table(
+            columns=[self.words.column(columns[place]) for place in kept],
+            rows=[[row[place] for place in kept] for row in texts],
+            numbers=[[row[place] for place in kept] for row in numbers],
+        )
 
     def cut_note(self, shown: int, total: int) -> list[str]:
         number = self.words.number

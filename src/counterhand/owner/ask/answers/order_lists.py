@@ -29,7 +29,9 @@ def order_list(inquiry: Inquiry) -> Answer:
         ids = [order["id"] for order in orders] if count <= MOST_NAMED and query.filters else []
         sentences = [words.say("order_count", scope=scope, count=count, ids=ids)]
     if orders and not (query.filters or query.rank):
+        kept = len(inquiry.notices)
         sales = sum(row["orders"] for row in inquiry.call("sales_report", query.days)["totals"])
+        del inquiry.notices[kept:]
         sentences += [words.say("of_which_sales", count=sales)] if sales < count else []
     for name in ("matched_totals", "matched_owed"):
         if sums := [words.money(each["total"], each["currency"]) for each in found.get(name) or ()]:

@@ -122,7 +122,12 @@ def stock_list(inquiry: Inquiry) -> Answer:
         )
         for item in listed
     ]
-    names = [f"{name} ({order.text})" if order.text else name for name, *_, order, _ in rows[:MOST_NAMED]]
+    names = [
+        words.say("to_order", "digest", name=name, stock=stock.text, quantity=order.text)
+        if order.text
+        else name
+        for name, _, stock, _, _, order, _ in rows[:MOST_NAMED]
+    ]
     sentence = words.say(
         "to_order" if is_of_one and listed else view if listed else f"no_{view}",
         count=count,

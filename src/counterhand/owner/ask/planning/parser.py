@@ -4,18 +4,18 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 from datetime import date
-from typing import NamedTuple
 
 from counterhand.core.periods import Days
 from counterhand.owner.ask.figures import figures_in
+from counterhand.owner.ask.planning.following import Earlier, joined
 from counterhand.owner.ask.planning.names import ShopNames
 from counterhand.owner.ask.planning.query import (
     BOUNDS,
     CONDITIONS,
     DIMENSIONS,
     FIGURES,
-    LIST_FILTERS,
     MOST_ROWS,
+    ORDER_CONDITIONS,
     RANKS,
     REFUSALS,
     SUBJECTS,
@@ -36,18 +36,6 @@ _WITH_A_RATE = (
 _GOODS = ("product", "variant")
 
 
-class Earlier(NamedTuple):
-    """The last query, and the order or product that its answer was about. No model is told of these."""
-
-    query: Query
-    order: str | None = None
-    product: str | None = None
-
-
-# A question that would follow on from this is asked about.
-UNANSWERED = Earlier(Query("no_data"))
-
-
 def parse(found: Scan, shop: ShopNames, today: date, earlier: Earlier | None = None) -> Query:
     if found.unplaced:
         raise UnclearError("unplaced", words=list(dict.fromkeys(found.unplaced)))
@@ -55,21 +43,9 @@ def parse(found: Scan, shop: ShopNames, today: date, earlier: Earlier | None = N
         return Query(refusal)
     found, said = _parts(found, shop)
     query = with_subject(found, said)
-    subject = query.subject
-    if found.dates.is_future and subject != "reorder":
+    if found.dates.is_future and query.subject != "reorder":
         return Query("no_data")
-    is_loose_end = found.has("it") and not said.parts()
-    if earlier and earlier.query.subject in REFUSALS:
-        earlier, is_loose_end = (
-            None,
-            is_loose_end or (found.has("also", "it") and not (subject and said.ranges)),
-        )
-    if is_loose_end and not earlier:
-        raise UnclearError("unclear")
-    needs_a_thing = subject in ("order", "items", "price") or (subject == "stock" and found.has("how_many"))
-    lacks_it = needs_a_thing and not said.without("by").parts()
-    if earlier and (not subject or lacks_it or found.has("it") or (found.has("also") and not said.ranges)):
-        query = _following(query, found, earlier)
+    query = joined(query, found, earlier)
     query = _settled(replace(query, subject=query.subject or _implied(said, found)), found, today)
     if query.subject in REFUSALS:
         return Query(query.subject)
@@ -156,7 +132,7 @@ def _implied(said: Query, found: Scan) -> str:
     """Return the subject of a text that names none, such as "cancelled in May" or "top 5 by country"."""
     if "order" in said.filters:
         return "order"
-    if said.filters.keys() & (LIST_FILTERS - SALES_FILTERS.keys()):
+    if said.filters.keys() & ORDER_CONDITIONS:
         return "orders"
     if said.by in (("status",), ("carrier",)):
         return "orders"
@@ -166,43 +142,6 @@ def _implied(said: Query, found: Scan) -> str:
         [replace(said, subject=each) for each in ("net_sales", "orders", "stock")] if said.parts() else []
     )
     raise UnclearError("unclear", [each for each in nearest if not each.misfits()])
-
-
-def _following(query: Query, found: Scan, earlier: Earlier) -> Query:
-    """Fill in from the last query what this one leaves unsaid."""
-    last, subject = earlier.query, query.subject
-    if not subject:
-        stands_alone = query.filters.keys() - SALES_FILTERS.keys() and not found.has("also", "it")
-        if stands_alone or replace(query, subject=last.subject).misfits():
-            return query
-    elif not found.has("it"):
-        last = last.without(
-            *(LIST_FILTERS - SALES_FILTERS.keys()), "text", *["by", "rank"] * (subject not in FIGURES)
-        )
-    subject = subject or last.subject
-    if subject != last.subject and not query.filters.keys() & {"order", "product"}:
-        if earlier.order and "order" in SUBJECTS[subject] and not query.ranges:
-            return replace(query, filters={**query.filters, "order": earlier.order})
-        if earlier.product and subject in ("stock", "price", "reorder", "bought_with"):
-            return replace(query, filters={**query.filters, "product": earlier.product})
-    if "order" in query.filters:
-        return replace(query, subject=subject)
-    last = replace(last, subject=subject).without(*query.by, *["order"] * bool(query.rank or query.ranges))
-    last = last.without(
-        *last.misfits(), *["dates"] * (subject in ("stock", "price") or found.has("all_time"))
-    )
-    last = last.without(*(each for each in last.by if each in query.filters))
-    is_regrouped = bool(query.by) or any(each in query.filters for each in last.by)
-    return Query(
-        subject,
-        {**last.filters, **query.filters},
-        query.ranges or last.ranges,
-        query.compare or ("" if query.ranges else last.compare),
-        query.by if is_regrouped else last.by,
-        query.rank or ("" if is_regrouped else last.rank),
-        query.limit or (None if is_regrouped else last.limit),
-        query.beside if query.subject or query.by or query.compare else last.beside,
-    )
 
 
 def _settled(query: Query, found: Scan, today: date) -> Query:

@@ -9,9 +9,10 @@ from counterhand.locales import CODES, FALLBACK
 from counterhand.owner.ask.errors import NoModelError
 from counterhand.owner.ask.planning.checking import FaultError, checked
 from counterhand.owner.ask.planning.dates import DateReader
+from counterhand.owner.ask.planning.following import Earlier
 from counterhand.owner.ask.planning.names import ShopNames
 from counterhand.owner.ask.planning.nearest import nearest_queries
-from counterhand.owner.ask.planning.parser import Earlier, parse
+from counterhand.owner.ask.planning.parser import parse
 from counterhand.owner.ask.planning.query import CONDITIONS, REFUSALS, STOCK_LISTS, Query, UnclearError
 from counterhand.owner.ask.planning.scanning import QUOTED, Scan, scan
 from counterhand.owner.ask.planning.translator import Translator

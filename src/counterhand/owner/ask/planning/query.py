@@ -41,6 +41,8 @@ LIST_FILTERS = {
     *(name for name, _ in CONDITIONS.values() if name != "customer_type"),
     *(*BOUNDS, "promo_code", "product", "outlet", "country"),
 }
+# Those of them that no figure of sales has.
+ORDER_CONDITIONS = LIST_FILTERS - SALES_FILTERS.keys()
 # For the figures that one order has, the field of `get_order`.
 OF_ONE_ORDER = {
     **dict.fromkeys(("gross_profit", "profit_after_fees"), "profit"),

@@ -5,7 +5,7 @@ from dataclasses import replace
 from counterhand.owner.ask.planning.query import (
     BOUNDS,
     FIGURES,
-    LIST_FILTERS,
+    ORDER_CONDITIONS,
     SUBJECTS,
     Query,
     UnclearError,
@@ -91,9 +91,8 @@ def _checked(subject: str, found: Scan, said: Query) -> str:
         raise UnclearError("only_sales_are_explained", [replace(said, subject=subject)])
     is_money = subject not in SALES_FIGURES or SALES_FIGURES[subject].unit == "money"
     # "Tax on orders" asks for the tax, and "orders with tax" for orders.
-    leads_with_orders = "orders" in found.meanings[: found.meanings.index(subject)] and not found.has(
-        "how_much"
-    )
+    before_it = found.meanings[: found.meanings.index(subject)]
+    leads_with_orders = "orders" in before_it and not found.has("how_much")
     asks_for_orders = leads_with_orders or (found.has("orders", "order_number") and said.rank and not said.by)
     if is_money and (found.has("how_many") or asks_for_orders):
         raise UnclearError("unclear", [replace(said, subject=each) for each in (subject, "orders")])
@@ -101,7 +100,7 @@ def _checked(subject: str, found: Scan, said: Query) -> str:
 
 
 def _from_common_words(found: Scan, said: Query) -> str:
-    has_condition = bool(said.filters.keys() & (LIST_FILTERS - SALES_FILTERS.keys()))
+    has_condition = bool(said.filters.keys() & ORDER_CONDITIONS)
     is_about_orders = found.has("orders", "order_number") or has_condition
     if said.filters.keys() & set(BOUNDS) and (
         found.has("customers") or not found.has("orders", "order_number", "also")

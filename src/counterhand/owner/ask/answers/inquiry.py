@@ -1,7 +1,7 @@
 """One query being answered: its calls to the orders server, and the parts of its answer."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ from counterhand.core.notices import Notice
 from counterhand.core.periods import Days
 from counterhand.core.text import clean_line
 from counterhand.core.wording import Wording
-from counterhand.owner.ask.planning.query import Query, UnclearError
+from counterhand.owner.ask.planning.query import Query
 from counterhand.owner.ask.planning.spelling import spelled_filter
 from counterhand.owner.ask.toolbox import Outcome
 from counterhand.owner.ask.trace import Table
@@ -68,6 +68,10 @@ class Inquiry:
         self.notices += [*outcome.result["warnings"], *outcome.result.get("data_gaps", ())]
         return outcome.result
 
+    def call_quietly(self, tool: str, days: Days | None = None, /, **arguments: Any) -> Result:
+        """Make a call for a side figure, whose warnings and data gaps the answer does not tell."""
+        return replace(self, notices=[]).call(tool, days, **arguments)
+
     def paged(self, rows: str, count: int, tool: str, days: Days, /, **arguments: Any) -> Result:
         """Return the tool's result with its first `count` of `rows`, from as many pages as that takes."""
         limit = min(count, 50 if tool == "list_orders" else 100)
@@ -86,7 +90,7 @@ class Inquiry:
     def only(self, *parts: str) -> None:
         """Raises if the query has any other part, since no part may be ignored."""
         if misfits := [part for part in self.query.parts() if part not in parts]:
-            raise UnclearError("cannot_combine", [self.query.without(*misfits)], parts=misfits)
+            raise self.query.cannot_combine(*misfits)
 
     def bracketed_filters(self) -> str:
         said = [

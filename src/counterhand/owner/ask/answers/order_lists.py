@@ -2,7 +2,6 @@
 
 from counterhand.owner.ask.answers.inquiry import MOST_NAMED, TABLE_ROWS, Answer, Inquiry, Result
 from counterhand.owner.ask.answers.measures import order_filters
-from counterhand.owner.ask.planning.query import UnclearError
 
 _SORTS = {"top": "largest", "newest": "newest", "oldest": "oldest", "": "newest"}
 
@@ -10,7 +9,7 @@ _SORTS = {"top": "largest", "newest": "newest", "oldest": "oldest", "": "newest"
 def found_orders(inquiry: Inquiry, count: int) -> Result:
     query = inquiry.query
     if query.rank not in _SORTS:
-        raise UnclearError("cannot_combine", [query.without("rank")], parts=["rank"])
+        raise query.cannot_combine("rank")
     return inquiry.paged(
         "orders", count, "list_orders", query.days, **order_filters(inquiry), sort=_SORTS[query.rank]
     )
@@ -29,9 +28,7 @@ def order_list(inquiry: Inquiry) -> Answer:
         ids = [order["id"] for order in orders] if count <= MOST_NAMED and query.filters else []
         sentences = [words.say("order_count", scope=scope, count=count, ids=ids)]
     if orders and not (query.filters or query.rank):
-        kept = len(inquiry.notices)
-        sales = sum(row["orders"] for row in inquiry.call("sales_report", query.days)["totals"])
-        del inquiry.notices[kept:]
+        sales = sum(row["orders"] for row in inquiry.call_quietly("sales_report", query.days)["totals"])
         sentences += [words.say("of_which_sales", count=sales)] if sales < count else []
     for name in ("matched_totals", "matched_owed"):
         if sums := [words.money(each["total"], each["currency"]) for each in found.get(name) or ()]:

@@ -25,7 +25,7 @@ def breakdown(inquiry: Inquiry) -> Answer:
     """Each further range adds its own sentence."""
     query = inquiry.query
     if query.rank in ("newest", "oldest"):
-        raise UnclearError("cannot_combine", [query.without("rank")], parts=["rank"])
+        raise query.cannot_combine("rank")
     ranges = [query.days] if is_by_change(query) else compared_ranges(inquiry)
     first, *others = [_for_range(inquiry, days) for days in ranges]
     first.sentences += [sentence for other in others for sentence in other.sentences]

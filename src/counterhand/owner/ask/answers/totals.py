@@ -20,7 +20,7 @@ _ABOUT_COVERAGE = ("costed_percent", "orders_with_fees_percent")
 def total(inquiry: Inquiry) -> Answer:
     words, days, product = inquiry.words, inquiry.query.days, inquiry.query.text_of("product")
     if inquiry.query.rank:
-        raise UnclearError("cannot_combine", [inquiry.query.without("rank")], parts=["rank"])
+        raise inquiry.query.cannot_combine("rank")
     measured = measure(inquiry, days)
 
     def also(figure: str) -> str:
@@ -57,9 +57,8 @@ def definition(inquiry: Inquiry, figure: str) -> list[str]:
 
 def _grams(inquiry: Inquiry, units: Measured) -> str:
     """Return the units sold as grams, or a blank unless the product is sold by weight."""
-    kept = len(inquiry.notices)
-    stocked = inquiry.call("stock_report", view="all", product=inquiry.query.filters["product"])["items"]
-    del inquiry.notices[kept:]
+    product = inquiry.query.filters["product"]
+    stocked = inquiry.call_quietly("stock_report", view="all", product=product)["items"]
     if {item["unit"] for item in stocked} != {"g"}:
         return ""
     return inquiry.words.quantity((units.values[""] or 0) * PRICED_GRAMS, "g")
@@ -107,10 +106,9 @@ def compared_ranges(inquiry: Inquiry) -> list[Days]:
 
 def _earlier_range(inquiry: Inquiry, days: Days) -> Result | None:
     """Return the server's earlier range, which is only as long as the part of `days` that has data."""
-    kept = len(inquiry.notices)
-    report = inquiry.call("sales_report", days, compare=inquiry.query.compare or "previous_period")
+    report = inquiry.call_quietly("sales_report", days, compare=inquiry.query.compare or "previous_period")
     # The rest is about a report that is not shown.
-    inquiry.notices[kept:] = report["warnings"] if len(inquiry.query.ranges) == 1 else []
+    inquiry.notices += report["warnings"] if len(inquiry.query.ranges) == 1 else []
     return report.get("previous_range")
 
 

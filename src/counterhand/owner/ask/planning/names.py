@@ -1,4 +1,4 @@
-"""The shop's own names, and finding them in a question. No model is told of them."""
+"""The shop's own names, and finding them in a question. A model sees only those that were typed."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping

@@ -54,7 +54,7 @@ def parse(found: Scan, shop: ShopNames, today: date, earlier: Earlier | None = N
     if found.has("relative") and query.subject not in _WITH_A_RATE and "compare" not in query.parts():
         raise UnclearError("no_rates", [query.without(*query.misfits())])
     if misfits := query.misfits():
-        raise UnclearError("cannot_combine", [query.without(*misfits)], parts=misfits)
+        raise query.cannot_combine(*misfits)
     return query
 
 

@@ -124,6 +124,10 @@ class Query:
         changes = {name: value for part in reversed(parts) for name, value in blanks.get(part, {}).items()}
         return replace(self, filters={k: v for k, v in self.filters.items() if k not in parts}, **changes)
 
+    def cannot_combine(self, *parts: str) -> "UnclearError":
+        """Return the error that names these parts, and offers the query without them."""
+        return UnclearError("cannot_combine", [self.without(*parts)], parts=list(parts))
+
     def as_dict(self) -> dict[str, Any]:
         ranges = [{"first": d.first and str(d.first), "last": d.last and str(d.last)} for d in self.ranges]
         others = {name: getattr(self, name) for name in ("compare", "by", "rank", "limit", "beside")}

@@ -13,8 +13,13 @@ def ids(services, query, **arguments):
     return [match["id"] for match in services.call("search_services", query=query, **arguments)["matches"]]
 
 
-def test_there_are_exactly_two_tools(services):
-    assert list(services.tools()) == ["search_services", "get_service"]
+def test_there_are_two_tools_and_those_of_the_pages(services):
+    assert list(services.tools()) == [
+        "search_services",
+        "get_service",
+        "search_store_pages",
+        "get_store_page",
+    ]
     assert "catalog_revision" in services.client.instructions
 
 

@@ -176,20 +176,33 @@ def services(
 @app.command()
 def pages(
     context: typer.Context,
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder of Markdown, HTML or text files.")],
+    sources: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="SOURCE...",
+            help="A folder of Markdown, HTML or text files, pages' addresses, or your linked shopify or woocommerce.",
+        ),
+    ],
     encoding: Encoding = None,
     as_json: AsJson = False,
     home: Home = None,
 ) -> None:
     """Publish store pages, such as a size guide and a returns policy."""
-    from counterhand.ingest.pipeline.pages import import_pages
+    from counterhand.ingest.pipeline.downloads import web_client
+    from counterhand.ingest.pipeline.live.shops import LiveShops
+    from counterhand.ingest.pipeline.pages import follow_pages, import_pages
     from counterhand.ingest.pipeline.source import Source
+    from counterhand.settings.loading import load_settings
 
     home = shop_home(context, home)
     import_history.repair_orders_too(home)
-    report = import_pages(home, Source(folder, encoding=encoding))
+    settings, source = load_settings(home), Source(sources[0], more=sources[1:], encoding=encoding)
+    with LiveShops(home, settings) as live:
+        report = import_pages(home, source, live.pages, lambda: web_client(settings))
     lines = [f"Published {counted(len(report.names), 'page')}: {comma_list(report.names, 20)}."]
     if report.drafts:
         lines.append(f"Hid {counted(report.drafts, 'draft')}.")
+    if about_sync := follow_pages(home, sources, settings):
+        lines.append(about_sync)
     summary = {"pages": len(report.names), "names": report.names, "hidden": report.drafts}
     print_report(lines, summary, report.revision, report.notes, home, as_json=as_json)

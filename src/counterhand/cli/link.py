@@ -9,7 +9,7 @@ import typer
 from counterhand.cli.options import AsJson, Home, shop_home
 from counterhand.core.errors import CounterhandError
 from counterhand.core.shop_platform import ShopPlatform
-from counterhand.core.text import comma_list
+from counterhand.core.text import and_list, comma_list
 
 
 def link(
@@ -51,7 +51,7 @@ def link(
             )
         )
         return
-    lines = [f"Linked {report.shop_name}. Its {' and '.join(report.readable)} can be read."]
+    lines = [f"Linked {report.shop_name}. Its {and_list(report.readable)} can be read."]
     if report.changed_settings:
         lines.append(f"Set {comma_list(report.changed_settings, 20)} in {home / FILE_NAME}")
     if report.credentials_file:

@@ -24,7 +24,7 @@ def upgrade_if_needed(home: Path) -> None:
     """Convert the home's old formats. If there are none, no code of the imports is loaded."""
     catalog, orders = outdated_manifest(home, "catalog"), outdated_manifest(home, "orders")
     if catalog:
-        from counterhand.ingest.upgrade.catalog_1 import upgrade_catalog
+        from counterhand.ingest.upgrade.catalog import upgrade_catalog
 
         _upgrade(home, catalog.folder, partial(upgrade_catalog, home))
     if orders or any(path.name != "orders.sqlite" for path in home.glob("history/*.sqlite")):

@@ -9,7 +9,7 @@ from pathlib import Path
 import counterhand
 
 # They clean, stem, round and encode what is stored.
-_LIBRARIES = ("babel", "msgspec", "selectolax", "tantivy")
+_LIBRARIES = ("babel", "inflection", "msgspec", "selectolax", "tantivy")
 
 
 @cache
@@ -17,7 +17,7 @@ def code_version() -> str:
     """A hash of the code that imports run. The version number does not change with every rule."""
     versions = (counterhand.__version__, sys.version, *map(version, _LIBRARIES))
     package, digest = Path(counterhand.__file__).parent, hashlib.sha256(" ".join(versions).encode())
-    for layer in ("core", "snapshots", "ingest"):
+    for layer in ("locales", "core", "snapshots", "ingest"):
         for path in sorted((package / layer).rglob("*.*")):
             if path.suffix != ".pyc":
                 digest.update(path.read_bytes())

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Protocol
 
 from counterhand.ingest.catalog.listing import Listing
-from counterhand.ingest.fetch.shop_api import Page, RemoteOrder, ShopFacts
+from counterhand.ingest.fetch.shop_api import Page, RemoteOrder, ShopFacts, ShopPage
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.json_records import JsonObject
 from counterhand.ingest.orders.model import OrderedProduct
@@ -27,6 +27,9 @@ class ShopApi(Protocol):
 
     def warnings(self, facts: ShopFacts) -> list[str]:
         """What the shop has withheld from the requests so far."""
+
+    def store_pages(self, facts: ShopFacts) -> list[ShopPage]:
+        """Only those that any visitor can read."""
 
     def product_pages(self, position: str, facts: ShopFacts) -> Iterator[Page]:
         """Every product, whole. The records are stored as they are."""

@@ -10,6 +10,7 @@ from counterhand.serve.gate.callers import TransportConfig
 from counterhand.serve.gate.current_call import current_snapshot
 from counterhand.serve.gate.results import ToolResult
 from counterhand.serve.gate.server import GatedServer
+from counterhand.serve.store_pages import add_store_pages, pages_watcher
 from counterhand.settings.loading import Settings
 from counterhand.snapshots.services.model import ID_PATTERN, MAX_ID_LENGTH, SERVICES, open_services
 from counterhand.snapshots.services.search import find_offer, search_offers
@@ -111,4 +112,5 @@ def create_server(home: Path, settings: Settings, *, access: TransportConfig | N
             ),
         )
 
+    add_store_pages(server, pages_watcher(home, settings))
     return server

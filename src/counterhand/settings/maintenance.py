@@ -56,7 +56,11 @@ class SourcesSettings(Section):
     transactions: str = Field("", description="Shopify's transactions export, for payments.")
     order_products: str = Field("", description="Shopify's product export, for the orders' costs and stock.")
     services: str = Field("", description="The services, as JSON.")
-    pages: str = Field("", description="A folder of Markdown, HTML or text pages.")
+    pages: _Sources = Field(
+        SecretStr(""),
+        description="A folder of Markdown, HTML or text pages, a page's address, shopify or woocommerce, or a list.",
+        examples=[""],
+    )
     decimal: Annotated[Literal["", DecimalMark], _ANY_CASE] = Field(
         "", description="point or comma, where 1.234 could be either."
     )

@@ -50,7 +50,7 @@ def _checked(shop: Mapping[str, str]) -> dict[str, str]:
         raise CounterhandError(first_problem(error, "shop")) from None
 
 
-def set_settings(home: Path, values: Mapping[str, Mapping[str, str]]) -> list[str]:
+def set_settings(home: Path, values: Mapping[str, Mapping[str, str | list[str]]]) -> list[str]:
     """Set values by section, and remove those that are blank. Return the names of those that changed."""
     path = home / FILE_NAME
     if not path.exists():

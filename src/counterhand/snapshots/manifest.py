@@ -16,7 +16,7 @@ from counterhand.snapshots.checksums import FileChecksum
 MANIFEST_FILE = "current.json"
 REBUILD_COMMAND = "counterhand import rebuild"
 # The formats of the kinds that have had several. They stand here so that every command can check them.
-FORMAT_VERSIONS = {"catalog": 3, "orders": 4}
+FORMAT_VERSIONS = {"catalog": 4, "orders": 4}
 # Names a temporary folder with a home for each old snapshot that could not be converted where it is.
 CONVERTED_VARIABLE = "COUNTERHAND_CONVERTED"
 

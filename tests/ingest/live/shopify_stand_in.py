@@ -49,7 +49,7 @@ class ShopifyStandIn:
         published()
         self.products = list(map(shopify_product, products))
         self.orders = list(map(shopify_order, orders))
-        self.events = []
+        self.events, self.pages, self.policies = [], [], []
         self.scopes = {"read_products", "read_inventory", "read_locations", "read_orders", "read_all_orders"}
         self.withheld = set()
         self.tokens = {LASTING_TOKEN}
@@ -160,7 +160,9 @@ class ShopifyStandIn:
 
         return {
             "shop": {"name": "Kelvane", "currencyCode": "USD", "ianaTimezone": "America/Denver"}
-            | {"primaryDomain": {"url": "https://shop.example"}, "shopAddress": {"countryCodeV2": "US"}},
+            | {"primaryDomain": {"url": "https://shop.example"}, "shopAddress": {"countryCodeV2": "US"}}
+            | {"shopPolicies": self.policies},
+            "pages": self.pages,
             "currentAppInstallation": {"accessScopes": [{"handle": scope} for scope in self.scopes]},
             "products": self.products,
             "productVariants": variants,

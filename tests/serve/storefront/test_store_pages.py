@@ -91,7 +91,65 @@ def test_with_no_such_page_a_search_says_so_and_still_finds_products(shop):
     page = shop.search("shipping cost")
     assert (page["results"], page["note"]) == ([], "The shop has published no page on shipping here.")
     page = shop.search("delivery bike")
-    assert (page["results"][0]["name"], page["note"]) == ("Cargo Bike", None)
+    assert page["results"][0]["name"] == "Cargo Bike"
+    assert "no page" not in page["note"]
+
+
+FAQ = """# Questions
+
+## Orders
+
+**Do you gift wrap?**
+
+Yes, in brown paper, for 3.00.
+
+Can I change my order?
+Until it is packed.
+
+## Care
+
+Wash wool by hand. Dry a [jumper](https://shop.example/wrap) flat.
+"""
+VISIT = "# Visit us\n\n12 Mill Lane, Kendal.\n\n## When\n\nTuesday to Saturday, 9 to 5."
+
+
+@pytest.mark.parametrize(
+    ("query", "page", "ending"),
+    [
+        ("gift wrapping", "faq", "**Do you gift wrap?**\nYes, in brown paper, for 3.00."),
+        ("can I change an order?", "faq", "Until it is packed."),
+        ("how do I wash a sweater", "faq", "flat."),
+        ("jumpr", "faq", "flat."),
+        ("when are you open?", "visit-us", "9 to 5."),
+        ("Öffnungszeiten", "visit-us", "9 to 5."),
+        ("where are you", "visit-us", "Kendal."),
+    ],
+)
+def test_a_question_finds_the_passage_that_answers_it(shop, query, page, ending):
+    publish(shop, {"faq.md": FAQ, "visit-us.md": VISIT})
+    best = shop.storefront.call("search_store_pages", query=query)["results"][0]
+    assert (best["page"], best["passage"][-len(ending) :]) == (page, ending)
+
+
+def test_with_no_passage_the_pages_are_named_and_a_long_page_is_cut(shop):
+    publish(shop, {"terms.md": "Plain words. " * 5000 + "\n\n" + "x" * 5000})
+    found = shop.storefront.call("search_store_pages", query="do you do plumbing")
+    assert (found["results"], found["pages"]) == ([], ["terms"])
+    found = shop.storefront.call("search_store_pages", query="plain", limit=10)
+    assert found["truncated"]
+    assert max(len(each["passage"]) for each in found["results"]) <= 800
+
+
+def test_a_product_search_points_to_a_passage_that_answers_better(shop):
+    shop.publish(
+        shopify(product("Handlebar Tape", body="Easy to wrap, and a fine gift."), product("Wool Hat"))
+    )
+    publish(shop, {"faq.md": FAQ})
+    page = shop.search("gift wrap")
+    assert page["results"] == []
+    assert 'the name "faq"' in page["note"]
+    assert "in brown paper" in page["note"]
+    assert shop.search("wool")["note"] is None
 
 
 def test_html_and_text_pages_keep_their_structure_and_lose_what_a_browser_hides(shop, tmp_path):

@@ -11,6 +11,7 @@ from counterhand.shoppers.identity import address_hash
 from counterhand.shoppers.mail import sender
 from tests.database_servers import free_port
 from tests.driving import run
+from tests.exports import product, shopify, variant
 from tests.shoppers.driving import CREATE, HEADER, JACKET, link_in
 
 
@@ -223,3 +224,21 @@ def test_with_no_channel_it_says_what_to_set(alerts):
     alerts.settings["mail"] = {}
     with pytest.raises(CounterhandError, match="no way to send"):
         alerts.deliver()
+
+
+def test_the_mail_shows_the_picture_of_its_own_colour(alerts, mail):
+    def publish(quantity):
+        options = {"name1": "Color", "name2": "Size", "value2": "S"}
+        alerts.publish(
+            shopify(
+                product("Coat", value1="Red", image="https://shop.example/red.jpg", **options),
+                variant("coat", "Blue", value2="S", variant_image="https://shop.example/blue.jpg"),
+                variant("coat", "Blue", value2="M", quantity=quantity),
+            )
+        )
+
+    publish(0)
+    alerts.shopper().call(CREATE, sku="coat", size="Blue / M")
+    publish(5)
+    alerts.deliver()
+    assert "blue.jpg" in mail.received[0].get_body(["html"]).get_content()

@@ -7,8 +7,11 @@ from functools import lru_cache
 from msgspec import Struct
 from tantivy import Document
 
+from counterhand.snapshots.catalog.denials import denied_terms
 from counterhand.snapshots.catalog.model import Product
+from counterhand.snapshots.catalog.option_kinds import is_false_size, size_options
 from counterhand.snapshots.catalog.sizes import LETTER_SIZE, size_key
+from counterhand.snapshots.catalog.things import things_of
 from counterhand.snapshots.catalog.tokenizer import Language, dimensions, fold, split_words
 
 _SIZE_WORDS = {"s": "small", "m": "medium", "l": "large"}
@@ -34,6 +37,8 @@ class IndexEntry(Struct, array_like=True):
     labels: str
     description: str
     sizes: str
+    things: str
+    denied: str
 
     def document(self) -> Document:
         document = Document()
@@ -42,6 +47,8 @@ class IndexEntry(Struct, array_like=True):
             document.add_text("text", text)
         document.add_text("name", self.name)
         document.add_text("labels", self.labels)
+        document.add_text("things", self.things)
+        document.add_text("denied", self.denied)
         return document
 
     def terms_row(self) -> tuple[int, str, str, str]:
@@ -74,15 +81,29 @@ class WordCounts:
 
 
 def index_entry(number: int, product: Product, language: Language, counts: WordCounts) -> IndexEntry:
-    values = {value: None for each in product.variants for option in each.options for value in option.values}
-    labels = " ".join((product.brand, *product.categories, *product.keywords, *map(_with_size_words, values)))
+    sizes = size_options(product)
+    values = {
+        value if is_false_size(option, sizes) else _with_size_words(value): None
+        for variant in product.variants
+        for option in variant.options
+        for value in option.values
+    }
+    labels = " ".join((product.brand, *product.categories, *product.keywords, *values))
     name_words, name = _terms(product.name, language)
     label_words, labels = _terms(labels, language)
     description_words, description = _terms(product.description, language)
     counts.prominent.update(name_words, label_words)
     counts.products.update({*name_words, *label_words, *description_words})
-    sizes = dimensions(name_words) + dimensions(label_words) + dimensions(description_words)
-    return IndexEntry(number, " ".join(name_words), name, labels, description, " ".join(sizes))
+    return IndexEntry(
+        number,
+        " ".join(name_words),
+        name,
+        labels,
+        description,
+        sizes=" ".join(dimensions(name_words) + dimensions(label_words) + dimensions(description_words)),
+        things=" ".join(sorted(things_of(product, language))),
+        denied=" ".join(sorted(denied_terms(product, language))),
+    )
 
 
 def _terms(text: str, language: Language) -> tuple[list[str], str]:

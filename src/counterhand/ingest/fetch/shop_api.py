@@ -23,6 +23,9 @@ class ShopFacts(BaseModel):
     may_have_password: bool = False
     # Whether the ID of an order's customer can be read.
     sees_customers: bool = False
+    # Whether the shop's policies, and its other pages, can be read.
+    sees_policies: bool = False
+    sees_pages: bool = False
     # Set if the shop shows only the orders of so many days.
     visible_days: int | None = None
     # Each category's path by its ID, where products give only the last name of it.
@@ -35,6 +38,14 @@ class Page(NamedTuple):
     records: list[JsonObject]
     # Where to go on from, if the reading is cut off after this page.
     position: str
+
+
+class ShopPage(NamedTuple):
+    """A page or policy that the shop has published."""
+
+    handle: str
+    title: str
+    html: str
 
 
 class RemoteOrder(NamedTuple):

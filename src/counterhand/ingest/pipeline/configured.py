@@ -50,7 +50,7 @@ class ConfiguredSources:
         return self._source(self._path(self._sources.services))
 
     def pages(self) -> Source:
-        return self._source(self._path(self._sources.pages))
+        return self._named(self._sources.pages)
 
     def _named(self, setting: SecretStr) -> Source:
         first, *more = map(self._location, setting.get_secret_value().strip().split("\n"))
@@ -94,9 +94,10 @@ class ConfiguredSources:
 def input_hash(source: Source, settings: Settings) -> str | None:
     """Hash of the import's inputs; unchanged means the import can be skipped.
 
-    None for a database, whose changes can be detected only by reading it.
+    None for a database or for pages on the web, whose changes can be detected only by reading them.
     """
-    if _is_live_database(source):
+    is_remote = any(isinstance(each, str) for each in (source.location, *source.more))
+    if _is_live_database(source) or (is_remote and not source.fetched):
         return None
     content = source.fetched.digest if source.fetched else source.location
     parts = (content, source.mapping, source.transactions, source.products, *source.inventory)

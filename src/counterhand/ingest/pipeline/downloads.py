@@ -39,7 +39,7 @@ def downloaded(source: Source, open_web: Callable[[], AbstractContextManager[Web
         return source
     if source.more:
         raise CounterhandError("A URL is imported alone, and not with other sources.")
-    url, fetched_at = _parsed(str(source.location)), utc_now().replace(microsecond=0)
+    url, fetched_at = parsed_address(str(source.location)), utc_now().replace(microsecond=0)
     with open_web() as web:
         if not (read := next(filter(None, (each.web_reader(url, web) for each in PLATFORMS)), None)):
             file = SourceFile(url.host, _feed(url, web), fetched_at, source.encoding)
@@ -57,11 +57,11 @@ def _feed(url: httpx2.URL, web: WebClient) -> bytes:
     return body
 
 
-def _parsed(address: str) -> httpx2.URL:
+def parsed_address(address: str) -> httpx2.URL:
     try:
         url = httpx2.URL(address)
         if url.host:
             return url
     except (httpx2.InvalidURL, ValueError):
         pass
-    raise CounterhandError("The products' address cannot be read. Write it as https://shop.example/feed.xml")
+    raise CounterhandError("The address cannot be read. Write it as https://shop.example/feed.xml")

@@ -1,6 +1,7 @@
 """Whether an import prepares search by meaning, and what it tells the owner of that."""
 
 import sqlite3
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -31,10 +32,12 @@ def add_meaning(
     same_text_as: Path | None,
     settings: Settings,
     context: ImportContext,
+    publish_by_words: Callable[[], object],
 ) -> MeaningReport:
     """A model that cannot be had is a warning, since the prices and stock must still be published.
 
     `count` is the number of products, and `same_text_as` the served snapshot, if it differs only in offers.
+    Where no vectors can be reused, embedding takes minutes, so `publish_by_words` is called before it.
     """
     wanted, model = settings.catalog.search_by_meaning, settings.catalog.meaning_model
     language = shared_language(settings.shop.language)
@@ -51,7 +54,8 @@ def add_meaning(
     from counterhand.ingest.catalog.meaning.writing import find_model, has_model, write_meaning
     from counterhand.snapshots.catalog.meaning.encoder import ModelError
 
-    served = _served_meaning(home)
+    if not (served := _served_meaning(home)):
+        publish_by_words()
     try:
         model_files = find_model(home, model, served)
         if served and same_text_as and has_model(served, model_files):

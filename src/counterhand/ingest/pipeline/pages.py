@@ -1,14 +1,26 @@
-"""`import pages`: publish the Markdown, HTML and text files of a folder."""
+"""`import pages`: publish the pages in folders, at web addresses and in a linked shop."""
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 
+from counterhand.core.errors import CounterhandError
+from counterhand.core.periods import utc_now
+from counterhand.core.shop_platform import platform_named
+from counterhand.ingest.fetch.client import WebClient
+from counterhand.ingest.fetch.shop_api import ShopPage
 from counterhand.ingest.formats.notes import Notes
+from counterhand.ingest.pipeline.downloads import is_web_address, parsed_address, web_client
 from counterhand.ingest.pipeline.source import Source
 from counterhand.ingest.publish import new_snapshot
-from counterhand.ingest.sources.pages.folder import open_page_files, read_pages
-from counterhand.snapshots.pages import PAGES, PAGES_FILE, Pages
+from counterhand.ingest.sources.pages.folder import MAX_PAGES, open_page_files, read_pages
+from counterhand.ingest.sources.pages.web import from_shop, page_at
+from counterhand.settings.loading import Settings, load_settings
+from counterhand.settings.writing import set_settings
+from counterhand.snapshots.pages.model import PAGES, PAGES_FILE, Pages, StorePage
 
 
 @dataclass(frozen=True)
@@ -19,14 +31,63 @@ class PagesReport:
     notes: Notes
 
 
-def import_pages(home: Path, source: Source) -> PagesReport:
-    folder, notes = Path(source.location), Notes()
-    files = open_page_files(folder, source.encoding, notes)
-    pages = read_pages(folder, files, notes)
+def import_pages(
+    home: Path,
+    source: Source,
+    shop_pages: Callable[[Source], list[ShopPage] | None] = lambda _: None,
+    open_web: Callable[[], WebClient] | None = None,
+) -> PagesReport:
+    """`shop_pages` reads a source that names a linked shop. If any source fails, the served pages stay."""
+    pages: list[StorePage] = []
+    notes, times, drafts, web = Notes(), [], 0, None
+    with ExitStack() as stack:
+        for location in (source.location, *source.more):
+            modified_at = utc_now().replace(microsecond=0)
+            if is_web_address(location):
+                web = web or stack.enter_context(open_web() if open_web else web_client(load_settings(home)))
+                page = page_at(parsed_address(str(location)), web, source.encoding)
+                pages += [page] if page else []
+                drafts += not page
+            elif (listed := shop_pages(replace(source, location=location, more=()))) is not None:
+                pages += filter(None, map(from_shop, listed))
+            else:
+                files = open_page_files(Path(location), source.encoding, notes)
+                pages += (read := read_pages(Path(location), files, notes))
+                drafts += len(files) - len(read)
+                modified_at = max(file.modified_at for file in files)
+            times.append(modified_at)
+            if len(pages) > MAX_PAGES:
+                raise CounterhandError(f"There are more than the limit of {MAX_PAGES} pages. Name fewer.")
+    if not pages:
+        raise CounterhandError("No published page with any text was found, so nothing is published.")
+    pages = _with_distinct_names(pages)
     content = Pages(pages=pages).model_dump_json().encode()
     with new_snapshot(home, PAGES) as draft:
         (draft.folder / PAGES_FILE).write_bytes(content)
-        manifest = draft.publish(
-            hashlib.sha256(content).hexdigest()[:16], max(file.modified_at for file in files)
-        )
-    return PagesReport(manifest.revision, [page.name for page in pages], len(files) - len(pages), notes)
+        manifest = draft.publish(hashlib.sha256(content).hexdigest()[:16], max(times))
+    return PagesReport(manifest.revision, [page.name for page in pages], drafts, notes)
+
+
+def follow_pages(home: Path, locations: Sequence[str], settings: Settings) -> str:
+    """Have `sync` refresh pages that were imported by their addresses. Return what to tell the owner."""
+    if any(map(is_web_address, locations)):
+        written = [
+            each if is_web_address(each) or platform_named(each) else str(Path(each).absolute())
+            for each in locations
+        ]
+        set_settings(home, {"sources": {"pages": written}})
+        return "sync will refresh them, as sources.pages now says."
+    followed = settings.sources.pages.get_secret_value().splitlines()
+    if followed != list(locations) and any(is_web_address(each) or platform_named(each) for each in followed):
+        return "The next sync replaces them with those in sources.pages. To keep both, list these there too."
+    return ""
+
+
+def _with_distinct_names(pages: Iterable[StorePage]) -> list[StorePage]:
+    """A second "faq", from another source, becomes "faq-2". They are sorted by name."""
+    by_name: dict[str, StorePage] = {}
+    for page in pages:
+        names = (page.name if number == 1 else f"{page.name}-{number}" for number in count(1))
+        name = next(name for name in names if name not in by_name)
+        by_name[name] = page.model_copy(update={"name": name})
+    return [by_name[name] for name in sorted(by_name)]

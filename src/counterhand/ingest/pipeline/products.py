@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -85,9 +86,11 @@ def import_products(
         written = writer.from_changes(context) or writer.from_all(context)
         text = written.last.text
         with _explaining(home):
-            meaning = add_meaning(home, draft.folder, text.products, written.same_text_as, settings, context)
-            revision = revision_of(draft.folder, text)
-        draft.publish(revision, written.data_as_of)
+            publish = partial(draft.publish, revision := revision_of(draft.folder, text), written.data_as_of)
+            meaning = add_meaning(
+                home, draft.folder, text.products, written.same_text_as, settings, context, publish
+            )
+        publish()
         save_import_cache(home, draft.folder, writer.used_settings, written.last)
     has_reached_orders = bool(
         writer.for_orders and give_to_orders(home, settings, writer.for_orders, context.notes)

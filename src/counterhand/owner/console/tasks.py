@@ -7,7 +7,7 @@ from counterhand.core.errors import CounterhandError, explain
 from counterhand.core.periods import utc_now
 from counterhand.core.progress import Progress
 from counterhand.core.shop_platform import ShopPlatform
-from counterhand.core.text import comma_list, counted, with_article
+from counterhand.core.text import and_list, comma_list, counted, with_article
 from counterhand.ingest.pipeline.live.linking import link_shop
 from counterhand.ingest.pipeline.order_history import undo_last_change
 from counterhand.ingest.pipeline.orders import OrdersReport, import_orders
@@ -103,7 +103,7 @@ def link_and_sync(
 ) -> Iterator[Outcome]:
     progress("Trying the credentials", 0, 0)
     report = link_shop(home, platform, address, secrets)
-    facts = [f"Its {' and '.join(report.readable)} can be read."]
+    facts = [f"Its {and_list(report.readable)} can be read."]
     yield Outcome(f"Connected to {report.shop_name}", facts=facts, warnings=report.warnings)
     yield from sync(False, home, progress)
 

@@ -25,7 +25,7 @@ from counterhand.snapshots.catalog.storage import CATALOG
 from counterhand.snapshots.manifest import Manifest, SnapshotKind
 from counterhand.snapshots.orders.reader import OrdersReader
 from counterhand.snapshots.orders.storage import DATABASE_FILE, ORDERS
-from counterhand.snapshots.pages import PAGES
+from counterhand.snapshots.pages.model import PAGES
 from counterhand.snapshots.services.model import SERVICES
 
 
@@ -63,7 +63,7 @@ def synced_sources(
         return report.published, report.notes
 
     def pages(source: Source, _: int) -> tuple[int, Notes]:
-        report = import_pages(home, source)
+        report = import_pages(home, source, live.pages, lambda: web_client(settings, sleep=sleep))
         return len(report.names), report.notes
 
     def orders(source: Source, at_least: int) -> tuple[int, Notes]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from counterhand.snapshots.catalog.storage import CATALOG
 from counterhand.snapshots.manifest import SnapshotKind
 from counterhand.snapshots.orders.storage import ORDERS
-from counterhand.snapshots.pages import PAGES
+from counterhand.snapshots.pages.model import PAGES
 from counterhand.snapshots.services.model import SERVICES
 
 
@@ -42,6 +42,8 @@ _COUNTS_OF_CUSTOMERS = (
     "net_sales_per_customer",
 )
 
+_PAGE_TOOLS = {"search_store_pages": PAGES, "get_store_page": PAGES}
+
 SERVERS = {
     "storefront": Expected(
         CATALOG,
@@ -70,7 +72,7 @@ SERVERS = {
             ("get_checkout_link", {"items": []}),
             ("get_checkout_link", {"items": [{"sku": "shirt", "quantity": 0}]}),
         ],
-        {"get_store_page": PAGES},
+        _PAGE_TOOLS,
         frozenset(
             {
                 ("get_checkout_link", "quantity"),
@@ -91,6 +93,7 @@ SERVERS = {
             ("get_service", {}),
             ("get_service", {"service_id": "../../counterhand.toml"}),
         ],
+        _PAGE_TOOLS,
     ),
     "orders": Expected(
         ORDERS,

@@ -48,6 +48,7 @@ async def _storefront(session: SampleSession) -> None:
     await session.call("search_products", limit=20)
     for page in (await session.client.list_resources()).resources[:_SAMPLE]:
         await session.call("get_store_page", name=page.name)
+        await session.call("search_store_pages", query=f"{page.name} page"[:200])
 
 
 async def _services(session: SampleSession) -> None:

@@ -65,6 +65,8 @@ def coerce_arguments(
             value = clean_document(value) if name in multiline else clean_line(value)
             if wanted == "array" and "enum" in argument["items"]:
                 value = value.replace(",", " ").split() if "[" not in value else value
+            elif wanted == "array" and argument["items"].get("type") == "string" and value[:1] not in "[":
+                value = [value]
         if value not in (None, ""):
             kept[name] = value
     return kept
@@ -83,6 +85,8 @@ def describe(argument: Schema) -> str:
         return f"text{length if most else ''}{pattern}"
     if argument["type"] == "array" and "enum" in argument["items"]:
         return f"a list of any of {comma_list(argument['items']['enum'], 30)}"
+    if argument["type"] == "array" and argument["items"].get("type") == "string":
+        return f"a list of at most {argument['maxItems']} items, each {describe(argument['items'])}"
     if argument["type"] == "array" and "properties" in argument["items"]:
         fields = "; ".join(
             f"`{name}`, {describe(each)}" for name, each in argument["items"]["properties"].items()

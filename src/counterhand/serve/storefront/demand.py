@@ -34,7 +34,9 @@ def record_demand(found: FoundProduct, size: str | None = None) -> None:
 def record_search(catalog: CatalogReader, query: str, page: ResultPage, *, has_page: bool = False) -> None:
     record = current_audit_record()
     record.sold_out = sold_out_sought(catalog, query, page)
-    record.is_answered = has_page or any(hit.match == "meaning" for hit in page.hits)
+    record.is_answered = has_page or (
+        not page.is_lacking and any(hit.match == "meaning" for hit in page.hits)
+    )
 
 
 def sold_out_sought(catalog: CatalogReader, query: str, page: ResultPage) -> list[str]:

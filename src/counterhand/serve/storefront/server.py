@@ -15,6 +15,7 @@ from counterhand.core.text import clean_line, shorten
 from counterhand.serve.gate.callers import TransportConfig, local_access
 from counterhand.serve.gate.current_call import current_snapshot
 from counterhand.serve.gate.server import GatedServer
+from counterhand.serve.store_pages import add_store_pages, pages_watcher
 from counterhand.serve.storefront.alert_tools import add_alert_tools
 from counterhand.serve.storefront.arguments import Limit, Size, Sku
 from counterhand.serve.storefront.cards.meta import add_card_meta
@@ -24,11 +25,9 @@ from counterhand.serve.storefront.demand import record_demand, record_refused
 from counterhand.serve.storefront.order_tool import add_order_tool
 from counterhand.serve.storefront.results import Availability, ProductDetails, SearchResults
 from counterhand.serve.storefront.search_tool import add_search_tool
-from counterhand.serve.storefront.store_pages import add_store_pages
 from counterhand.settings.loading import Settings
 from counterhand.snapshots.catalog.reader import CatalogReader
 from counterhand.snapshots.catalog.storage import CATALOG
-from counterhand.snapshots.pages import PAGES, open_pages
 from counterhand.snapshots.watcher import Watcher
 
 INSTRUCTIONS = (
@@ -62,8 +61,8 @@ def create_server(
         extensions=[cards_extension()],
         identifiers=["sku", "alert_id"],
     )
-    pages = Watcher(home, PAGES, open_pages)
-    add_search_tool(server, catalogs, pages, clock)
+    pages = pages_watcher(home, settings)
+    add_search_tool(server, catalogs, pages, clock, has_order_tool=settings.shoppers.order_status)
 
     @server.read_tool("Get product details", meta=WITH_CARDS)
     async def get_product_details(context: Context[None, Any], sku: Sku) -> ProductDetails:

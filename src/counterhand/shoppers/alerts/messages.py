@@ -16,6 +16,7 @@ from counterhand.shoppers.mail.message import MailMessage
 from counterhand.shoppers.mail.templates import MessageTemplates
 from counterhand.shoppers.tables import alerts, shoppers
 from counterhand.shoppers.tables import outbox as outbox_table
+from counterhand.snapshots.catalog.pictures import picture_of
 from counterhand.snapshots.catalog.reader import CatalogReader
 from counterhand.snapshots.catalog.variant_identity import find_variant
 from counterhand.snapshots.watcher import SnapshotSource
@@ -152,7 +153,7 @@ class RestockMessage(_AlertMessage):
             "price_per": product.price_per,
             "status": variant.status.value,
             "url": variant.url or product.url,
-            "image_url": variant.image_url or product.image_url,
+            "image_url": picture_of(product, [variant], catalog.language),
         }
 
     def on_sent(self, connection: Connection, queued: Row[Any], message: MailMessage, now: datetime) -> None:

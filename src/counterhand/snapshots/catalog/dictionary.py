@@ -1,7 +1,14 @@
-"""Telling a real word from a typo."""
+"""Telling a real word from a typo, and a thing from a quality."""
 
-from collections.abc import Container
+from collections.abc import Mapping
 from functools import lru_cache
+
+from inflection import pluralize, singularize
+
+# A countable noun has at least this many uses in the plural for each in the singular.
+_LEAST_PLURALS = 0.15
+# The dictionary's counts up to this are too small to compare.
+_RARE = 100
 
 
 def is_real_word(word: str, language: str) -> bool:
@@ -9,8 +16,18 @@ def is_real_word(word: str, language: str) -> bool:
     return word in _dictionary(language)
 
 
+def is_countable(word: str) -> bool:
+    """Whether an English word is a plural or often has one, as "ruler" does, and "cashmere" does not."""
+    frequencies, singular = _dictionary("en"), singularize(word)
+    if singular != word:
+        return singular in frequencies
+    plurals = frequencies.get(plural, 0) if (plural := pluralize(word)) != word else 0
+    return plurals > max(_RARE, _LEAST_PLURALS * frequencies.get(word, 0))
+
+
 @lru_cache(maxsize=2)
-def _dictionary(language: str) -> Container[str]:
+def _dictionary(language: str) -> Mapping[str, int]:
+    """Return how often each word occurs."""
     from spellchecker import SpellChecker  # Most queries have no typo, and a server starts sooner without it.
 
-    return SpellChecker(language).word_frequency.dictionary if language in SpellChecker.languages() else ()
+    return SpellChecker(language).word_frequency.dictionary if language in SpellChecker.languages() else {}

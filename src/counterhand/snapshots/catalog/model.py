@@ -1,7 +1,7 @@
 """Published products. These fields are all that a catalog snapshot holds."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from decimal import Decimal
 from enum import StrEnum
@@ -156,6 +156,15 @@ def best_status(variants: Iterable[Variant]) -> StockStatus:
 
 def is_sold_out(variants: Iterable[Variant]) -> bool:
     return best_status(variants) is StockStatus.OUT_OF_STOCK
+
+
+def buyable(variants: Sequence[Variant]) -> Sequence[Variant]:
+    """Return those that are not sold out, or if all are, all. A price is told from these."""
+    return [variant for variant in variants if variant.status is not StockStatus.OUT_OF_STOCK] or variants
+
+
+def prices_differ(variants: Iterable[Variant], moment: datetime) -> bool:
+    return len({variant.price_at(moment) for variant in variants} - {None}) > 1
 
 
 def cheapest(variants: Iterable[Variant], moment: datetime) -> Variant | None:

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from counterhand.snapshots.catalog.model import Option, Product, Variant
-from counterhand.snapshots.catalog.option_kinds import OptionKind, kind_of
+from counterhand.snapshots.catalog.model import Product, Variant
+from counterhand.snapshots.catalog.option_kinds import is_color
 from counterhand.snapshots.catalog.tokenizer import Language
 
 
@@ -13,8 +13,6 @@ def picture_of(product: Product, variants: Sequence[Variant], language: Language
         return product.image_url
     if variants[0].image_url:
         return variants[0].image_url
-    colors: set[Option] = {
-        each for each in variants[0].options if kind_of(each, language) is OptionKind.COLOR
-    }
+    colors = {each for each in variants[0].options if is_color(each, language)}
     alike = (each.image_url for each in product.variants if colors and colors.issubset(each.options))
     return next(filter(None, alike), product.image_url)

@@ -17,7 +17,7 @@ from counterhand.snapshots.catalog import storage
 from counterhand.snapshots.catalog.codes import barcode_key, barcode_name
 from counterhand.snapshots.catalog.index_files import open_index
 from counterhand.snapshots.catalog.index_queries import count_of, phrase
-from counterhand.snapshots.catalog.meaning.files import open_meaning_files
+from counterhand.snapshots.catalog.meaning.files import MEANING_FOLDER, MeaningFiles, has_meaning
 from counterhand.snapshots.catalog.model import Cart, Product, Variant
 from counterhand.snapshots.catalog.offers.files import OfferFiles
 from counterhand.snapshots.catalog.sizes import closest_variants, offered_values, pick_variants
@@ -83,7 +83,8 @@ class CatalogReader:
         self.currency, language, platform, url = self.database.execute("SELECT * FROM shop").fetchone()
         self.cart = Cart(ShopPlatform(platform), url) if platform else None
         self._offer_files = OfferFiles(folder)
-        self._meaning_files = open_meaning_files(folder) if settings.search_by_meaning else None
+        is_by_meaning = settings.search_by_meaning and has_meaning(manifest)
+        self._meaning_files = MeaningFiles(folder / MEANING_FOLDER) if is_by_meaning else None
         # Fail now if a table is missing, so that the error names the command to import again.
         self.database.execute("SELECT * FROM terms, image_origins LIMIT 0")
         self.language = shared_language(language)

@@ -112,3 +112,23 @@ def _alternative_keys(value: str) -> set[str]:
 
 def _join(parts: Iterable[str]) -> str:
     return " ".join(sorted(parts, key=lambda part: "" if part[-1].isdigit() else part))
+
+
+def in_size_order(values: Iterable[str]) -> list[str]:
+    """Return XS, S, M, L, XL, or numbers rising. If most values are no sizes, the shop's order stands."""
+    ranks = {value: _size_rank(value) for value in values}
+    ranked = {value: rank for value, rank in ranks.items() if rank}
+    if 2 * len(ranked) <= len(ranks):
+        return list(ranks)
+    patterns = [pattern for pattern, _ in ranked.values()]
+    by_size = sorted(ranked, key=lambda value: (patterns.index(ranked[value][0]), ranked[value][1]))
+    return [*by_size, *(value for value in ranks if value not in ranked)]
+
+
+def _size_rank(value: str) -> tuple[str, list[float]] | None:
+    """Numbers are compared only among values of one pattern, so "500 g" and "1 kg" are not."""
+    parts = _parts(value)
+    if parts and (letters := re.fullmatch(r"(x*)([sml])", parts[0])):
+        return "", [("sml".index(letters[2]) - 1) * (len(letters[1]) + 1)]
+    numbers = [float(part) for part in parts if re.fullmatch(r"[-+]?\d+(?:\.\d+)?", part)]
+    return (" ".join(part for part in parts if part.isalpha()) + " ", numbers) if numbers else None

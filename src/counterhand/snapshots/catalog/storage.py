@@ -65,6 +65,8 @@ def index_schema() -> Schema:
     builder.add_unsigned_field("id", indexed=True, fast=True)
     # `Language` makes the terms, so tantivy only splits on spaces. `text` holds a product's name, labels and
     # description, and decides what matches. `name` and `labels` add weight.
-    for name, detail in (("text", "position"), ("name", "freq"), ("labels", "freq")):
+    # `things` has the terms for what the product is, and `denied` those for what it says that it lacks.
+    for name in ("text", "name", "labels", "things", "denied"):
+        detail = "position" if name == "text" else "freq"
         builder.add_text_field(name, tokenizer_name="whitespace", index_option=detail)
     return builder.build()

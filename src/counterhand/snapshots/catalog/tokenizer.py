@@ -36,13 +36,15 @@ _ACCENTS = r"\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u06
 _VOWEL_SIGNS = r"\u0900-\u0963\u0971-\u0dff"
 # Scripts written without spaces are indexed by characters and pairs of them.
 _UNSPACED = r"\u0e00-\u0eff\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
-# 3/4 is one number. The size 32/34 and the date 1/2/2026 are not.
-_NUMBER = r"(?<!/)(?:1/[23]|2/3|[13]/4|[1357]/8|1?[13579]/16)(?![\d/])|\d+(?:\.\d+)?"
+# 3/4 is one number. The size 32/34 and the date 1/2/2026 are not. The s of 1940s is no size.
+_NUMBER = r"(?:\d\d)?\d0s\b|(?<!/)(?:1/[23]|2/3|[13]/4|[1357]/8|1?[13579]/16)(?![\d/])|\d+(?:\.\d+)?"
 _WORD = re.compile(rf"{_NUMBER}|[{_UNSPACED}]+|(?:[^\W\d_{_UNSPACED}]|[{_ACCENTS}{_VOWEL_SIGNS}])+")
 _ASCII_WORD = re.compile(rf"[a-z]+|(?=\d)(?:{_NUMBER})")
 is_unspaced = re.compile(f"[{_UNSPACED}]").match
 _ACCENT = re.compile(f"[{_ACCENTS}]")
-_POSSESSIVE = re.compile(r"['’](?=s\b)")
+_POSSESSIVE = re.compile(r"['’](?:(?<=[1-9].)s\b|(?=s\b))")
+# A word is found whether it is written in hiragana or in katakana.
+_TO_HIRAGANA = {code: code - 0x60 for code in range(0x30A1, 0x30F7)}
 _CONTRACTION = re.compile(r"['’](?<=\bi.)[md]\b")
 _INCH_MARK = re.compile(r"""["”](?<=\d.)|''(?<=\d..)""")
 _FOOT_MARK = re.compile(r"['’](?<=\d.)")
@@ -78,7 +80,7 @@ def split_words(text: str, *, for_index: bool = False) -> list[str]:
     text = _FRACTION_SIGN.sub(r" \g<0>", re.sub("[™℠]", " ", text)).replace("″", '"').replace("′", "'")
     text = unicodedata.normalize("NFKC", text).lower().replace("⁄", "/")
     words = []
-    for word in _WORD.findall(_normalise_punctuation(text)):
+    for word in _WORD.findall(_normalise_punctuation(text).translate(_TO_HIRAGANA)):
         if len(word) > 1 and is_unspaced(word):
             words += [word[start : start + 2] for start in range(len(word) - 1)]
             words += word if for_index else ""

@@ -1,4 +1,4 @@
-"""Spelling correction candidates for a word that is not in the catalog."""
+"""The catalog's words: candidates for correcting a typo, and the compounds that end in a word."""
 
 import math
 import re
@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from counterhand.snapshots.catalog.tokenizer import fold
+from counterhand.snapshots.catalog.dictionary import is_real_word
+from counterhand.snapshots.catalog.tokenizer import Language, fold
 
 # Subtracted from a candidate's log-likelihood for each edit.
 EDIT_PENALTY = 4
@@ -15,6 +16,7 @@ _PHONETIC_KEY = str.maketrans("kqz", "ccs", "aeiouy")
 _VOWELS = frozenset("aeiouy")
 _MAX_GUESSES, _MAX_OF_ONE_LENGTH = 4, 20
 _MIN_PREFIX_LENGTH = 4
+_SHORTEST_PART, _MAX_COMPOUNDS = 3, 100
 
 
 class Correction(NamedTuple):
@@ -54,6 +56,29 @@ class Vocabulary:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
         self._by_length: dict[int, _Words] = {}
+        self._by_ending: dict[str, list[str]] = {}
+
+    def is_prominent(self, word: str) -> bool:
+        """Whether the word occurs outside descriptions."""
+        query = "SELECT 1 FROM words WHERE length = ? AND folded = ? AND is_prominent"
+        return bool(self._database.execute(query, (len(folded := fold(word)), folded)).fetchone())
+
+    def compounds_of(self, word: str, language: Language) -> list[str]:
+        """Return the commonest words of names and labels that end in this one, whatever their own endings.
+
+        A short word ends many others by chance, so the rest must then be a word: Kräutertee, not Basmatireis.
+        """
+        if not self._by_ending:
+            for (each,) in self._database.execute(
+                "SELECT word FROM words WHERE is_prominent ORDER BY -products"
+            ):
+                term = language.main_term(each)
+                for start in range(_SHORTEST_PART, len(term) - _SHORTEST_PART + 1):
+                    self._by_ending.setdefault(term[start:], []).append(each)
+        compounds = self._by_ending.get(language.main_term(word), [])
+        if len(word) <= _SHORTEST_PART:
+            compounds = [each for each in compounds if is_real_word(each.rpartition(word)[0], language.code)]
+        return compounds[:_MAX_COMPOUNDS]
 
     def guesses(self, word: str) -> list[Correction]:
         """Return catalog words that are a few edits from `word`, or start with it, the likeliest first."""

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from counterhand.locales import CODES, language_file
+from tests.exports import product, shopify, variant
 
 
 def publish_coat(hosting, web, *, has_small=True, language="en"):
@@ -49,8 +50,49 @@ def test_what_sold_out_after_the_card_was_drawn_is_not_bought(show, hosting, web
     publish_coat(hosting, web, has_small=False)
     view.get_by_role("button", name="Buy").click()
     expect(view.get_by_role("status")).to_have_text("This has sold out.")
+    expect(view.locator(".offer")).to_have_text("$80.00Sold out")
+    expect(view.get_by_role("button", name="Buy")).to_have_count(0)
+    expect(view.get_by_role("button", name="Coat, S, sold out")).to_be_visible()
     assert page.evaluate("opened") == []
     expect(show("get_product_details", sku="C-L").get_by_role("button", name="Buy")).to_have_count(0)
+
+
+def test_a_double_tap_opens_one_checkout(show, hosting, web, page):
+    publish_coat(hosting, web)
+    view = show("get_product_details", sku="C-S")
+    view.get_by_role("button", name="Buy").evaluate("(button) => (button.click(), button.click())")
+    expect(view.get_by_role("link", name="Go to checkout")).to_be_visible()
+    # A later call is answered after any that the taps made.
+    view.get_by_role("button", name="Coat, L, sold out").click()
+    expect(view.get_by_role("status")).not_to_contain_text(re.compile("Waiting|checkout"))
+    assert page.evaluate("opened") == ["https://shop.example/cart/1:1"]
+
+
+@pytest.mark.parametrize("declares", [True, False])
+def test_sizes_are_in_order_and_a_choice_has_its_own_picture(show, hosting, web, declares):
+    hosting.shop.publish(
+        shopify(
+            product("Coat", name1="Size", value1="XL", price="95", image=f"{web.url}/Red.svg"),
+            variant("coat", "S", price="80", variant_image=f"{web.url}/Blue.svg"),
+            variant("coat", "M", price="40", quantity=0),
+        )
+    )
+    view = show("search_products", declares=declares, query="coat")
+    expect(view.locator(".price")).to_have_text("From $80.00")
+    if not declares:
+        view.get_by_role("button", name="Show sizes").click()
+    expect(view.locator(".label")).to_have_text(["S", "M", "XL"])
+    for size, picture in (("S", "Blue"), ("XL", "Red")):
+        view.get_by_role("radio", name=f"Coat, {size}").check()
+        expect(view.get_by_role("img")).to_have_attribute("src", f"{web.url}/{picture}.svg")
+
+
+def test_a_real_card_offers_first_what_was_asked_for(show, hosting, real_exports):
+    hosting.shop.publish(real_exports / "shopify-products" / "bicycles.csv")
+    asked = {"query": "original fixed gear frameset", "limit": 1}
+    expect(show("search_products", **asked).locator(".price")).not_to_contain_text("$59")
+    view = show("search_products", color="Matte Black", **asked)
+    expect(view.locator(".sizes .aside").first).to_have_text("Matte Black")
 
 
 def test_a_card_speaks_the_shops_language(show, hosting, web):

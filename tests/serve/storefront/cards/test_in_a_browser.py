@@ -107,6 +107,6 @@ def test_a_card_tells_of_all_variants_and_of_an_alert_that_cannot_be_sent(show, 
     first = product("Rope", name1="Size", value1=1, quantity=0)
     hosting.shop.publish(shopify(first, *sizes, variant("rope", 500, price="3.50")))
     view = show("get_product_details", claims={"email_verified": False}, sku="rope")
-    expect(view.locator(".offer")).to_have_text("From $3.50In stock")
+    expect(view.locator(".offer")).to_have_text("$3.50In stock")
     view.get_by_role("button").first.click()
     expect(view.get_by_role("status")).to_contain_text("no way to email you")

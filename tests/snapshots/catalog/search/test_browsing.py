@@ -60,7 +60,6 @@ def test_sorting_puts_products_with_no_price_last(boutique):
 def test_the_cheapest_dress_is_a_dress(boutique):
     page = boutique.search("dress", sort="price_asc")
     assert names(page) == ["Day Dress", "Silk Dress"]
-    assert "Left out: 1 product" in page["note"]
     assert names(boutique.search("dress"))[-1] == "Dress Belt"
 
 

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 from filelock import FileLock
@@ -84,7 +85,7 @@ def test_exact_matches_stay_first_and_conditions_hold(shop):
     assert [hit["match"] for hit in shop.search("cable lock")["results"][:2]] == ["exact", "meaning"]
     need = "stop my bike being stolen"
     assert by_meaning(shop, need, max_price=50, in_stock_only=True) == ["Kestrel U-Lock"]
-    assert by_meaning(shop, need, sort="price_asc") == ["Osprey Cable Lock", "Kestrel U-Lock"]
+    assert by_meaning(shop, need, sort="price_asc") == ["Kestrel U-Lock", "Osprey Cable Lock"]
     assert "Osprey Cable Lock" not in by_meaning(shop, "red cable lock", in_stock_only=True)
 
 
@@ -93,6 +94,29 @@ def test_only_new_text_is_embedded_and_the_hub_is_not_asked_again(shop, monkeypa
     assert shop.publish(cycles(price="39")).meaning.embedded == 0
     assert shop.publish(cycles(more=[product("Brass Bell")])).meaning.embedded == 1
     assert by_meaning(shop, "warn walkers that I am coming") == ["Brass Bell"]
+
+
+def test_words_are_served_while_a_first_import_embeds(shop, monkeypatch):
+    earlier, seen = shop.home.rename(shop.folder / "earlier"), []
+    # The vectors of an earlier home spare this test the glossary's.
+    (vectors,) = earlier.glob("snapshots/catalog/*/meaning")
+    write = writing.write_meaning
+
+    def watched(snapshot, products, language, model, _, progress):
+        seen.append(shop.found("helmet"))
+        embedded = write(snapshot, products, language, model, vectors, progress)
+        seen.append(by_meaning(shop, "stop my bike being stolen"))
+        return embedded
+
+    monkeypatch.setattr(writing, "write_meaning", watched)
+    monkeypatch.setattr(
+        writing,
+        "find_model",
+        partial(lambda find, home, name, _: find(home, name, vectors), writing.find_model),
+    )
+    shop.publish(cycles())
+    assert seen == [["Heron Helmet"], []]
+    assert by_meaning(shop, "stop my bike being stolen")
 
 
 def test_the_model_may_come_from_a_folder(shop):

@@ -147,7 +147,7 @@ def test_an_elided_french_article_is_no_size(shop):
 
 def test_real_shops(shop, real_exports):
     shop.publish(real_exports / "shopify-products" / "fashion.csv")
-    assert shop.search("black dress size M", in_stock_only=True)["matched_count"] == 8
+    assert shop.search("black dress size M", in_stock_only=True)["matched_count"] == 7
     assert shop.search("women's shoes size 8", in_stock_only=True)["matched_count"] == 0
     assert shop.search("21485")["results"][0]["price"] == "492.60"
     for query in ("mom", "gift card", "shipping cost"):

@@ -21,7 +21,7 @@ def outfitter(shop):
                 sku="JKT-1(B)",
                 type="Rain Jackets",
                 price="90",
-                body="Waterproof, no wool itch",
+                body="Waterproof, with a wool collar",
             ),
             product("Wool Socks", sku="REDLINE-2", type="Socks", price="12.50", tags="hiking"),
             product("Men's Crème Brûlée Mug 12oz", type="Kitchen", name1="Color", value1="Red", price=""),
@@ -135,7 +135,7 @@ def test_a_query_is_never_syntax(outfitter, query):
 @pytest.mark.parametrize(
     ("filters", "names"),
     [
-        ({"category": "JACKET"}, ["Long Wool Jacket", "Wool Jacket"]),
+        ({"category": "JACKET"}, ["Long Wool Jacket", "Rain Jacket", "Wool Jacket"]),
         ({"category": "rain"}, ["Rain Jacket"]),
         ({"brand": "fell"}, ["Wool Jacket"]),
         ({"brand": "works"}, ["Long Wool Jacket"]),
@@ -160,12 +160,6 @@ def test_a_wrong_filter_is_answered_with_the_right_ones(outfitter):
     assert "above `max_price`" in outfitter.storefront.error(
         "search_products", query="wool", min_price=2, max_price=1
     )
-
-
-def test_a_result_has_the_lowest_price_and_the_best_status(shop):
-    shop.publish(shopify(product("Cap", value1="S", price="9", quantity=0), variant("cap", "M", quantity=1)))
-    (hit,) = shop.search("cap")["results"]
-    assert (hit["price"], hit["status"]) == ("9.00", "low_stock")
 
 
 def test_pages_hold_every_match_once(shop):

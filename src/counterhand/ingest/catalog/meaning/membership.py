@@ -9,8 +9,9 @@ import numpy as np
 
 from counterhand.snapshots.catalog.glossary import kinds_of_goods
 from counterhand.snapshots.catalog.model import Product
-from counterhand.snapshots.catalog.offers.keys import head_term, listed_things
+from counterhand.snapshots.catalog.offers.keys import listed_things
 from counterhand.snapshots.catalog.offers.table import Floats
+from counterhand.snapshots.catalog.things import head_terms
 from counterhand.snapshots.catalog.tokenizer import Language
 
 _LONGEST_NAME = 4
@@ -63,7 +64,7 @@ class _Names:
                 self._by_noun[terms[-1]].add(number)
 
     def evidence_in(self, label: str) -> list[tuple[int, _Evidence]]:
-        noun = head_term(label, self._language)
+        noun = next(iter(head_terms(label, self._language)), "")
         return [
             *((kind, _HAS_SAME_NOUN) for kind in self._by_noun.get(noun, ())),
             *(

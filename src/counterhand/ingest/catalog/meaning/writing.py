@@ -3,6 +3,7 @@
 import filecmp
 import hashlib
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -19,7 +20,8 @@ from counterhand.snapshots.catalog.model import Product
 from counterhand.snapshots.catalog.tokenizer import Language
 
 _DESCRIPTION_LENGTH = 400
-_BATCH = 200
+# Larger batches are no quicker, since they outgrow the processor's cache.
+_BATCH = 8
 
 
 def find_model(home: Path, setting: str, served: Path | None) -> ModelFiles:
@@ -88,12 +90,21 @@ def _text_of(product: Product) -> str:
     return ". ".join(filter(None, parts)) if product.is_searchable else ""
 
 
-def _encoded(encoder: Encoder, texts: Sequence[str], progress: Progress) -> list[Vector]:
-    vectors: list[Vector] = []
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-        for first in range(0, len(texts), _BATCH):
-            vectors += pool.map(encoder.encode, texts[first : first + _BATCH])
-            progress("Embedding", len(vectors), len(texts))
+def _encoded(encoder: Encoder, texts: Sequence[str], progress: Progress) -> Vector:
+    """Texts of one length go in batches, which then need no padding."""
+    tokens, by_length = list(map(encoder.tokens_of, texts)), defaultdict(list)
+    for at, each in enumerate(tokens):
+        by_length[len(each)].append(at)
+    batches = [rows[at : at + _BATCH] for rows in by_length.values() for at in range(0, len(rows), _BATCH)]
+    vectors, done = np.zeros((len(texts), encoder.dimensions), np.float32), 0
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8))
+    try:
+        encoded = pool.map(lambda rows: encoder.encode_batch([tokens[at] for at in rows]), batches)
+        for rows, found in zip(batches, encoded, strict=True):
+            vectors[rows] = found
+            progress("Embedding", done := done + len(rows), len(texts))
+    finally:
+        pool.shutdown(cancel_futures=True)
     return vectors
 
 

@@ -13,6 +13,7 @@ from counterhand.core.notices import Notice
 from counterhand.core.shop_platform import ShopPlatform
 from counterhand.ingest.fetch.client import WebClient
 from counterhand.ingest.fetch.shop_api import ShopFacts
+from counterhand.ingest.live_api import ShopApi
 from counterhand.ingest.pipeline.live.credentials import (
     changed,
     save_credentials,
@@ -23,15 +24,18 @@ from counterhand.ingest.pipeline.live.credentials import (
 from counterhand.ingest.pipeline.live.shop import expecting_records, only_recent_orders
 from counterhand.ingest.pipeline.live.shops import LiveShops
 from counterhand.ingest.pipeline.platforms import LINKABLE
+from counterhand.ingest.sources.pages.web import from_shop
 from counterhand.settings.loading import Settings, load_settings
 from counterhand.settings.shop import ShopSettings
 from counterhand.settings.writing import set_settings
+from counterhand.snapshots.manifest import is_published
+from counterhand.snapshots.pages.model import PAGES
 
 
 @dataclass(frozen=True)
 class LinkReport:
     shop_name: str
-    # Of "products" and "orders", those that can be read.
+    # Of "products", "orders" and "pages", those that can be read.
     readable: list[str]
     # What cannot be read, or only in part, each with its cure.
     warnings: list[str]
@@ -62,9 +66,13 @@ def link_shop(
             "products": facts.products_problem or _problem(lambda: next(api.product_pages("", facts))),
             "orders": facts.orders_problem or _problem(lambda: next(api.order_pages(None, "", facts))),
         }
+        # Pages that the owner chose are never replaced unasked.
+        has_own_pages = bool(settings.sources.pages) or is_published(home, PAGES)
+        gives_pages = not has_own_pages and _has_pages(api, facts)
     if not (readable := [name for name, problem in problems.items() if not problem]):
         first, second = problems.values()
         raise CounterhandError(first if first == second else f"{first} {second}")
+    readable += ["pages"] * gives_pages
     warnings = [*filter(None, problems.values()), *api.warnings(facts)]
     if facts.visible_days and "orders" in readable:
         warnings.append(only_recent_orders(facts.visible_days))
@@ -87,6 +95,13 @@ def _problem(first_page: Callable[[], object]) -> str:
     return ""
 
 
+def _has_pages(api: ShopApi, facts: ShopFacts) -> bool:
+    """A shop is of use without them, so whatever keeps them back is no fault."""
+    with suppress(CounterhandError), expecting_records(""):
+        return any(map(from_shop, api.store_pages(facts)))
+    return False
+
+
 def _unset(shop: ShopSettings, facts: ShopFacts) -> dict[str, str]:
     """Return the shop's own valid values for the settings that the owner has not set."""
     values: dict[str, str] = {}
@@ -103,5 +118,7 @@ def _sources(settings: Settings, platform: ShopPlatform, readable: list[str]) ->
         "products": ("inventory", "products_mapping", "product_columns"),
         "orders": ("orders_mapping", "transactions", "order_products", "order_columns"),
     }
-    blanks = {key: "" for name in readable for key in replaced[name] if getattr(settings.sources, key)}
+    blanks = {
+        key: "" for name in readable for key in replaced.get(name, ()) if getattr(settings.sources, key)
+    }
     return blanks | dict.fromkeys(readable, str(platform))

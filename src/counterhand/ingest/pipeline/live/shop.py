@@ -17,7 +17,7 @@ from counterhand.core.periods import utc_now
 from counterhand.core.text import comma_list, with_article
 from counterhand.ingest.catalog.listing import Listing
 from counterhand.ingest.fetch.client import RetryLaterError
-from counterhand.ingest.fetch.shop_api import Bookmark, ShopFacts
+from counterhand.ingest.fetch.shop_api import Bookmark, ShopFacts, ShopPage
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.json_records import JsonObject
 from counterhand.ingest.formats.notes import Notes
@@ -81,6 +81,10 @@ class LiveShop:
         changes = LiveChanges(Bookmark(series, state.changes), partial(self._changed_listings, facts))
         read = partial(self._listings, self._mirror.products, facts)
         return Download(self._address, state.read_at or utc_now(), digest, read, facts.currency, changes)
+
+    def pages(self) -> list[ShopPage]:
+        with self._reading():
+            return self._api.store_pages(self._facts())
 
     def orders(self, forgotten: Forgotten) -> LiveOrders:
         notes, state = Notes(), self._mirror.state

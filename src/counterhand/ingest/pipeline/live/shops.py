@@ -13,6 +13,7 @@ from counterhand.core.notices import Notice
 from counterhand.core.progress import Progress, no_progress
 from counterhand.core.shop_platform import ShopPlatform, platform_named
 from counterhand.ingest.fetch.client import WebClient
+from counterhand.ingest.fetch.shop_api import ShopPage
 from counterhand.ingest.history.file import customer_key, history_path
 from counterhand.ingest.history.store import read_history
 from counterhand.ingest.orders.erasure import Forgotten
@@ -48,6 +49,10 @@ class LiveShops(ExitStack):
     def products(self, source: Source) -> Source:
         shop = self._named(source)
         return replace(source, download=shop.products()) if shop else source
+
+    def pages(self, source: Source) -> list[ShopPage] | None:
+        shop = self._named(source)
+        return shop.pages() if shop else None
 
     def orders(self, source: Source) -> Source:
         if not (shop := self._named(source)):

@@ -12,7 +12,7 @@ from counterhand.core.text import clean_document, clean_line, comma_list, shorte
 from counterhand.ingest.formats.files import SourceFile, open_source
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.sources.pages.html_pages import as_markdown
-from counterhand.snapshots.pages import StorePage
+from counterhand.snapshots.pages.model import StorePage
 
 MAX_PAGES = 200
 MAX_PAGE_BYTES = 1_000_000
@@ -42,7 +42,7 @@ def read_pages(folder: Path, files: list[SourceFile], notes: Notes) -> list[Stor
     """Return the published pages, sorted by name."""
     pages: dict[str, StorePage] = {}
     for file in files:
-        if page := _page(file):
+        if page := page_of(file):
             if pages.setdefault(page.name, page) is not page:
                 raise CounterhandError(f'Two files in {folder} make the page name "{page.name}". Rename one.')
             file.note_encoding(notes)
@@ -53,7 +53,9 @@ def read_pages(folder: Path, files: list[SourceFile], notes: Notes) -> list[Stor
 
 def _page_files(folder: Path, notes: Notes) -> list[Path]:
     if not folder.is_dir():
-        raise CounterhandError(f"{folder} is not a folder. Pass the folder that holds the pages.")
+        raise CounterhandError(
+            f"{folder} is not a folder. Pass the folder that holds the pages, or their addresses with https://."
+        )
     entries = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
     paths = [path for path in entries if path.suffix.lower() in _SUFFIXES and path.is_file()]
     # An editor may save a page's HTML beside its Markdown, which alone says if it is a draft.
@@ -75,7 +77,16 @@ def _page_files(folder: Path, notes: Notes) -> list[Path]:
     return paths
 
 
-def _page(file: SourceFile) -> StorePage | None:
+def page_text(file_name: str, text: str) -> str:
+    """Return Markdown, without comments or scripts."""
+    if file_name.lower().endswith(_HTML_SUFFIXES):
+        text = re.sub(r"\n{3,}", "\n\n", clean_document(as_markdown(file_name, text)))
+    if len(text) > MAX_PAGE_BYTES:
+        raise CounterhandError(f"{file_name} is larger than the limit of {MAX_PAGE_BYTES:,} characters.")
+    return _HIDDEN_TEXT.sub("", text).strip()
+
+
+def page_of(file: SourceFile) -> StorePage | None:
     """The page without its front matter and comments. None for a draft."""
     text = clean_document(file.text())
     front_matter, body = _split_front_matter(text)
@@ -83,10 +94,7 @@ def _page(file: SourceFile) -> StorePage | None:
         if _DRAFT.search(front_matter):
             return None
         text = body
-    if file.name.lower().endswith(_HTML_SUFFIXES):
-        text = re.sub(r"\n{3,}", "\n\n", clean_document(as_markdown(file.name, text)))
-    text = _HIDDEN_TEXT.sub("", text).strip()
-    name = slug(Path(file.name).stem)
+    name, text = slug(Path(file.name).stem), page_text(file.name, text)
     if not name or not text:
         raise CounterhandError(f"{file.name} has no {'text' if name else 'letters or digits in its name'}.")
     heading = _HEADING.search(text)

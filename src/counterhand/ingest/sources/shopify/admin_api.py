@@ -11,7 +11,7 @@ from counterhand.core.periods import utc_now
 from counterhand.core.text import comma_list
 from counterhand.ingest.catalog.listing import Listing
 from counterhand.ingest.fetch.client import WebClient
-from counterhand.ingest.fetch.shop_api import Page, RemoteOrder, ShopFacts
+from counterhand.ingest.fetch.shop_api import Page, RemoteOrder, ShopFacts, ShopPage
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.json_records import JsonObject, objects_in
 from counterhand.ingest.orders.model import OrderedProduct
@@ -78,6 +78,8 @@ class ShopifyApi:
             orders_problem=problem("orders", "read_orders"),
             sees_customers="read_customers" in granted,
             sees_locations="read_locations" in granted,
+            sees_policies="read_legal_policies" in granted,
+            sees_pages=not granted.isdisjoint(("read_content", "read_online_store_pages")),
             visible_days=None if "read_all_orders" in granted else VISIBLE_DAYS,
         )
 
@@ -88,6 +90,26 @@ class ShopifyApi:
             code = "emails_withheld_but_ids" if has_ids else "emails_withheld"
             withheld.insert(0, Notice(code, "link_again", platform="shopify"))
         return withheld + [_NO_LOCATIONS] * (not facts.sees_locations and not facts.products_problem)
+
+    def store_pages(self, facts: ShopFacts) -> list[ShopPage]:
+        """A page that is hidden from search engines is meant only for those who were given its address."""
+        if not (facts.sees_policies or facts.sees_pages):
+            raise CounterhandError(
+                "To read pages, the Shopify app needs the scopes read_legal_policies and read_online_store_pages. "
+                "Add them in the Dev Dashboard, release the new version, approve it, and link the shop again."
+            )
+        policies = (
+            self._client.ask(queries.POLICIES, {})["shop"]["shoppolicies"] if facts.sees_policies else []
+        )
+        lists = self._client.pages(queries.STORE_PAGES, ["pages"], 50) if facts.sees_pages else ()
+        return [
+            ShopPage(each["type"].replace("_", "-"), each["title"], each["body"]) for each in policies
+        ] + [
+            ShopPage(page["handle"], page["title"], page["body"])
+            for listed in lists
+            for page in listed.records
+            if page["ispublished"] is True and (page.get("metafield") or {}).get("value") != "1"
+        ]
 
     def product_pages(self, position: str, facts: ShopFacts) -> Iterator[Page]:
         locations = facts.sees_locations

@@ -120,3 +120,9 @@ ORDER_VERSIONS = _list("OrderVersions", "orders", "id updatedAt")
 MORE_LINES = _more("Order", "lineItems", _LINE, _WITH_PRODUCTS)
 MORE_REFUND_LINES = _more("Refund", "refundLineItems", _REFUND_LINE)
 MORE_REFUND_SHIPPING = _more("Refund", "refundShippingLines", _REFUND_SHIPPING)
+POLICIES = "query Policies { shop { shopPolicies { type title body } } }"
+STORE_PAGES = f"""query Pages($first: Int!, $after: String) {{
+    pages(first: $first, after: $after) {{
+        nodes {{ handle title body isPublished metafield(namespace: "seo", key: "hidden") {{ value }} }} {_PAGE}
+    }}
+}}"""

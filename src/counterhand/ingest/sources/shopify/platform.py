@@ -89,8 +89,8 @@ SHOPIFY = Platform(
         (
             "In Shopify's admin, open Settings > Apps > Develop apps, and from there the Dev Dashboard.",
             "Choose Create app, and name it Counterhand.",
-            "Under Access, enter the scopes read_products,read_inventory,read_locations,read_orders. Then "
-            "Release.",
+            "Under Access, enter the scopes read_products,read_inventory,read_locations,read_orders,"
+            "read_legal_policies,read_online_store_pages. Then Release.",
             "If the app's settings offer protected customer data, turn that on, with the email field. The "
             "Basic and Starter plans have no such field: there, add the scope read_customers.",
             "On the app's Home, choose Install app, and pick your shop.",

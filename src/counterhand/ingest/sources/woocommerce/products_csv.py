@@ -62,7 +62,12 @@ class _ParsedRow:
 
 
 def read(table: Table, context: ImportContext) -> list[Listing]:
-    return _WooCommerceReader(table, context).read()
+    listings = _WooCommerceReader(table, context).read()
+    context.notes.about_file(
+        "WooCommerce's export does not show that a product has a password, so any that has one is published. To "
+        "leave it out, make it private and export again, delete its rows, or connect the shop itself."
+    )
+    return listings
 
 
 class _WooCommerceReader:

@@ -1,14 +1,16 @@
 """A live WooCommerce shop: what to ask it for, and in which order."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from decimal import Decimal
+from urllib.parse import unquote
 
 from counterhand.core.errors import CounterhandError
 from counterhand.core.notices import Notice
 from counterhand.ingest.fetch.client import WebClient
-from counterhand.ingest.fetch.shop_api import Page, RemoteOrder, ShopFacts
+from counterhand.ingest.fetch.shop_api import Page, RemoteOrder, ShopFacts, ShopPage
 from counterhand.ingest.formats.json_records import JsonObject, objects_in
 from counterhand.ingest.formats.markup import plain_line
 from counterhand.ingest.sources.woocommerce import rest_orders, rest_products
@@ -21,6 +23,7 @@ _PRODUCTS = {"_fields": rest_products.PRODUCT_FIELDS, "context": "edit"}
 _VARIATIONS = {"_fields": rest_products.VARIATION_FIELDS}
 _VERSION_FIELDS = "id,date_modified_gmt,refunds"
 _MAX_CATEGORY_DEPTH = 10
+_CART_OR_ACCOUNT = re.compile(r"wp-block-woocommerce-(?:cart|checkout)|<div class=\"woocommerce\">")
 
 
 class WooCommerceApi:
@@ -76,6 +79,14 @@ class WooCommerceApi:
 
     def warnings(self, facts: ShopFacts) -> list[str]:
         return []
+
+    def store_pages(self, facts: ShopFacts) -> list[ShopPage]:
+        return [
+            ShopPage(unquote(page["slug"]), page["title"]["rendered"], page["content"]["rendered"])
+            for page in self._client.public_pages()
+            if page.get("status", "publish") == "publish" and not page["content"].get("protected")
+            if not _CART_OR_ACCOUNT.search(page["content"]["rendered"])
+        ]
 
     def product_pages(self, position: str, facts: ShopFacts) -> Iterator[Page]:
         for page in self._client.pages("products", position, **_PRODUCTS):

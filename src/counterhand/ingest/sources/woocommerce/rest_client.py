@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import Any
 
 import httpx2
@@ -10,7 +11,7 @@ from counterhand.core.errors import CounterhandError
 from counterhand.ingest.fetch.client import WebClient, WebResponse
 from counterhand.ingest.fetch.json_pages import header_number, json_of
 from counterhand.ingest.fetch.shop_api import Page
-from counterhand.ingest.formats.json_records import JsonObject
+from counterhand.ingest.formats.json_records import JsonObject, objects_in
 from counterhand.settings.live_shops import WooCommerceSettings
 
 PAGE_SIZE = 100
@@ -45,6 +46,23 @@ class RestClient:
         response = self._web.call(url, {})
         facts = json_of(url, response) if response.status == 200 else None
         return facts if isinstance(facts, dict) else {}
+
+    def public_pages(self) -> Iterator[JsonObject]:
+        """WordPress's pages, asked for with no key, and so only as any visitor gets them."""
+        for number in count(1):
+            parameters = {
+                "_fields": "slug,status,title,content",
+                "per_page": str(PAGE_SIZE),
+                "page": str(number),
+            }
+            url = httpx2.URL(f"{self._site}/wp-json/wp/v2/pages", params=parameters)
+            if (response := self._web.call(url, {})).status != 200:
+                raise CounterhandError(
+                    f"{url.host} does not give out its pages. Import them by their addresses."
+                )
+            yield from (records := objects_in(json_of(url, response)))
+            if not records or number >= (header_number(response, "x-wp-totalpages") or 0):
+                return
 
     def get(self, route: str, **parameters: str | int) -> tuple[Any, WebResponse]:
         url = httpx2.URL(f"{self._site}/wp-json/wc/v3/{route}", params=parameters)

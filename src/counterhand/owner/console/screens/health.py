@@ -21,7 +21,7 @@ from counterhand.snapshots.catalog.storage import CATALOG
 from counterhand.snapshots.freshness import format_age, is_stale, stale_after_hours
 from counterhand.snapshots.manifest import served_manifest
 from counterhand.snapshots.orders.storage import ORDERS
-from counterhand.snapshots.pages import PAGES
+from counterhand.snapshots.pages.model import PAGES
 from counterhand.snapshots.services.model import SERVICES
 
 _SOURCES = {"products": CATALOG, "orders": ORDERS, "services": SERVICES, "pages": PAGES}

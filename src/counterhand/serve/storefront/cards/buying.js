@@ -1,5 +1,8 @@
 // Choosing a size, and "Buy". A `view` is one card: its product, its parts and the `chosen` variant's SKU.
 
+// A second tap within this time of the first one's answer is part of a double tap.
+const DOUBLE_TAP_MILLISECONDS = 1000;
+
 function radio(view, variant, name) {
   const made = element("input", { type: "radio", name: view.product.sku, "aria-label": name });
   made.checked = variant.sku === view.chosen;
@@ -10,11 +13,16 @@ function radio(view, variant, name) {
 function choose(view, variant, item) {
   view.chosen = variant.sku;
   for (const each of view.card.querySelectorAll("[aria-current]")) each.ariaCurrent = String(each === item);
+  showVariant(view, variant);
+  view.said.firstChild.replaceChildren();
+}
+
+function showVariant(view, variant) {
   const shown = { ...view.product, ...variant };
   view.offer.replaceChildren(...offer(shown, false).children);
   view.card.firstChild.replaceWith(picture(shown));
-  view.said.firstChild.replaceChildren();
-  if (view.buy) view.buy.hidden = false;
+  view.isBuying = false;
+  if (view.buy) view.buy.hidden = shown.status === "out_of_stock";
 }
 
 function buyButton(view, status) {
@@ -31,13 +39,22 @@ async function buy(view, pressed) {
     view.said.firstChild.replaceChildren(words);
   };
   if (!view.chosen) return say(WORDS.choose_first);
+  if (view.isBuying) return;
+  view.isBuying = true;
+  const sku = view.chosen;
   try {
-    const { url, lines } = await callTool("get_checkout_link", { items: [{ sku: view.chosen, quantity: 1 }] });
-    if (!lines.length) return say(WORDS.sold_out_since);
+    const { url, lines } = await callTool("get_checkout_link", { items: [{ sku, quantity: 1 }] });
+    if (!lines.length) {
+      const variant = view.soldOut.get(sku)?.() ?? { status: "out_of_stock" };
+      if (view.chosen === sku) showVariant(view, variant);
+      return say(WORDS.sold_out_since);
+    }
     const onward = link(url ?? lines[0].url, url ? WORDS.to_checkout : WORDS.buy_in_shop, view.product);
     say(onward ?? WORDS.no_link);
     if (host.capabilities.openLinks) onward?.click();
   } catch (error) {
     say(errorInWords(error.code));
+  } finally {
+    setTimeout(() => (view.isBuying = false), DOUBLE_TAP_MILLISECONDS);
   }
 }

@@ -80,18 +80,26 @@ function size(view, variant, isPriced) {
   return (label || variant.row) && element("li", { class: `size ${variant.status}`, ...mark }, choice, label, cost, hint);
 }
 
-function sizes(view, { variants, matched_count }, mostRows) {
+function sizes(view, { variants, matched_count }, rowsAtFirst) {
   view.hasChoice = matched_count > 1;
   const arePriced = new Set(variants.map((each) => each.price)).size > 1;
   const byRow = new Map();
   for (const variant of variants) byRow.set(variant.row, [...(byRow.get(variant.row) ?? []), variant]);
-  const groups = [...byRow];
-  // The row of the variant that was asked for is never among those held back.
-  const at = groups.findIndex(([, some]) => some.some((each) => each.sku === view.chosen));
-  if (at >= mostRows) groups.unshift(...groups.splice(at, 1));
-  const rows = groups.map(([name, some]) =>
-    element("div", { tabindex: "-1" }, aside(name), element("ul", {}, ...some.map((each) => size(view, each, arePriced)))),
-  );
+  // The rows that were asked for come first, and are never held back. Rows that are all sold out come last.
+  const isAskedFor = ([, some]) => some.some((each) => each.is_asked_for || each.sku === view.chosen);
+  const isSoldOut = ([, some]) => some.every((each) => each.status === "out_of_stock");
+  const groups = [...byRow].sort((a, b) => isAskedFor(b) - isAskedFor(a) || isSoldOut(a) - isSoldOut(b));
+  const mostRows = Math.max(rowsAtFirst, groups.filter(isAskedFor).length);
+  const item = (variant) => {
+    const made = size(view, variant, arePriced);
+    view.soldOut.set(variant.sku, () => {
+      const now = { ...variant, status: "out_of_stock" };
+      if (made) made.replaceWith(size(view, now, arePriced));
+      return now;
+    });
+    return made;
+  };
+  const rows = groups.map(([name, some]) => element("div", { tabindex: "-1" }, aside(name), element("ul", {}, ...some.map(item))));
   const left = matched_count - variants.length;
   const shown = element("div", { class: "sizes", tabindex: "-1" }, ...rows.slice(0, mostRows));
   const showAll = (pressed) => {
@@ -105,9 +113,10 @@ function sizes(view, { variants, matched_count }, mostRows) {
 }
 
 // A variant with no options has its product's name for a title, and so may a product's only variant.
-function sizesIn({ name, variants, matched_count }) {
+function sizesIn({ name, image_url, variants, matched_count }) {
   const isName = ({ title }) => matched_count === 1 && title.toLowerCase() === name.toLowerCase();
-  return { matched_count, variants: variants.map((each) => ({ ...each, title: isName(each) ? "" : each.title })) };
+  const shown = (each) => ({ ...each, title: isName(each) ? "" : each.title, image_url: each.image_url ?? image_url });
+  return { matched_count, variants: variants.map(shown) };
 }
 
 // Fallback for a host that renders cards without declaring MCP Apps support, and so gets no sizes.
@@ -130,7 +139,8 @@ function sizesOnRequest(view) {
 // The price and status of a product's details, for a host that got no sizes with them.
 function summaryOf({ variants, variant }) {
   const meant = variants.filter((each) => !variant || each.sku === variant.sku);
-  const priced = meant.filter((each) => each.price).sort((a, b) => a.price - b.price);
+  const forSale = meant.filter((each) => each.status !== "out_of_stock");
+  const priced = (forSale.length ? forSale : meant).filter((each) => each.price).sort((a, b) => a.price - b.price);
   const status = Object.keys(WORDS.statuses).find((name) => meant.some((each) => each.status === name));
   const { price, compare_at_price } = priced[0] ?? {};
   return { price, compare_at_price, status, prices_differ: price !== priced.at(-1)?.price };
@@ -144,6 +154,8 @@ function card(product, known, hasCart) {
     product,
     chosen: product.variant?.sku ?? (all?.matched_count === 1 ? all.variants[0].sku : undefined),
     offer: offer({ ...product, price, compare_at_price, status }, prices_differ),
+    // By SKU, a function that redraws the variant as sold out, and returns it.
+    soldOut: new Map(),
     // Moved next to whichever button was pressed last, which may be in a list.
     said: element("li", { class: "said", role: "none" }, element("p", { role: "status" })),
   };

@@ -10,7 +10,16 @@ from mcp.server.mcpserver import Context
 from counterhand.serve.gate.callers import Scope
 from counterhand.serve.gate.current_call import current_call
 from counterhand.serve.storefront.results import money
-from counterhand.snapshots.catalog.model import Option, Product, Variant, best_status, cheapest
+from counterhand.snapshots.catalog.model import (
+    Option,
+    Product,
+    Variant,
+    best_status,
+    buyable,
+    cheapest,
+    prices_differ,
+)
+from counterhand.snapshots.catalog.option_kinds import by_size, size_options
 from counterhand.snapshots.catalog.pictures import picture_of
 from counterhand.snapshots.catalog.reader import CatalogReader
 from counterhand.snapshots.catalog.sizes import offered_values
@@ -48,7 +57,8 @@ def _sizes(
 ) -> dict[str, Any]:
     """Group variants in rows like "Blue: S M L", by size or else by the option with the most values."""
     offered = offered_values(product.variants)
-    column_option = max(offered, key=lambda name: ("size" in name.lower(), len(offered[name])), default=None)
+    sizes = size_options(product)
+    column_option = max(offered, key=lambda name: (name in sizes, len(offered[name])), default=None)
 
     def label(options: Iterable[Option]) -> str:
         """Among several variants, even one that is named like its product needs a label."""
@@ -56,9 +66,11 @@ def _sizes(
             return product.label_of(options)
         return " / ".join(product.label_of([option]) or option.label for option in options)
 
-    listed = list(product.variants[:_MAX_VARIANTS])
-    if len(matching) == 1 and matching[0] not in listed:
-        listed[-1] = matching[0]
+    for_sale = buyable(matching)
+    wanted, is_narrowed = {variant.reference for variant in for_sale}, len(matching) < len(product.variants)
+    kept = sorted(product.variants, key=lambda variant: variant.reference not in wanted)[:_MAX_VARIANTS]
+    references = {variant.reference for variant in kept}
+    listed = by_size(product, [variant for variant in product.variants if variant.reference in references])
     variants = [
         {
             "sku": variant.reference,
@@ -68,15 +80,16 @@ def _sizes(
             "price": money(variant.price_at(moment)),
             "compare_at_price": money(variant.former_price_at(moment)),
             "image_url": picture_of(product, [variant], language),
+            "is_asked_for": is_narrowed and variant.reference in wanted,
         }
         for variant in listed
     ]
-    priced = cheapest(matching, moment)
+    priced = cheapest(for_sale, moment)
     return {
         "variants": variants,
         "matched_count": len(product.variants),
         "status": best_status(matching).value,
         "price": money(priced.price_at(moment)) if priced else None,
         "compare_at_price": money(priced.former_price_at(moment)) if priced else None,
-        "prices_differ": len({each.price_at(moment) for each in matching} - {None}) > 1,
+        "prices_differ": prices_differ(for_sale, moment),
     }

@@ -15,7 +15,7 @@ import onnxruntime
 Vector = NDArray[np.float32]
 
 # The start of a description says what the thing is, and time grows with the length.
-_MAX_TOKENS = 64
+_MAX_TOKENS = 40
 
 
 class ModelError(Exception):
@@ -23,8 +23,6 @@ class ModelError(Exception):
 
 
 class Encoder:
-    """Texts go one at a time: in a quantized model, a batch's texts would change each other's vectors."""
-
     def __init__(self, model: bytes, tokenizer: bytes) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
@@ -38,12 +36,22 @@ class Encoder:
             raise ModelError(f"The model cannot be run as a sentence model: {error}") from error
 
     def encode(self, text: str) -> Vector:
-        """Return the mean of the tokens' vectors, at unit length."""
+        vector: Vector = self.encode_batch([self.tokens_of(text)])[0]
+        return vector
+
+    def tokens_of(self, text: str) -> list[int]:
         tokens = self._tokenizer.encode(text, padding=None, truncation=None).ids
-        ids = np.array([[*tokens[:-1][: _MAX_TOKENS - 1], tokens[-1]]], np.int64)
+        return [*tokens[:-1][: _MAX_TOKENS - 1], tokens[-1]]
+
+    def encode_batch(self, batch: Sequence[list[int]]) -> Vector:
+        """Return the mean of each text's token vectors, at unit length. The texts must be equally long.
+
+        A quantized model rounds a batch as a whole, so a vector moves a little with the others in its batch.
+        """
+        ids = np.array(batch, np.int64)
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        by_token = self._session.run(None, {name: given[name] for name in self._inputs})[0][0]
-        return _unit_length(by_token.mean(axis=0))
+        by_token = self._session.run(None, {name: given[name] for name in self._inputs})[0]
+        return _unit_length(by_token.mean(axis=1))
 
 
 def mean_vectors(rows: Vector, counts: Sequence[int]) -> Vector:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from counterhand.snapshots.manifest import Manifest
 from counterhand.snapshots.open_files import open_mapped
 
 MEANING_FOLDER = "meaning"
@@ -40,6 +41,6 @@ class MeaningFiles:
         self.members = open_mapped(folder / MEMBERS_FILE)
 
 
-def open_meaning_files(snapshot: Path) -> MeaningFiles | None:
-    folder = snapshot / MEANING_FOLDER
-    return MeaningFiles(folder) if folder.is_dir() else None
+def has_meaning(manifest: Manifest) -> bool:
+    """The folder alone does not tell, since an import publishes by words while it is still writing that."""
+    return f"{MEANING_FOLDER}/{ABOUT_FILE}" in manifest.files

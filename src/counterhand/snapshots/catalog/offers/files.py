@@ -35,6 +35,7 @@ OFFER_FIELDS = [
     ("sale_starts", "<f8"),
     ("sale_ends", "<f8"),
     ("has_former_price", "?"),
+    ("is_sold_out", "?"),
     ("is_on_hand", "?"),
 ]
 

@@ -110,8 +110,10 @@ class Selection:
         return np.where(self.is_in_sale(moment), self.column("sale_price"), self.column("price"))
 
     def lowest_prices(self, moment: datetime) -> Floats:
-        """For each of `products`."""
-        return np.fmin.reduceat(self.prices(moment), self._starts)
+        """For each of `products`, the lowest among its offers that can be bought, if any can."""
+        is_sold_out = self.column("is_sold_out")
+        is_passed_over = is_sold_out & self.any_sibling(~is_sold_out)
+        return np.fmin.reduceat(np.where(is_passed_over, np.nan, self.prices(moment)), self._starts)
 
     def any_by_product(self, flags: Flags) -> Flags:
         """For each of `products`, whether any of its offers is flagged."""

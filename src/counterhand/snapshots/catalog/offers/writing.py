@@ -6,7 +6,7 @@ import sqlite3
 import struct
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -16,17 +16,24 @@ from counterhand.core.text import lookup_key
 from counterhand.snapshots.catalog.codes import without_separators
 from counterhand.snapshots.catalog.model import Offer, Option, Product, StockStatus, Variant
 from counterhand.snapshots.catalog.offers import files, keys
-from counterhand.snapshots.catalog.option_kinds import OptionKind, basic_colors, kind_of
+from counterhand.snapshots.catalog.option_kinds import (
+    OptionKind,
+    basic_colors,
+    is_color,
+    kind_of,
+    size_options,
+)
+from counterhand.snapshots.catalog.things import head_terms
 from counterhand.snapshots.catalog.tokenizer import Language
 
 T = TypeVar("T", bound=Hashable)
 
-# A variant's options, and the colours in its product's name that stand in for one.
-_OptionGroup = tuple[tuple[Option, ...], tuple[str, ...]]
+# A variant's options, the names of those that are sizes, and the colours in its product's name that stand in
+# for an option.
+_OptionGroup = tuple[tuple[Option, ...], tuple[str, ...], tuple[str, ...]]
 
 # These stand in for the variants of a group whose members are all unpublished, so that it is still found.
 _NO_VARIANTS, _NO_OFFERS = (Variant(""),), (Offer(StockStatus.UNKNOWN, None, None, None),)
-_kind_of = lru_cache(maxsize=8192)(kind_of)
 
 
 def _row_format(fields: Sequence[tuple[str, str]]) -> struct.Struct:
@@ -54,14 +61,14 @@ def offer_labels(product: Product, language: Language) -> OfferLabels | None:
     """Return the labels that filters test, or None for a product that is kept out of search."""
     if not product.is_searchable:
         return None
-    colors, variants = basic_colors(language), []
+    colors, sizes, variants = basic_colors(language), size_options(product), []
     in_name = tuple([colors[term] for term in language.main_terms(product.name) if term in colors])
     for variant in product.variants or _NO_VARIANTS:
-        has_color = in_name and any(_kind_of(each, language) is OptionKind.COLOR for each in variant.options)
+        has_color = in_name and any(is_color(each, language) for each in variant.options)
         codes = _code_lines(product.sku, "" if product.is_group else variant.sku)
-        variants.append(((variant.options, () if has_color else in_name), codes))
+        variants.append(((variant.options, sizes, () if has_color else in_name), codes))
     created_at = product.created_at.timestamp() if product.created_at else math.nan
-    noun = keys.head_term(product.name, language)
+    noun = next(iter(head_terms(product.name, language)), "")
     return OfferLabels(product.brand, product.categories, noun, created_at, bool(product.price_per), variants)
 
 
@@ -177,12 +184,14 @@ class OfferWriter:
             yield "brands", keys.whole(brand, language), brand
         for path in dict.fromkeys(path for paths in self._categories.numbers for path in paths):
             yield "categories", keys.whole(path, language), path
-        for option in dict.fromkeys(option for options, _ in self._options.numbers for option in options):
-            if _kind_of(option, language) is OptionKind.SIZE:
+        groups = self._options.numbers
+        kinds = ((each, kind_of(each, sizes, language)) for options, sizes, _ in groups for each in options)
+        for option, kind in dict.fromkeys(kinds):
+            if kind is OptionKind.SIZE:
                 yield from (("sizes", keys.size(value), value) for value in option.values)
-            elif _kind_of(option, language) is OptionKind.COLOR:
+            elif kind is OptionKind.COLOR:
                 yield from (("colors", keys.color(value, language), value) for value in option.values)
-        for name in dict.fromkeys(name for _, names in self._options.numbers for name in names):
+        for name in dict.fromkeys(name for _, _, names in groups for name in names):
             yield "colors", keys.color(name, language), name.title()
 
 
@@ -190,7 +199,7 @@ def _any_on_hand(offers: Iterable[Offer | Variant]) -> bool:
     return any(offer.status.is_on_hand for offer in offers)
 
 
-def _terms_of_sale(variant: Offer | Variant) -> tuple[float, float, float, float, bool, bool]:
+def _terms_of_sale(variant: Offer | Variant) -> tuple[float, float, float, float, bool, bool, bool]:
     """Return the last of `OFFER_FIELDS`, from `price` on."""
     sale = variant.sale
     # With no sale, the period is one that no moment is in.
@@ -201,6 +210,7 @@ def _terms_of_sale(variant: Offer | Variant) -> tuple[float, float, float, float
         starts,
         sale.ends.timestamp() if sale and sale.ends else math.inf,
         variant.compare_at is not None,
+        variant.status is StockStatus.OUT_OF_STOCK,
         variant.status.is_on_hand,
     )
 

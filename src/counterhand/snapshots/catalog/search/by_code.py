@@ -36,6 +36,8 @@ def code_matches(
     tiers = [_named(catalog, key)]
     # A catalog word is not treated as part of a SKU: "red" must not match REDLINE-2.
     is_code = looks_like_a_sku(key) or has_unknown_word
+    if len(key) == _SHORTEST_PART - 1 and is_code and not has_word_matches and key.isalnum():
+        tiers.append(_containing(catalog, key, as_word=True))
     if len(key) >= _SHORTEST_PART and key.count(" ") < _MAX_WORDS and _is_in_some_code(catalog, bare):
         # Without its point or slash, the measure 1.5 or 3/4 would be the SKU 15 or 34.
         is_measure = len(bare) < 5 and bare.isdigit() and bare != key
@@ -46,11 +48,8 @@ def code_matches(
             tiers.append(_containing(catalog, f"\n{key}"))
         may_be_part = is_code and (not has_word_matches or _ONE_LONG_CODE.fullmatch(key))
         if may_be_part and is_joinable and not any(map(len, tiers)):
-            # Letters alone must be a whole part of the SKU, since short words hide in many codes.
-            is_word = key.isalpha()
-            tiers.append(
-                _containing(catalog, bare, as_word=is_word) if is_word or len(bare) > 3 else tiers[0]
-            )
+            # Letters alone, or a few characters, must be a whole part of the SKU, since they hide in many codes.
+            tiers.append(_containing(catalog, bare, as_word=key.isalpha() or len(bare) == _SHORTEST_PART))
     return _best_for_each_product(catalog, tiers)
 
 
@@ -74,7 +73,7 @@ def _containing(catalog: CatalogReader, text: str, *, as_word: bool = False) -> 
     places, at = [], codes.find(wanted)
     while at >= 0:
         around = codes[at - 1 : at], codes[at + len(wanted) : at + len(wanted) + 1]
-        if not as_word or not any(map(bytes.isalpha, around)):
+        if not as_word or not any(map(bytes.isalpha if text.isalpha() else bytes.isalnum, around)):
             places.append(at + 1)
         at = codes.find(wanted, at + 1)
     if not places:

@@ -8,6 +8,7 @@ from counterhand.core.text import counted
 from counterhand.snapshots.catalog.offers.table import Flags, Floats, Numbers, Selection
 from counterhand.snapshots.catalog.search import ranking
 from counterhand.snapshots.catalog.search.by_code import CodeMatches
+from counterhand.snapshots.catalog.search.exclusions import clearness
 from counterhand.snapshots.catalog.search.filtering import sort_values
 from counterhand.snapshots.catalog.search.keyword import Scored
 from counterhand.snapshots.catalog.search.paging import RERANK_DEPTH, Hit, ResultPage, next_offset
@@ -65,15 +66,18 @@ def _by_relevance(request: SearchRequest, exact: ExactMatches, needed: int, *, i
         offers.column("is_on_hand")
     )
     is_the_thing = request.is_the_thing(products, "category")
+    # For "cookies without nuts", those that say "nut-free" go before those that say nothing.
+    clear = clearness(products, request.exclusions)
     # The thing itself goes before every other product, whatever their scores.
     order = _highest(
-        scores + (scores.max() + 1) * is_the_thing, max(needed, RERANK_DEPTH) + len(exact.by_code)
+        scores + (scores.max() + 1) * (is_the_thing + 2 * clear),
+        max(needed, RERANK_DEPTH) + len(exact.by_code),
     )
     if len(exact.by_code):
         order = order[~np.isin(products[order], exact.by_code)]
     if is_reranked and len(top := order[:RERANK_DEPTH]) > 1:
         close = ranking.exact_scores(request, products[top], scores[top])
-        order[:RERANK_DEPTH] = top[np.argsort(-close, kind="stable")]
+        order[:RERANK_DEPTH] = top[np.lexsort((-close, -clear[top]))]
     return np.concatenate([exact.by_code, products[order]])
 
 

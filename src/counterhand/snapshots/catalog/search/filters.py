@@ -18,6 +18,8 @@ class Filters:
     size: str | None = None
     color: str | None = None
     on_sale: bool = False
+    # Words that no result may have.
+    exclude: tuple[str, ...] = ()
     # A product must be in at least one of these.
     categories: tuple[str, ...] = ()
     # Whether the price bounds are per kilogram for goods sold by weight.

@@ -1,6 +1,6 @@
 """Matching a query's words in the text index."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +12,12 @@ from counterhand.snapshots.catalog.option_kinds import SIZE_WORDS
 from counterhand.snapshots.catalog.reader import CatalogReader
 from counterhand.snapshots.catalog.search.query_terms import (
     QueryTerm,
-    head_noun,
     queries_for_all,
     query_dimensions,
     rarity_weight,
     stated_sizes,
 )
+from counterhand.snapshots.catalog.search.wanted_thing import wanted_thing
 from counterhand.snapshots.catalog.synonyms import Spelling
 
 # The index returns about this many matches in the time that it takes to look up one ID.
@@ -37,6 +37,10 @@ class Scored(NamedTuple):
         at = np.minimum(self.products.searchsorted(products), len(self.products) - 1)
         return np.where(self.products[at] == products, self.scores[at], 0)
 
+    def among(self, products: Numbers) -> "Scored":
+        is_kept = np.isin(self.products, products)
+        return Scored(self.products[is_kept], self.scores[is_kept])
+
 
 NO_MATCHES = Scored(np.array([], np.int64), np.array([]))
 
@@ -52,18 +56,26 @@ def matches(catalog: CatalogReader, query: Query, most: int | None = None) -> Sc
     return Scored(products[order], np.array([score for score, _ in hits], float)[order])
 
 
+def every_product(catalog: CatalogReader) -> Scored:
+    products = catalog.offers.everything().products
+    return Scored(products, np.zeros(len(products)))
+
+
 def with_every_word(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) -> Scored:
+    """Return the products that have every word, and are the thing that the words name."""
     required = {tuple(each.phrases()): each for each in query_terms if each.is_required}.values()
     if not required or not all(query_term.spellings for query_term in required):
         return NO_MATCHES
+    thing = wanted_thing(catalog, query_terms)
     conditions = [
         *(term(catalog.schema, "text", each) for each in query_dimensions(query_terms)),
-        *_head_noun_in_name(catalog, query_terms),
+        *([thing.condition] if thing else []),
         *(_is_a_size(catalog, size) for size in stated_sizes(query_terms)),
     ]
     query = boolean_query(
         must=[*queries_for_all(catalog, required), *(with_score(0, each) for each in conditions)],
         should=_weighted(catalog, query_terms, name=2, labels=1),
+        must_not=_denials_of(catalog, required),
     )
     # The index sets aside room for as many as are asked for, and no more can match than have the rarest word.
     return matches(catalog, query, min(each.frequency(catalog) for each in required))
@@ -93,16 +105,12 @@ def named_with(catalog: CatalogReader, among: Numbers, spellings: Sequence[Spell
     return matches(catalog, query, len(among)).products
 
 
-def _head_noun_in_name(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) -> list[Query]:
-    """Require the head noun in the name or labels, if any product's name has it.
-
-    Otherwise "helmet for commuting" would match jeans whose description mentions a helmet.
-    """
-    noun, is_certain = head_noun(catalog, query_terms)
-    terms = [spelling[-1] for spelling in noun.spellings] if noun and is_certain else []
-    if not any(catalog.searcher.doc_freq("name", text) for text in terms):
-        return []
-    return [any_of(term(catalog.schema, field, text) for field in ("name", "labels") for text in terms)]
+def _denials_of(catalog: CatalogReader, query_terms: Iterable[QueryTerm]) -> list[Query]:
+    """A "leather-free bag" has the words of "leather bag", and is its opposite."""
+    terms = (catalog.language.main_term(each.word) for each in query_terms)
+    return [
+        term(catalog.schema, "denied", text) for text in terms if catalog.searcher.doc_freq("denied", text)
+    ]
 
 
 def _is_a_size(catalog: CatalogReader, size: QueryTerm) -> Query:

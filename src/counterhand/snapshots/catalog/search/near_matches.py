@@ -17,12 +17,15 @@ _FIRST_GROWTH, _GROWTH = 4, 10
 _NO_FILTERS = Filters()
 
 
-def near_hits(request: SearchRequest, exact: ExactMatches, limit: int) -> list[Hit]:
+def near_hits(request: SearchRequest, exact: ExactMatches, limit: int, among: Numbers | None) -> list[Hit]:
+    """`among` limits them to these products, so that no trousers are offered for shoes in a missing size."""
     catalog, closeness = request.catalog, request.closeness
     scored, products = _with_some_words(request, exact.offers.products)
     if closeness:
         close = _passing(request, closeness.close_products, exact.offers.products)
         products = np.union1d(products, close[np.argsort(-closeness.of(close), kind="stable")[:RERANK_DEPTH]])
+    if among is not None:
+        products = np.intersect1d(products, among)
     if not len(products):
         return []
     agreeing, passing = (
@@ -52,7 +55,7 @@ def near_hits(request: SearchRequest, exact: ExactMatches, limit: int) -> list[H
 def _with_some_words(request: SearchRequest, shown: Numbers) -> tuple[Scored, Numbers]:
     """Return the index's scores, and its best matches that pass the filters and are not shown already."""
     catalog, filters, most = request.catalog, request.filters, RERANK_DEPTH + len(shown)
-    if filters != _NO_FILTERS:
+    if filters != _NO_FILTERS or request.exclusions:
         most *= _FIRST_GROWTH
     query = among_labelled(catalog, any_word(catalog, request.query_terms), filters.category, filters.brand)
     while True:
@@ -66,6 +69,6 @@ def _with_some_words(request: SearchRequest, shown: Numbers) -> tuple[Scored, Nu
 
 def _passing(request: SearchRequest, products: Numbers, shown: Numbers) -> Numbers:
     others = products[~np.isin(products, shown)] if len(shown) else products
-    if request.filters == _NO_FILTERS:
+    if request.filters == _NO_FILTERS and not request.exclusions:
         return np.sort(others)
     return request.passing(request.catalog.offers.of_products(others)).products

@@ -74,7 +74,7 @@ def agreeing(
         return offers
     is_kept = _has_whole_values(offers, values)
     for word in words:
-        has = _has(offers, word)
+        has = has_word(offers, word)
         is_offered = offers.any_sibling(has)
         is_out = ~has & is_offered
         if word.kind:
@@ -102,7 +102,7 @@ def _has_whole_values(offers: Selection, values: Sequence[WholeValue]) -> Flags:
     return is_kept
 
 
-def _has(offers: Selection, word: OptionWord) -> Flags:
+def has_word(offers: Selection, word: OptionWord) -> Flags:
     has = np.zeros(len(offers.rows), bool)
     for spelling in word.spellings:
         has |= np.logical_and.reduce([offers.has_key("options", keys.word(term)) for term in spelling])

@@ -36,6 +36,8 @@ class ResultPage:
     next_offset: int | None = None
     corrected_query: str | None = None
     notes: tuple[str, ...] = ()
+    # Whether the shop has no such thing as the query names, whatever is related to it.
+    is_lacking: bool = False
     # When browsing: each facet's values, with their numbers of products.
     facets: dict[str, list[tuple[str, int]]] | None = None
 

@@ -3,8 +3,10 @@
 import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
+from inflection import pluralize, singularize
 from tantivy import Query
 
 from counterhand.snapshots.catalog.index_queries import any_of, boolean_query, phrase, with_score
@@ -18,11 +20,13 @@ _FILLER_WORDS = frozenset(
     {
         *("i", "me", "my", "we", "you", "your", "do", "would", "could", "what", "any", "some", "please"),
         *("need", "want", "like", "looking", "find", "show", "buy", "have", "sell"),
+        *("anything", "something", "just", "thats", "from"),
     }
 )
 _PREPOSITIONS = ("for", "with", "without", "in", "size")
 _PARTICLES = "的和与之のをにはがとでもへや의을를은는"
 _LONGEST_COMPOUND = 24
+_COMPOUNDING_LANGUAGES = ("da", "de", "fi", "hu", "nb", "nl", "nn", "no", "sv")
 
 
 @dataclass(slots=True, eq=False)
@@ -70,7 +74,8 @@ def queries_for_all(catalog: CatalogReader, query_terms: Collection[QueryTerm]) 
 def parse_query(catalog: CatalogReader, words: list[str]) -> list[QueryTerm]:
     terms = list(map(catalog.language.main_term, words))
     spellings: list[list[Spelling]] = [
-        [*own_spellings(catalog, word), *_compound_splits(catalog, word)] for word in words
+        [*own_spellings(catalog, word), *_other_forms(catalog, word), *_compound_splits(catalog, word)]
+        for word in words
     ]
     units = {
         at
@@ -85,7 +90,7 @@ def parse_query(catalog: CatalogReader, words: list[str]) -> list[QueryTerm]:
     query_terms: list[QueryTerm] = []
     for at, word in enumerate(words):
         known = [spelling for spelling in dict.fromkeys(spellings[at]) if catalog.frequency(spelling)]
-        is_required = not _is_filler(catalog, word) and words[at : at + 2] not in (
+        is_required = not is_filler(catalog, word) and words[at : at + 2] not in (
             ["can", "you"],
             ["can", "i"],
         )
@@ -151,6 +156,24 @@ def own_spellings(catalog: CatalogReader, word: str) -> list[Spelling]:
     return [(term,) for term in catalog.language.terms(word)]
 
 
+def _other_forms(catalog: CatalogReader, word: str) -> list[Spelling]:
+    """Return what a stemmer misses: `knife` for "knives", and in German `Wanderschuhe` for "Schuhe"."""
+    language = catalog.language
+    if language.code == "en":
+        forms = [form for form in _singular_and_plural(word) if catalog.vocabulary.is_prominent(form)]
+    elif language.code in _COMPOUNDING_LANGUAGES:
+        forms = catalog.vocabulary.compounds_of(word, language)
+    else:
+        forms = []
+    return [(language.main_term(form),) for form in forms]
+
+
+@lru_cache(maxsize=10_000)
+def _singular_and_plural(word: str) -> set[str]:
+    """Return those that are not made by adding or dropping an s."""
+    return {singularize(word), pluralize(word)} - {word, f"{word}s", word.removesuffix("s")}
+
+
 def _compound_splits(catalog: CatalogReader, word: str) -> Iterator[Spelling]:
     """Split a compound, so `icemaker` matches "ice maker" and `tshirt` "T-shirt". `shoes` is not `shoe s`."""
     if word.isalpha() and len(word) <= _LONGEST_COMPOUND and not is_unspaced(word):
@@ -160,7 +183,7 @@ def _compound_splits(catalog: CatalogReader, word: str) -> Iterator[Spelling]:
             if (
                 (at > 2 or len(second) > 3)
                 and catalog.frequency((term(second),))
-                and not _is_filler(catalog, first)
+                and not is_filler(catalog, first)
             ):
                 yield term(first), term(second)
 
@@ -173,7 +196,7 @@ def _compound_joins(catalog: CatalogReader, words: Sequence[str]) -> Iterator[tu
             yield range(at, at + 2), own_spellings(catalog, first + second)
 
 
-def _is_filler(catalog: CatalogReader, word: str) -> bool:
+def is_filler(catalog: CatalogReader, word: str) -> bool:
     if word in SIZE_WORDS or word in COLOR_WORDS:
         return True
     return catalog.language.is_stop_word(word) or (word in _FILLER_WORDS and catalog.language.code == "en")

@@ -9,6 +9,7 @@ import numpy as np
 
 from counterhand.snapshots.catalog.offers.table import Floats, Numbers
 from counterhand.snapshots.catalog.reader import CatalogReader
+from counterhand.snapshots.catalog.search.exclusions import clearness
 from counterhand.snapshots.catalog.search.query_terms import QueryTerm, head_noun
 from counterhand.snapshots.catalog.search.request import SearchRequest
 from counterhand.snapshots.catalog.synonyms import Spelling
@@ -35,6 +36,7 @@ _CATEGORY_IS_THE_THING = 6.0
 _HEAD_NOUN_IN_NAME = 4.0
 _LAST_WORD_IN_NAME = 0.6
 _WHOLE_NAME = 2.0
+_CLEARLY_WITHOUT = 2.0
 
 # Meaning's weights, set on the tuning halves of Home Depot's queries and of `benchmarks/needs.toml`.
 _COSINE, _KIND_WITH_WORDS, _KIND_ALONE, _STRAY_WORDS = 4.0, 0.5, 7.0, 0.05
@@ -107,7 +109,11 @@ def exact_scores(request: SearchRequest, products: Numbers, index_scores: Floats
 
 def near_scores(request: SearchRequest, products: Numbers, by_words: Floats) -> Floats:
     """Words lead where some product has most of them. Otherwise meaning does."""
-    scores = by_words + _thing_scores(request, products)
+    scores = (
+        by_words
+        + _thing_scores(request, products)
+        + _CLEARLY_WITHOUT * clearness(products, request.exclusions)
+    )
     if not (closeness := request.closeness):
         return scores
     is_sentence = not all(each.is_required or each.is_unit for each in request.query_terms)

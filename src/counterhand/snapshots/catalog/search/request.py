@@ -11,6 +11,7 @@ from counterhand.snapshots.catalog.meaning.closeness import Closeness
 from counterhand.snapshots.catalog.offers import keys
 from counterhand.snapshots.catalog.offers.table import Flags, Numbers, Selection
 from counterhand.snapshots.catalog.reader import CatalogReader
+from counterhand.snapshots.catalog.search.exclusions import Exclusion, without
 from counterhand.snapshots.catalog.search.filtering import filtered
 from counterhand.snapshots.catalog.search.filters import Filters, Sort
 from counterhand.snapshots.catalog.search.keyword import named_with
@@ -22,6 +23,7 @@ from counterhand.snapshots.catalog.search.option_words import (
     whole_values,
 )
 from counterhand.snapshots.catalog.search.query_terms import QueryTerm, head_noun
+from counterhand.snapshots.catalog.search.wanted_thing import WantedThing, wanted_thing
 
 
 @dataclass(frozen=True)
@@ -33,12 +35,17 @@ class SearchRequest:
     filters: Filters
     sort: Sort
     moment: datetime
+    exclusions: Sequence[Exclusion]
 
     @cached_property
     def closeness(self) -> Closeness | None:
         """None means that words alone serve."""
         vectors = self.catalog.vectors
-        return vectors.closeness(self.text) if vectors else None
+        return vectors.closeness(self.text) if vectors and self.text else None
+
+    @cached_property
+    def thing(self) -> WantedThing | None:
+        return wanted_thing(self.catalog, self.query_terms)
 
     @cached_property
     def noun(self) -> QueryTerm | None:
@@ -55,8 +62,8 @@ class SearchRequest:
         return whole_values(self.catalog, self.query_terms)
 
     def passing(self, offers: Selection) -> Selection:
-        """Keep the offers that pass the filters."""
-        return filtered(self.catalog, offers, self.filters, self.moment)
+        """Keep the offers that pass the filters, and have nothing that is ruled out."""
+        return without(filtered(self.catalog, offers, self.filters, self.moment), self.exclusions)
 
     def meeting_every_condition(self, products: Numbers) -> Selection:
         """Select the offers that pass the filters and have the options that the query names."""

@@ -1,0 +1,1 @@
+"""Store pages, such as a size guide or a returns policy, and searching them."""

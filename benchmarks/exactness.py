@@ -1,4 +1,4 @@
-"""How often a search calls the wrong product `exact`, on three real shops.
+"""How often a search calls the wrong product `exact`, on real shops.
 
     python -m benchmarks.exactness FOLDER [held_out | tuning]
 
@@ -61,10 +61,11 @@ def main() -> None:
     exports, half = Path(sys.argv[1]), sys.argv[2] if sys.argv[2:] else "held_out"
     settings = Settings(catalog={"search_by_meaning": True})
     with TemporaryDirectory() as scratch:
-        for shop in REQUESTS:
+        shops = [shop for shop in REQUESTS if half in REQUESTS[shop]]
+        for shop in shops:
             source = Source(exports / "shopify-products" / f"{shop}.csv", currency="USD")
             import_products(Path(scratch, shop), source, settings)
-        catalogs = {shop: opened(Path(scratch, shop), by_meaning=True) for shop in REQUESTS}
+        catalogs = {shop: opened(Path(scratch, shop), by_meaning=True) for shop in shops}
         print(*report(catalogs, half), sep="\n")
 
 

@@ -180,7 +180,8 @@ def pages(
         list[str],
         typer.Argument(
             metavar="SOURCE...",
-            help="A folder of Markdown, HTML or text files, pages' addresses, or your linked shopify or woocommerce.",
+            help="A folder of Markdown, HTML or text files, pages' addresses, or your linked shopify or "
+            "woocommerce.",
         ),
     ],
     encoding: Encoding = None,

@@ -58,7 +58,8 @@ class SourcesSettings(Section):
     services: str = Field("", description="The services, as JSON.")
     pages: _Sources = Field(
         SecretStr(""),
-        description="A folder of Markdown, HTML or text pages, a page's address, shopify or woocommerce, or a list.",
+        description="A folder of Markdown, HTML or text pages, a page's address, shopify or woocommerce, "
+        "or a list.",
         examples=[""],
     )
     decimal: Annotated[Literal["", DecimalMark], _ANY_CASE] = Field(

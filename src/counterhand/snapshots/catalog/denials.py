@@ -38,7 +38,7 @@ def _cue() -> re.Pattern[str]:
 
 @cache
 def _denial() -> re.Pattern[str]:
-    """A list counts only if it ends its clause: "no nuts, eggs or dairy", but not "no nuts and real honey"."""
+    """A list counts only if it ends its clause: "no nuts, eggs or dairy", not "no nuts and real honey"."""
     rest_of_list = rf"(?:, {_WORD}){{0,9}},? (?:{_any('joining')}) {_WORD}(?= ?(?:[^\w -]|$))"
     return re.compile(
         rf"\b(?:(?:{_any('lacking')})[ -](?:any )?(?P<after>{_WORD}(?:{rest_of_list})?)"

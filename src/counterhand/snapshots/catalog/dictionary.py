@@ -9,11 +9,33 @@ from inflection import pluralize, singularize
 _LEAST_PLURALS = 0.15
 # The dictionary's counts up to this are too small to compare.
 _RARE = 100
+_ADJECTIVE_ENDINGS = (
+    "able",
+    "ible",
+    "al",
+    "an",
+    "ant",
+    "ed",
+    "ent",
+    "ful",
+    "ic",
+    "ing",
+    "ive",
+    "less",
+    "ous",
+    "proof",
+    "y",
+)
 
 
 def is_real_word(word: str, language: str) -> bool:
     """False for every word of a language that has no dictionary."""
     return word in _dictionary(language)
+
+
+def may_be_a_noun(word: str) -> bool:
+    """Whether an English word is in the dictionary, and does not end as adjectives do."""
+    return word in _dictionary("en") and not word.endswith(_ADJECTIVE_ENDINGS)
 
 
 def is_countable(word: str) -> bool:

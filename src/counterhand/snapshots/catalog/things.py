@@ -17,15 +17,16 @@ HEAD_COMES_FIRST = ("es", "fr", "it", "pt", "ro")
 
 _LONGEST_NAME = 3
 _PARTS_OF_A_NAME = re.compile(r"\s[-–—|+]\s|[,(:&/]|\s(?:and|of|und|et|y|и)\s")
-# Some kind's name ends in each of these, but alone they say nothing of what a product is. A whole name, such
-# as "knitting wool", still counts.
-_QUALITIES = (
-    *("wool", "linen", "lace", "denim", "fleece", "down", "fabric", "acrylic", "resin", "foam", "iron"),
-    *("nylon", "women", "men", "kids"),
-    *("color", "colour", "tan", "khaki", "charcoal", "pastel", "pattern", "fit", "neck", "line", "speed"),
-    *("short", "tight", "flat", "high", "up", "on", "sun", "stock", "model", "long sleeve", "short sleeve"),
-    *("gift", "present", "set", "pack", "kit", "pair"),
-)
+# Alone, these say what a product is made of or is like, and not what it is. A whole name, such as "knitting
+# wool", still counts.
+_QUALITIES = """
+    wool, merino, cashmere, alpaca, mohair, linen, cotton, silk, satin, velvet, lace, denim, tweed, fleece,
+    down, leather, suede, fur, hemp, nylon, polyester, acrylic, resin, foam, rubber, silicone, plastic,
+    ceramic, porcelain, wood, oak, pine, walnut, bamboo, cork, marble, metal, iron, steel, brass, copper,
+    aluminum, aluminium, titanium, carbon, gold, silver, color, colour, tan, khaki, charcoal, pastel,
+    pattern, fit, neck, line, speed, short, tight, flat, high, up, on, sun, stock, model, long sleeve,
+    short sleeve, women, men, kids, gift, present, set, pack, kit, pair
+"""
 # These are no kind of goods either, yet "Bike Accessories" are not bikes.
 _GOODS_IN_GENERAL = (
     *("accessory", "part", "supplies", "gear", "equipment", "product", "goods"),
@@ -97,7 +98,7 @@ def _known_terms(heads: Iterable[tuple[list[str], list[str]]]) -> set[str]:
 
 @lru_cache(maxsize=4096)
 def _heads(label: str, language: Language) -> tuple[list[str], list[str]]:
-    """Return the terms of the known goods that a label names, and a guess at the noun of each of its parts."""
+    """Return the terms of the known goods that a label names, and a guess at the noun of each part."""
     known, guessed = [], []
     for part in _PARTS_OF_A_NAME.split(label.lower()):
         words = split_words(part)
@@ -116,7 +117,7 @@ def _names_of_goods() -> dict[tuple[str, ...], _Role]:
     """Return each kind's names and their last words, in the singular and the plural."""
     goods = [tuple(split_words(name)) for kind in kinds_of_goods() for name in kind.names]
     names = dict.fromkeys([*goods, *(name[-1:] for name in goods)], _Role.GOODS)
-    names |= {tuple(text.split()): _Role.QUALITY for text in _QUALITIES}
+    names |= {tuple(text.split()): _Role.QUALITY for text in _QUALITIES.split(",")}
     names |= {(word,): _Role.GENERAL for word in _GOODS_IN_GENERAL}
     other_number = {word: _other_number(word) for word in {name[-1] for name in names}}
     return {(*name[:-1], other_number[name[-1]]): role for name, role in names.items()} | names

@@ -36,6 +36,9 @@ def shown(shop, query, **arguments):
         ("cookies, no nuts please", None),
         ("I don't want any nuts, just cookies", None),
         ("cookies that are free from nutts", None),
+        ("cookies, I can't eat nuts", None),
+        ("cookies -nuts", None),
+        ("cookies, as long as it's not the nuts kind", None),
         ("cookies", ["nuts"]),
         ("cookies", "nuts, anchovies"),
     ],
@@ -124,5 +127,17 @@ def test_a_real_shop(shop, real_exports):
         assert [hit["exact"] for hit in hits] == [True] * 20
         for hit in hits:
             details = shop.details(hit["sku"])
-            said = f"{details['name']} {details['description']} {[each['title'] for each in details['variants']]}"
+            said = f"{details['name']} {details['description']} "
+            f"{[each['title'] for each in details['variants']]}"
             assert query.split()[-1] not in said.lower()
+
+
+def test_a_phrase_rules_out_its_material_but_not_what_it_only_qualifies(shop):
+    texts = {
+        "Puffer": "Down filling.",
+        "Quilted": "Goose down.",
+        "Biker": "Faux leather.",
+        "Rancher": "Leather.",
+    }
+    shop.publish(shopify(*(product(f"{name} Vest", body=text) for name, text in texts.items())))
+    assert shop.found("vest with no down filling or faux leather") == ["Rancher Vest"]

@@ -39,6 +39,8 @@ def cycles(shop):
         ("popular science", ["Popular Science Mug"]),
         ("electric bike", []),
         ("pedal", []),
+        ("hub bike", []),
+        ("weather", []),
         ("spokes", []),
         ("iphone", []),
     ],

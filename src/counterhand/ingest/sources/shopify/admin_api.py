@@ -95,7 +95,8 @@ class ShopifyApi:
         """A page that is hidden from search engines is meant only for those who were given its address."""
         if not (facts.sees_policies or facts.sees_pages):
             raise CounterhandError(
-                "To read pages, the Shopify app needs the scopes read_legal_policies and read_online_store_pages. "
+                "To read pages, the Shopify app needs the scopes read_legal_policies and "
+                "read_online_store_pages. "
                 "Add them in the Dev Dashboard, release the new version, approve it, and link the shop again."
             )
         policies = (

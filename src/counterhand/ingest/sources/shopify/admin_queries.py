@@ -123,6 +123,7 @@ MORE_REFUND_SHIPPING = _more("Refund", "refundShippingLines", _REFUND_SHIPPING)
 POLICIES = "query Policies { shop { shopPolicies { type title body } } }"
 STORE_PAGES = f"""query Pages($first: Int!, $after: String) {{
     pages(first: $first, after: $after) {{
-        nodes {{ handle title body isPublished metafield(namespace: "seo", key: "hidden") {{ value }} }} {_PAGE}
+        nodes {{ handle title body isPublished metafield(namespace: "seo", key: "hidden") {{ value }} }}
+        {_PAGE}
     }}
 }}"""

@@ -64,7 +64,8 @@ class _ParsedRow:
 def read(table: Table, context: ImportContext) -> list[Listing]:
     listings = _WooCommerceReader(table, context).read()
     context.notes.about_file(
-        "WooCommerce's export does not show that a product has a password, so any that has one is published. To "
+        "WooCommerce's export does not show that a product has a password, so any that has one is "
+        "published. To "
         "leave it out, make it private and export again, delete its rows, or connect the shop itself."
     )
     return listings

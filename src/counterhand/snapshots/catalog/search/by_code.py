@@ -48,7 +48,8 @@ def code_matches(
             tiers.append(_containing(catalog, f"\n{key}"))
         may_be_part = is_code and (not has_word_matches or _ONE_LONG_CODE.fullmatch(key))
         if may_be_part and is_joinable and not any(map(len, tiers)):
-            # Letters alone, or a few characters, must be a whole part of the SKU, since they hide in many codes.
+            # Letters alone, or a few characters, must be a whole part of the SKU, since they hide in many
+            # codes.
             tiers.append(_containing(catalog, bare, as_word=key.isalpha() or len(bare) == _SHORTEST_PART))
     return _best_for_each_product(catalog, tiers)
 

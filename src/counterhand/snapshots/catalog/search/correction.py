@@ -17,6 +17,7 @@ from counterhand.snapshots.catalog.search.query_terms import (
     rarity_weight,
 )
 from counterhand.snapshots.catalog.synonyms import Spelling
+from counterhand.snapshots.catalog.things import goods_in
 from counterhand.snapshots.catalog.vocabulary import EDIT_PENALTY, Correction
 
 _MAX_CORRECTIONS = 5
@@ -36,7 +37,8 @@ def correct_unknown_words(catalog: CatalogReader, query_terms: Sequence[QueryTer
     )
     others = [query_term for query_term in query_terms if query_term.is_required and query_term.spellings]
     chosen = {}
-    for word in list(unknown)[:_MAX_CORRECTIONS]:
+    # A shopper who asks for underwear does not mean outerwear.
+    for word in [word for word in unknown if not goods_in([word], catalog.language)][:_MAX_CORRECTIONS]:
         guesses = [*catalog.vocabulary.guesses(word), *_missing_space_corrections(catalog, word)]
         if guesses and is_real_word(word, catalog.language.code):
             fitting = (guess for guess in guesses if _makes_a_phrase(catalog, query_terms, word, guess))

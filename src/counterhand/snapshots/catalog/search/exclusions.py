@@ -1,6 +1,6 @@
 """Leaving out the products and variants that have what a shopper ruled out."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +16,7 @@ from counterhand.snapshots.catalog.search.keyword import NO_MATCHES, Scored, mat
 from counterhand.snapshots.catalog.search.negation import RuledOut
 from counterhand.snapshots.catalog.search.option_words import has_word, option_words
 from counterhand.snapshots.catalog.search.query_terms import QueryTerm, parse_query
+from counterhand.snapshots.catalog.things import names_no_thing
 
 # The most words that one search rules out. Each costs a pass over the products that have it.
 MAX_EXCLUSIONS = 20
@@ -97,7 +98,7 @@ def without(offers: Selection, exclusions: Iterable[Exclusion]) -> Selection:
 
 
 def clearness(products: Numbers, exclusions: Iterable[Exclusion]) -> Floats:
-    """Score how clearly each product lacks the words: best if it says so, worst if another variant has one."""
+    """Score how clearly products lack the words: best if they say so, worst if another variant has one."""
     scores = np.zeros(len(products))
     for each in exclusions:
         scores += np.isin(products, each.denying)
@@ -123,21 +124,26 @@ def exclusion_notes(exclusions: Sequence[Exclusion]) -> list[str]:
     if not exclusions:
         return []
     return [
-        f"Read as: without {comma_list(quoted(each.word) for each in exclusions)}. What mentions that is left "
-        "out, unless it says that it has none. Leaving a word out is no promise about allergens or materials, "
+        f"Read as: without {comma_list(quoted(each.word) for each in exclusions)}. What mentions that is "
+        f"left "
+        "out, unless it says that it has none. Leaving a word out is no promise about allergens or "
+        "materials, "
         "so the shopper should check with the shop."
     ]
 
 
-def _telling_terms(catalog: CatalogReader, words: Sequence[str]) -> Iterator[QueryTerm]:
-    """Of a phrase that products have, such as "faux leather", the rarest word stands for the whole."""
+def _telling_terms(catalog: CatalogReader, words: Sequence[str]) -> list[QueryTerm]:
+    """Of a leading phrase that products have, such as "faux leather", the rarest word stands for all."""
     words = [_corrected(catalog, each) for each in parse_query(catalog, list(words))]
     query_terms = parse_query(catalog, words)
-    required = [each for each in query_terms if each.is_required and not each.is_unit]
-    if required[1:] and catalog.frequency(tuple(map(catalog.language.main_term, words))):
-        yield max(required, key=lambda each: each.weight)
-    else:
-        yield from required
+    terms = tuple(map(catalog.language.main_term, words))
+    length = next((stop for stop in range(len(terms), 1, -1) if catalog.frequency(terms[:stop])), 0)
+    required = [each for each in query_terms[: length or None] if each.is_required and not each.is_unit]
+    if not length:
+        return required
+    rarest = sorted(required, key=lambda each: each.weight)[-1:]
+    # In "no down filling", it is the material that is ruled out, however common.
+    return [*rarest, *(each for each in required[:1] if names_no_thing([each.word]))]
 
 
 def _corrected(catalog: CatalogReader, query_term: QueryTerm) -> str:

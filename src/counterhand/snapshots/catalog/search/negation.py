@@ -13,7 +13,10 @@ from counterhand.snapshots.catalog.things import goods_in
 from counterhand.snapshots.catalog.tokenizer import split_words
 
 _PAUSE = ","
+_LONGEST_PHRASE = 3
 _PUNCTUATION = re.compile(r"[;:!?()—–]|[,.](?!\d)|\s-\s")
+# As search engines have it: "dress -black".
+_MINUS = re.compile(r" -(?=[^\W\d_]{2})")
 _HYPHEN_BEFORE_FREE = re.compile(r"(?i)(?<=\w)-free\b")
 
 
@@ -25,18 +28,24 @@ class RuledOut(NamedTuple):
 
 def read_negations(catalog: CatalogReader, text: str) -> tuple[str, list[RuledOut]]:
     """Return the words for what is wanted, and what is ruled out. Text with no negation is returned as is."""
-    words = [word for clause in _PUNCTUATION.split(text) for word in (*split_words(clause), _PAUSE)]
+    words = [
+        word
+        for clause in _PUNCTUATION.split(_MINUS.sub(" without ", text))
+        for word in (*split_words(clause), _PAUSE)
+    ]
     wanted: list[str] = []
     ruled_out: list[RuledOut] = []
     at = 0
     while at < len(words):
         if (length := _negation_length(words, at)) and (scope := _scope(catalog, words, at + length)):
             runs, end = scope
+            _drop_lead_in(catalog, wanted)
             if _is_attribute(catalog, words[at:end], runs, [*wanted, *words[end:]]):
                 ruled_out.append(RuledOut(runs[0][:1], is_claim=True))
                 end = words.index(runs[0][0], at + length) + 1
             else:
                 ruled_out += map(RuledOut, runs)
+                end += _length_at(words, end, "around_negation")
             at = end
         elif words[at + 1 : at + 2] == ["free"] and _means_free_of(catalog, text, words, at):
             ruled_out.append(RuledOut([words[at]], is_claim=True))
@@ -46,8 +55,20 @@ def read_negations(catalog: CatalogReader, text: str) -> tuple[str, list[RuledOu
             at += 1
     if not ruled_out or catalog.named(text):
         return text, []
-    is_anything_wanted = any(_is_content(catalog, word) for word in wanted)
-    return " ".join(word for word in wanted if word != _PAUSE) if is_anything_wanted else "", ruled_out
+    _drop_lead_in(catalog, wanted)
+    return " ".join(word for word in wanted if word != _PAUSE), ruled_out
+
+
+def _drop_lead_in(catalog: CatalogReader, wanted: list[str]) -> None:
+    """Take from the end the words that only led up to a negation: "a crankset, as long as it is"."""
+    while wanted and not (wanted[-2:-1] and wanted[-2] in SIZE_WORDS):
+        starts = range(max(len(wanted) - _LONGEST_PHRASE, 0), len(wanted))
+        start = next(
+            (at for at in starts if at + _length_at(wanted, at, "around_negation") == len(wanted)), None
+        )
+        if start is None and _is_content(catalog, wanted[-1]):
+            return
+        del wanted[-1 if start is None else start :]
 
 
 def listed_as_ruled_out(texts: Iterable[str]) -> list[RuledOut]:
@@ -110,7 +131,7 @@ def _next_run(catalog: CatalogReader, words: list[str], start: int) -> range:
 
 
 def _goes_on(catalog: CatalogReader, words: list[str], at: int) -> bool:
-    is_break = _negation_length(words, at) or _length_at(words, at, "joining")
+    is_break = _negation_length(words, at) or _length_at(words, at, "joining", "around_negation")
     return (words[at] == "of" or _is_content(catalog, words[at])) and not is_break
 
 

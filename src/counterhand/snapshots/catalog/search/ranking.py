@@ -33,7 +33,7 @@ class Weights(NamedTuple):
 WEIGHTS = Weights()
 # These are set by hand.
 _CATEGORY_IS_THE_THING = 6.0
-_HEAD_NOUN_IN_NAME = 4.0
+_HEAD_NOUN_IN_NAME = 1.0
 _LAST_WORD_IN_NAME = 0.6
 _WHOLE_NAME = 2.0
 _CLEARLY_WITHOUT = 2.0
@@ -44,7 +44,7 @@ _KIND_AMONG_EXACT = 2.0
 # Words are not trusted if the best product's word score is at the first of these, and wholly at the second.
 _TRUST_RANGE = (5.0, 7.0)
 # A sentence has more words that a product may have by chance, so its best score has to be this much higher.
-_SENTENCE_DOUBT = 3.0
+_SENTENCE_DOUBT = 1.5
 
 _AFTER_A_NUMBER = re.compile(r" (?<=\d )[a-z]+(?: x)?(?= )")
 _MAX_SPELLINGS = 4

@@ -56,7 +56,8 @@ def search(
     worded, unclaimed = with_claims(worded, exclusions)
     exact = exact_matches(request, codes, worded)
     page = exact_page(request, exact, limit, offset)
-    missed = Shortfall() if page.matched_count or exact_only or unclaimed else shortfall(request, worded)
+    is_explained = page.matched_count or exact_only or unclaimed or not _are_sure(guesses)
+    missed = Shortfall() if is_explained else shortfall(request, worded)
     # Near matches after exact ones would break a sorted list's order.
     if len(page.hits) < limit and not (exact_only or (page.matched_count and sort != "relevance")):
         near = near_hits(request, exact, limit - len(page.hits), missed.candidates)

@@ -49,7 +49,9 @@ def _lack(request: SearchRequest) -> Shortfall:
     if not catalog.has_match(thing.condition):
         if name := other_name(catalog, thing):
             return Shortfall([f"The shop lists this kind of goods as {quoted(name)}."])
-        note = f"The shop lists no product as {quoted(thing.name)}. Any results are other things."
+        note = (
+            f"The shop lists no product as {quoted(thing.name)}. Results only have its words, or are related."
+        )
         return Shortfall([note], is_lacking=True)
     unsaid = [
         quoted(each.word)

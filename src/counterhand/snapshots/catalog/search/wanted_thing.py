@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tantivy import Query
 
-from counterhand.snapshots.catalog.dictionary import is_countable
+from counterhand.snapshots.catalog.dictionary import is_countable, may_be_a_noun
 from counterhand.snapshots.catalog.glossary import kinds_of_goods
 from counterhand.snapshots.catalog.index_queries import any_of, boolean_query, phrase, term
 from counterhand.snapshots.catalog.offers import keys
@@ -37,11 +37,13 @@ def wanted_thing(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) -> Wa
     words = [each.word for each in head]
     if not head or catalog.offers.has_key("brand", keys.whole(" ".join(words), language)):
         return None
+    # The "can" of "which socks can I get" is no thing.
+    words = [each.word if each.is_required or each.word == "of" else "" for each in head]
     if goods := goods_in(words, language):
         named = head[goods.start : goods.stop]
         if names_no_thing(words[goods.start : goods.stop]):
             return None
-        kinds = [_is_of_kind(catalog, named)]
+        kinds = [_is_of_kind(catalog, named, head[: goods.start])]
         # With a number after it, the last noun may only be the model that fits: "case iphone 15".
         is_numbered = "".join(words[goods.stop :])[:1].isdigit()
         if is_numbered and (earlier := goods_in(words[: goods.start], language)):
@@ -57,16 +59,17 @@ def wanted_thing(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) -> Wa
     if not nouns:
         return None
     noun = nouns[0 if language.code in HEAD_COMES_FIRST else -1]
-    if language.code == "en" and (names_no_thing([noun.word]) or not is_countable(noun.word)):
+    if language.code == "en" and not _names_a_thing(catalog, noun.word):
         return None
     # The glossary lacks this thing, so any mention outside a description counts. Where there is no glossary,
     # the noun may be another of the words, as in "Jacke wasserdicht".
     others = [_has(catalog, each, "things") for each in nouns] if language.code != "en" else []
-    return WantedThing([noun], any_of([_has(catalog, noun, "name", "labels"), *others]), is_known=False)
+    is_named = any_of([_has(catalog, noun, "name", "labels"), *others])
+    return WantedThing([noun], _narrowed(catalog, is_named, [noun], head[: head.index(noun)]), is_known=False)
 
 
 def other_name(catalog: CatalogReader, thing: WantedThing) -> str | None:
-    """Return a name for the same kind of goods under which the shop does list some: "sweater" for "jumper"."""
+    """Return the name under which the shop does list this kind of goods: "sweater" for "jumper"."""
     terms = tuple(catalog.language.main_terms(thing.name))
     for names in _names_by_kind(catalog.language):
         for name in names.values() if terms in names else ():
@@ -86,15 +89,43 @@ def _before_qualifier(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) 
     return query_terms
 
 
-def _is_of_kind(catalog: CatalogReader, named: Sequence[QueryTerm]) -> Query:
-    """An "electric bike" is a kind of its own, which a bike is not for having "electric" in its description."""
-    *modifiers, noun = named
-    is_the_noun = _has(catalog, noun, "things")
-    terms = tuple(catalog.language.main_term(each.word) for each in named)
-    if not modifiers or terms in _names_for_the_noun_alone(catalog.language):
+def _names_a_thing(catalog: CatalogReader, word: str) -> bool:
+    """A word that cannot be counted is a quality if the shop has it in some name or label: "houndstooth"."""
+    if names_no_thing([word]):
+        return False
+    return is_countable(word) or (may_be_a_noun(word) and not catalog.vocabulary.is_prominent(word))
+
+
+def _is_of_kind(
+    catalog: CatalogReader, named: Sequence[QueryTerm], before: Sequence[QueryTerm] = ()
+) -> Query:
+    """An "electric bike" is a kind of its own. "Electric" in a bike's description does not make it one."""
+    is_the_noun = _has(catalog, named[-1], "things")
+    if not named[1:]:
+        return _narrowed(catalog, is_the_noun, named, before)
+    if tuple(catalog.language.main_term(each.word) for each in named) in _names_for_the_noun_alone(
+        catalog.language
+    ):
         return is_the_noun
-    is_labelled = boolean_query(must=[_has(catalog, each, "name", "labels") for each in modifiers])
-    return boolean_query(must=[is_the_noun, any_of([is_labelled, phrase(catalog.schema, "text", terms)])])
+    return boolean_query(must=[is_the_noun, _is_called(catalog, named)])
+
+
+def _narrowed(
+    catalog: CatalogReader, condition: Query, named: Sequence[QueryTerm], before: Sequence[QueryTerm]
+) -> Query:
+    """Another thing's name before the noun makes a kind of its own too: "house shoes"."""
+    if catalog.language.code == "en" and before and (last := before[-1]).is_required and not last.is_unit:
+        is_color = catalog.language.main_term(last.word) in basic_colors(catalog.language)
+        if is_countable(last.word) and not is_color and not names_no_thing([last.word]):
+            return boolean_query(must=[condition, _is_called(catalog, [last, *named])])
+    return condition
+
+
+def _is_called(catalog: CatalogReader, named: Sequence[QueryTerm]) -> Query:
+    """Either the words stand together, or those before the noun are outside the description."""
+    is_labelled = boolean_query(must=[_has(catalog, each, "name", "labels") for each in named[:-1]])
+    terms = [catalog.language.main_term(each.word) for each in named]
+    return any_of([is_labelled, phrase(catalog.schema, "text", terms)])
 
 
 @lru_cache(maxsize=2)

@@ -48,7 +48,7 @@ def test_typescript_and_the_first_python_sdk_search_and_set_an_alert(hosting):
     assert hosting.shop.statuses() == ["active", "active"]
 
 
-@pytest.mark.parametrize(("server", "tools"), [("storefront", 9), ("services", 2), ("orders", 9)])
+@pytest.mark.parametrize(("server", "tools"), [("storefront", 10), ("services", 4), ("orders", 9)])
 def test_the_inspectors_strict_listing(demo_home, tmp_path, server, tools):
     entry = {"command": COMMAND[0], "args": [*COMMAND[1:], "serve", server, "--home", str(demo_home)]}
     (config := tmp_path / "mcp.json").write_text(json.dumps({"mcpServers": {"ours": entry}}))

@@ -4,6 +4,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from counterhand.ingest.pipeline.live.shops import LiveShops
+from counterhand.ingest.pipeline.source import Source
 from counterhand.ingest.sources.shopify import admin_queries
 from counterhand.serve.storefront.server import create_server
 from counterhand.snapshots.manifest import is_published
@@ -67,7 +69,12 @@ def test_every_query_runs_and_nested_lists_are_read_to_their_end(shopify, shop, 
     api.touch(api.products[0])
     shopify.published()
     api.touch(api.orders[0])
+    api.scopes |= {"read_legal_policies", "read_online_store_pages"}
     shopify.published(force=True)
+    with LiveShops(shop.home, shopify.settings, sleep=api.sleep) as live:
+        live.read_anew("shopify")
+    with LiveShops(shop.home, shopify.settings, sleep=api.sleep) as live:
+        assert live.pages(Source("shopify")) == []
     assert set(api.operations) == {checked(query)[0].definitions[0].name.value for query in QUERIES.values()}
 
 

@@ -41,9 +41,12 @@ def test_a_price_that_only_a_sold_out_variant_has_comes_with_its_status(coats):
         ("Twin,Queen,King", "Twin,Queen,King"),
     ],
 )
-def test_sizes_are_in_order(shop, listed, ordered):
+def test_a_card_is_told_the_order_of_the_sizes(shop, listed, ordered):
     first, *others = listed.split(",")
     shop.publish(
         shopify(product("Item", name1="Size", value1=first), *(variant("item", each) for each in others))
     )
-    assert ",".join(title for title, _, _ in shop.variants("item")) == ordered
+    result = shop.storefront.ask("call_tool", "get_product_details", {"sku": "item"})
+    titles = {each["sku"]: each["title"] for each in result.structured_content["variants"]}
+    assert ",".join(titles.values()) == listed
+    assert ",".join(map(titles.get, result.meta["counterhand/size_order"])) == ordered

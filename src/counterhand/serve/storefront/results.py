@@ -16,7 +16,6 @@ from counterhand.snapshots.catalog.model import (
     cheapest,
     prices_differ,
 )
-from counterhand.snapshots.catalog.option_kinds import by_size
 from counterhand.snapshots.catalog.pictures import picture_of
 from counterhand.snapshots.catalog.reader import CatalogReader, FoundProduct
 from counterhand.snapshots.catalog.search.paging import Hit, Match, ResultPage
@@ -169,7 +168,7 @@ class ProductDetails(CatalogResult):
     @classmethod
     def of(cls, catalog: CatalogReader, found: FoundProduct, moment: datetime) -> Self:
         product = found.product
-        shown = by_size(product, product.variants)[:MAX_VARIANTS]
+        shown = list(product.variants[:MAX_VARIANTS])
         picture = picture_of(product, buyable(found.variants_in(None)), catalog.language)
         if found.variant and found.variant not in shown:
             shown[-1] = found.variant
@@ -205,7 +204,7 @@ class Availability(CatalogResult):
 
     @classmethod
     def of(cls, catalog: CatalogReader, found: FoundProduct, size: str | None, moment: datetime) -> Self:
-        variants = by_size(found.product, found.variants_in(size))
+        variants = found.variants_in(size)
         status = best_status(variants)
         if len(variants) > MAX_VARIANTS:
             variants.sort(key=lambda variant: variant.status is not status)

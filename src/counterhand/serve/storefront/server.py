@@ -18,7 +18,7 @@ from counterhand.serve.gate.server import GatedServer
 from counterhand.serve.store_pages import add_store_pages, pages_watcher
 from counterhand.serve.storefront.alert_tools import add_alert_tools
 from counterhand.serve.storefront.arguments import Limit, Size, Sku
-from counterhand.serve.storefront.cards.meta import add_card_meta
+from counterhand.serve.storefront.cards.meta import add_card_meta, add_size_order
 from counterhand.serve.storefront.cards.page import WITH_CARDS, CardsPage, cards_extension
 from counterhand.serve.storefront.checkout import add_checkout_tool
 from counterhand.serve.storefront.demand import record_demand, record_refused
@@ -73,6 +73,7 @@ def create_server(
         found, now = catalog.find(sku), clock()
         record_demand(found)
         add_card_meta(context, catalog, [(found.product, found.variants_in(None))], now)
+        add_size_order(found.product)
         return ProductDetails.of(catalog, found, now)
 
     @server.read_tool("Check availability")

@@ -31,7 +31,7 @@ def test_only_a_host_with_the_extension_gets_more_and_the_model_never_does(shop,
         assert "counterhand/sizes" not in (ours.meta or {})
         plainly = {"title": "S", "compare_at_price": None, "image_url": None}
         variants = theirs.meta["counterhand/sizes"]["tee"]["variants"]
-        assert [each.pop("is_asked_for") for each in variants] == [tool != "get_product_details", False]
+        assert [each.pop("is_asked_for") for each in variants] == [True, False]
         assert variants == [
             {"sku": "R-S", "row": "Red", "status": "in_stock", "price": "20.00", **plainly},
             {"sku": "B-S", "row": "Blue", "status": "out_of_stock", "price": "22.00", **plainly},

@@ -37,7 +37,6 @@ def shown(shop, query, **arguments):
         ("I don't want any nuts, just cookies", None),
         ("cookies that are free from nutts", None),
         ("cookies, I can't eat nuts", None),
-        ("cookies -nuts", None),
         ("cookies, as long as it's not the nuts kind", None),
         ("cookies", ["nuts"]),
         ("cookies", "nuts, anchovies"),

@@ -113,10 +113,11 @@ function sizes(view, { variants, matched_count }, rowsAtFirst) {
 }
 
 // A variant with no options has its product's name for a title, and so may a product's only variant.
-function sizesIn({ name, image_url, variants, matched_count }) {
+function sizesIn({ name, image_url, variants, matched_count }, meta = {}) {
+  const place = ({ sku }) => meta["counterhand/size_order"]?.indexOf(sku) ?? 0;
   const isName = ({ title }) => matched_count === 1 && title.toLowerCase() === name.toLowerCase();
   const shown = (each) => ({ ...each, title: isName(each) ? "" : each.title, image_url: each.image_url ?? image_url });
-  return { matched_count, variants: variants.map(shown) };
+  return { matched_count, variants: variants.map(shown).sort((a, b) => place(a) - place(b)) };
 }
 
 // Fallback for a host that renders cards without declaring MCP Apps support, and so gets no sizes.
@@ -124,7 +125,8 @@ function sizesOnRequest(view) {
   const { product, said } = view;
   const show = async (pressed) => {
     try {
-      const shown = sizes(view, sizesIn(await callTool("get_product_details", { sku: product.sku })), 1);
+      const details = await callToolWithMeta("get_product_details", { sku: product.sku });
+      const shown = sizes(view, sizesIn(details.structuredContent, details._meta), 1);
       pressed.replaceWith(shown);
       shown.focus();
     } catch (error) {
@@ -146,9 +148,9 @@ function summaryOf({ variants, variant }) {
   return { price, compare_at_price, status, prices_differ: price !== priced.at(-1)?.price };
 }
 
-function card(product, known, hasCart) {
+function card(product, known, meta) {
   const isDetailed = "variants" in product;
-  const all = known ?? (isDetailed && sizesIn(product));
+  const all = known ?? (isDetailed && sizesIn(product, meta));
   const { price, compare_at_price, status, prices_differ } = known ?? (isDetailed ? summaryOf(product) : product);
   const view = {
     product,
@@ -159,7 +161,7 @@ function card(product, known, hasCart) {
     // Moved next to whichever button was pressed last, which may be in a list.
     said: element("li", { class: "said", role: "none" }, element("p", { role: "status" })),
   };
-  const canBuy = host.capabilities.serverTools && (hasCart || webAddress(product.url));
+  const canBuy = host.capabilities.serverTools && (meta["counterhand/has_cart"] || webAddress(product.url));
   view.buy = canBuy && buyButton(view, status);
   const facts = element(
     "div",
@@ -180,7 +182,7 @@ function draw(toolResult) {
   const { isError, structuredContent: result, _meta: meta = {} } = toolResult;
   if (isError || !result) return main.replaceChildren(aside(errorInWords(errorCodeOf(toolResult))));
   const known = new Map(Object.entries(meta["counterhand/sizes"] ?? {}));
-  const cards = (result.results ?? [result]).map((product) => card(product, known.get(product.sku), meta["counterhand/has_cart"]));
+  const cards = (result.results ?? [result]).map((product) => card(product, known.get(product.sku), meta));
   const parts = [
     aside(result.corrected_query && filledIn(WORDS.corrected, { query: result.corrected_query })),
     aside(meta["counterhand/stale"] && filledIn(WORDS.stale, { date: result.data_as_of.slice(0, 10) })),

@@ -58,13 +58,15 @@ async function meetHost() {
 }
 
 // An error's `code` names its cause. Its message is written for a model or a programmer, and is never shown.
-async function callTool(name, args) {
+async function callToolWithMeta(name, args) {
   const result = await ask("tools/call", { name, arguments: args }).catch((error) => {
     throw Object.assign(error, { code: codeOfHttpError(error.message) });
   });
   if (result.isError) throw Object.assign(new Error(name), { code: errorCodeOf(result) });
-  return result.structuredContent;
+  return result;
 }
+
+const callTool = async (name, args) => (await callToolWithMeta(name, args)).structuredContent;
 
 const errorCodeOf = (result) => result._meta?.["counterhand/error"];
 

@@ -52,6 +52,12 @@ def add_card_meta(
         call.result_meta["counterhand/stale"] = True
 
 
+def add_size_order(product: Product) -> None:
+    """For a host that draws cards without declaring so. The result itself keeps the shop's order."""
+    listed = by_size(product, product.variants[:_MAX_VARIANTS])
+    current_call.get().result_meta["counterhand/size_order"] = [variant.reference for variant in listed]
+
+
 def _sizes(
     product: Product, matching: Sequence[Variant], language: Language, moment: datetime
 ) -> dict[str, Any]:

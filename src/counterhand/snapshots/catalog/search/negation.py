@@ -15,8 +15,6 @@ from counterhand.snapshots.catalog.tokenizer import split_words
 _PAUSE = ","
 _LONGEST_PHRASE = 3
 _PUNCTUATION = re.compile(r"[;:!?()—–]|[,.](?!\d)|\s-\s")
-# As search engines have it: "dress -black".
-_MINUS = re.compile(r" -(?=[^\W\d_]{2})")
 _HYPHEN_BEFORE_FREE = re.compile(r"(?i)(?<=\w)-free\b")
 
 
@@ -28,11 +26,7 @@ class RuledOut(NamedTuple):
 
 def read_negations(catalog: CatalogReader, text: str) -> tuple[str, list[RuledOut]]:
     """Return the words for what is wanted, and what is ruled out. Text with no negation is returned as is."""
-    words = [
-        word
-        for clause in _PUNCTUATION.split(_MINUS.sub(" without ", text))
-        for word in (*split_words(clause), _PAUSE)
-    ]
+    words = [word for clause in _PUNCTUATION.split(text) for word in (*split_words(clause), _PAUSE)]
     wanted: list[str] = []
     ruled_out: list[RuledOut] = []
     at = 0

@@ -102,6 +102,7 @@ def _own_environment(monkeypatch, tmp_path, unused_authority):
     # Embedding takes seconds for each shop, so only the tests of meaning turn it on.
     monkeypatch.setenv(MEANING, "false")
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    monkeypatch.setenv("COUNTERHAND_AUTH__DOCUMENT_TO_VERIFY", "")
     # No test calls a public host, and every new HTTP client would load all the public authorities.
     monkeypatch.setenv("SSL_CERT_FILE", str(unused_authority))
 

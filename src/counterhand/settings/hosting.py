@@ -110,7 +110,10 @@ class AuthSettings(Section):
         90, ge=1, le=3650, description="With builtin: an assistant that stays away this long is signed out."
     )
     codes_per_address: int = Field(
-        6, ge=1, description="Unused codes that one address may get in an hour. In a day, three times that."
+        6,
+        ge=1,
+        description="Unused codes that one address may get in an hour, and three times that in a day. One "
+        "caller gets half.",
     )
     codes_per_caller: int = Field(
         30, ge=1, description="Codes that one network address may ask for in an hour."
@@ -118,6 +121,13 @@ class AuthSettings(Section):
     codes_per_hour: int = Field(300, ge=1, description="Codes that the shop sends in an hour, in all.")
     registrations_per_caller: int = Field(
         100, ge=1, description="Assistants that one network address may register in an hour."
+    )
+    client_documents: bool = Field(
+        True, description="false has every assistant register, for a server that cannot fetch their metadata."
+    )
+    document_to_verify: str = Field(
+        "https://claude.ai/oauth/mcp-oauth-client-metadata",
+        description="The assistant's metadata that verify --url has the server fetch. Blank skips that.",
     )
     allow_loopback_clients: bool = Field(
         False, description="For development: true fetches clients' metadata from this machine, over HTTP too."

@@ -3,7 +3,7 @@
 from sqlalchemy import Boolean, Column, Double, ForeignKey, Index, Integer, MetaData, Table, Text, text
 
 # The newest revision in migrations/versions.
-VERSION = "0003"
+VERSION = "0004"
 
 metadata = MetaData()
 
@@ -99,6 +99,11 @@ emailed_codes = Table(
     # The row of `signin_counts` that stands for this code in its address's limit.
     Column("count_id", Text, nullable=False),
     Column("expires_at", Double, nullable=False, index=True),
+    # These tell a form that is sent twice: the one that asked for the code, the last wrong code, and "allow"
+    # or "deny". Once there is a decision, `email` is blank.
+    Column("form_id", Text),
+    Column("wrong_hash", Text),
+    Column("decision", Text),
 )
 
 # What a shopper allowed one assistant. Its tokens work only while this row exists.
@@ -114,9 +119,10 @@ grants = Table(
     # Set once the code is exchanged. Every refresh token of a grant begins with the same family secret.
     Column("family_hash", Text, unique=True),
     Column("refresh_hash", Text),
-    Column("refreshed_at", Double),
     Column("created_at", Double, nullable=False),
     Column("expires_at", Double, nullable=False, index=True),
+    # The hashes of the refresh tokens that were lately replaced, each with its time, as JSON.
+    Column("replaced", Text),
 )
 
 # The newest signs access tokens. A key is made from its seed and alerts.secret_key together.

@@ -20,6 +20,7 @@ def test_asking_again_sends_the_link_again_within_the_days_limit(either):
         again = host.call(CREATE, **JACKET)
     assert (again["alert_id"], again["created"]) == (first["alert_id"], False)
     assert "no more links today" in again["note"]
+    assert (again["outcome"], "was emailed" in again["note"]) == ("no_new_link", False)
     assert len({mail["Message-ID"] for mail in either.mail.received}) == 5
     assert either.statuses() == ["pending"]
 

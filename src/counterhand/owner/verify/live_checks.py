@@ -14,7 +14,7 @@ from counterhand.core.errors import CounterhandError
 from counterhand.core.text import counted
 from counterhand.owner.verify.evidence import CheckResult
 from counterhand.serve.auth.tokens import metadata_urls
-from counterhand.serve.http.site import MCP_PATH, METADATA_PATH
+from counterhand.serve.http.site import ERROR_HEADER, MCP_PATH, METADATA_PATH
 from counterhand.settings.loading import Settings
 from counterhand.shoppers.database import ShopperDatabase, has_database
 from counterhand.shoppers.signin.trial import trial_token
@@ -40,6 +40,8 @@ def check_live(url: str, home: Path, settings: Settings) -> Iterator[CheckResult
         live = _LiveShop(url, web, home, settings)
         yield _outcome("ready", live.ready)
         yield _outcome("metadata", live.metadata)
+        if live.takes_documents and settings.auth.document_to_verify:
+            yield _outcome("assistants' metadata", live.document)
         yield _outcome("search", live.search)
         yield _outcome("needs sign-in", live.needs_sign_in)
 
@@ -82,7 +84,7 @@ def _certificate(url: httpx2.URL) -> str:
 class _LiveShop:
     def __init__(self, url: str, web: httpx2.Client, home: Path, settings: Settings) -> None:
         self._url, self._web, self._home, self._settings = url, web, home, settings
-        self._issuer = ""
+        self._issuer, self.takes_documents = "", False
 
     def ready(self) -> str:
         reply = self._web.get("/readyz")
@@ -109,7 +111,21 @@ class _LiveShop:
             raise _FailedError(f"{issuer} does not offer PKCE with S256, so assistants refuse it")
         if not (found.get("registration_endpoint") or found.get("client_id_metadata_document_supported")):
             raise _UncheckedError(f"{issuer} lets no assistant register, so each needs a client ID from you")
+        self.takes_documents = issuer == self._url and bool(
+            found.get("client_id_metadata_document_supported")
+        )
         return f"assistants can sign in at {issuer}"
+
+    def document(self) -> str:
+        """The server is asked to fetch it, since this command may run on another network."""
+        address = self._settings.auth.document_to_verify
+        reply = self._web.get("/authorize", params={"client_id": address})
+        if reply.headers.get(ERROR_HEADER):
+            raise _UncheckedError(
+                f"the server cannot fetch {address}, so that assistant cannot sign anyone in. Set "
+                "auth.client_documents = false and restart, and assistants will register instead"
+            )
+        return f"the server can fetch {address}"
 
     def search(self) -> str:
         reply = self._call("search_products")

@@ -11,11 +11,6 @@ from counterhand.core.errors import RequestError
 from counterhand.serve.gate.errors import DeclinedError
 
 _KEY = "consent"
-_FORM: dict[str, Any] = {
-    "type": "object",
-    "properties": {"confirm": {"type": "boolean", "title": "Yes, go ahead"}},
-    "required": ["confirm"],
-}
 
 
 def can_elicit(context: Context[None, Any]) -> bool:
@@ -24,22 +19,26 @@ def can_elicit(context: Context[None, Any]) -> bool:
     return has_forms and (_uses_input_required(context) or context.session.can_send_request)
 
 
-async def ask_consent(context: Context[None, Any], question: str, terms: str) -> InputRequiredResult | None:
+async def ask_consent(
+    context: Context[None, Any], question: str, agreement: str, terms: str
+) -> InputRequiredResult | None:
     """Return None if the user agreed. The tool must return any other result, and is then called again.
 
     An answer is valid only if `terms` have not changed since the question. They are sealed in the request
     state, which a client can replay, so they must change once the answer has been acted on.
     """
+    checkbox = {"type": "boolean", "title": agreement}
+    form: dict[str, Any] = {"type": "object", "properties": {"confirm": checkbox}, "required": ["confirm"]}
     if not _uses_input_required(context):
         try:
-            answer: object = await context.session.elicit_form(question, _FORM, context.request_id)
+            answer: object = await context.session.elicit_form(question, form, context.request_id)
         except (MCPError, ValueError):
             raise RequestError(
                 "The host could not put the question to the user, so nothing was stored.",
                 code="cannot_confirm",
             ) from None
     elif not context.request_state:
-        request = ElicitRequest(params=ElicitRequestFormParams(message=question, requested_schema=_FORM))
+        request = ElicitRequest(params=ElicitRequestFormParams(message=question, requested_schema=form))
         return InputRequiredResult(input_requests={_KEY: request}, request_state=terms)
     elif context.request_state != terms:
         raise RequestError(

@@ -58,17 +58,21 @@ def link_routes(store: AlertStore, sender: LinkSender, templates: MessageTemplat
 
     _render(templates, Page("invalid"))  # Makes a broken custom template fail at startup.
     return [
-        route("confirm", partial(_confirm, store, sender)),
+        route("confirm", partial(_confirm, store, sender, templates)),
         route("unsubscribe", partial(_unsubscribe, store)),
     ]
 
 
-def _confirm(store: AlertStore, sender: LinkSender, link: Link, posted: bytes | None) -> Page:
+def _confirm(
+    store: AlertStore, sender: LinkSender, templates: MessageTemplates, link: Link, posted: bytes | None
+) -> Page:
     wants_new_link = posted == b"send=again"
     is_agreeing = posted is not None and not wants_new_link and not link.is_expired
-    alert = store.get_or_confirm(link.subject, _question if is_agreeing else None)
+    alert = store.get_or_confirm(link.subject, partial(_question, templates) if is_agreeing else None)
     ended = "invalid" if link.is_expired else "closed"
-    if alert and (alert.status == "expired" or (alert.status == "pending" and link.is_expired)):
+    if alert and (
+        alert.status == "expired" or (alert.status == "pending" and (link.is_expired or wants_new_link))
+    ):
         if not wants_new_link:
             return Page(ended, alert, "offered")
         try:
@@ -91,10 +95,10 @@ def _unsubscribe(store: AlertStore, link: Link, posted: bytes | None) -> Page:
 
 
 def _render(templates: MessageTemplates, page: Page) -> str:
-    item, question = (page.alert.title, _question(page.alert)) if page.alert else ("", "")
+    item, question = (page.alert.title, _question(templates, page.alert)) if page.alert else ("", "")
     facts = {"state": page.state, "new_link": page.new_link, "item": item, "question": question}
     return templates.render("page.html", {**facts, "unsubscribe_url": None})
 
 
-def _question(alert: Alert) -> str:
-    return f'Get one email when "{alert.title}" is back in stock?'
+def _question(templates: MessageTemplates, alert: Alert) -> str:
+    return templates.wording.say("pages", "pending", 1, item=alert.title)

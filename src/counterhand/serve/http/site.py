@@ -16,6 +16,8 @@ UCP_PATH = "/ucp/mcp"
 UCP_PROFILE_PATH = "/.well-known/ucp"
 METADATA_PATH = "/.well-known/oauth-protected-resource"
 ISSUER_METADATA_PATH = "/.well-known/oauth-authorization-server"
+# Names the cause of a page's refusal, for programs.
+ERROR_HEADER = "Counterhand-Error"
 
 
 @dataclass(frozen=True)

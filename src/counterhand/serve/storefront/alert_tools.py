@@ -128,7 +128,9 @@ def add_alert_tools(
             done = await in_thread(lambda requests: requests.repeat(request, existing))
         elif not can_elicit(context):
             done = await in_thread(lambda requests: requests.create_pending(request))
-        elif question := await ask_consent(context, request.question, request.situation.terms):
+        elif question := await ask_consent(
+            context, request.question, request.agreement, request.situation.terms
+        ):
             return question
         else:
             done = await in_thread(lambda requests: requests.create_confirmed(request))

@@ -9,7 +9,7 @@ from counterhand.snapshots.catalog.variant_identity import VariantIdentity
 # A pending alert awaits confirmation by link, and an active one awaits stock. The others are closed.
 AlertStatus = Literal["pending", "active", "notified", "cancelled", "expired"]
 # What became of a request for an alert.
-Outcome = Literal["active", "link_sent", "link_queued", "unsendable"]
+Outcome = Literal["active", "link_sent", "link_queued", "no_new_link", "unsendable"]
 
 
 @dataclass(frozen=True)

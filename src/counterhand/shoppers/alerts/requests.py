@@ -6,13 +6,14 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from counterhand.core.errors import RequestError
-from counterhand.core.text import clean_line, comma_list, quoted
+from counterhand.core.text import comma_list, quoted
 from counterhand.settings.loading import Settings
 from counterhand.shoppers.alerts.link_sender import LinkSender
 from counterhand.shoppers.alerts.model import Alert, AlertSituation, Outcome
 from counterhand.shoppers.alerts.store import AlertStore, IsSame
 from counterhand.shoppers.database import ShopperDatabase
 from counterhand.shoppers.identity import Shopper
+from counterhand.shoppers.wording import ShopperWording
 from counterhand.snapshots.catalog.model import StockStatus
 from counterhand.snapshots.catalog.reader import CatalogReader
 from counterhand.snapshots.catalog.sizes import offered_values
@@ -33,6 +34,8 @@ class CheckedRequest:
     is_same: IsSame
     situation: AlertSituation
     question: str
+    # The label of the question's checkbox.
+    agreement: str
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,7 @@ class AlertRequests:
     ) -> None:
         self._settings = settings
         self._public_url = public_url
+        self._wording = ShopperWording(settings.shop)
         self.store = AlertStore(ShopperDatabase(home, settings.alerts), settings.alerts, clock)
         self._links = LinkSender(home, settings, self.store.database, clock)
 
@@ -62,12 +66,11 @@ class AlertRequests:
         def is_same(identity: VariantIdentity) -> bool:
             return find_variant(catalog, identity) == item
 
-        shop = clean_line(self._settings.shop.name) or "the shop"
         situation = self.store.situation(shopper, item, is_same)
         local, _, domain = situation.email.partition("@")
-        by_email = f", by email to {local[0]}…@{domain}" if situation.email else ""
-        question = f'Ask {shop} to tell you once when "{item.title}" is back in stock{by_email}?'
-        return CheckedRequest(shopper, item, is_same, situation, question)
+        phrase = "alert_question_by_email" if situation.email else "alert_question"
+        question = self._wording.say(phrase, item=item.title, email=f"{local[:1]}…@{domain}")
+        return CheckedRequest(shopper, item, is_same, situation, question, self._wording.say("agree"))
 
     def repeat(self, request: CheckedRequest, alert: Alert) -> AlertOutcome:
         """A shopper who asks again for an unconfirmed alert may not have its link, so it is sent again."""
@@ -76,7 +79,8 @@ class AlertRequests:
             try:
                 alert = self.store.renew(alert.id) or alert
             except RequestError:
-                preface += "They can get no more links today. "
+                note = "They can get no more links today, so none was sent. The last one may still work."
+                return AlertOutcome(alert, False, "no_new_link", preface + note)
         result = self._describe(request, alert, is_new=False, mail_state=request.situation.mail_state)
         return replace(result, note=preface + result.note)
 

@@ -4,8 +4,16 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from jinja2 import FileSystemLoader, StrictUndefined, TemplateSyntaxError, select_autoescape
+from jinja2 import (
+    FileSystemLoader,
+    StrictUndefined,
+    TemplateSyntaxError,
+    pass_eval_context,
+    select_autoescape,
+)
+from jinja2.nodes import EvalContext
 from jinja2.sandbox import SandboxedEnvironment
+from markupsafe import Markup
 
 from counterhand.core.errors import CounterhandError
 from counterhand.core.text import clean_line, shorten
@@ -13,6 +21,7 @@ from counterhand.settings.loading import Settings
 from counterhand.shoppers.identity import address_hash
 from counterhand.shoppers.links import Links
 from counterhand.shoppers.mail.message import MailMessage
+from counterhand.shoppers.wording import ShopperWording
 
 BUILTIN_TEMPLATES = Path(__file__).parents[1] / "templates"
 
@@ -30,6 +39,16 @@ class MessageTemplates:
             trim_blocks=True,
             keep_trailing_newline=True,
         )
+        self.wording = wording = ShopperWording(settings.shop)
+        self._templates.globals.update(
+            language=wording.language, say=self._say, time=wording.time, written_price=wording.price
+        )
+
+    @pass_eval_context
+    def _say(self, context: EvalContext, *path: str | int, **values: object) -> str:
+        """In HTML, a phrase's own markup stands, and its values are escaped."""
+        phrase = self.wording.phrase(*path)
+        return (Markup(phrase) if context.autoescape else phrase).format(**self.wording.values(values))
 
     def render(self, name: str, facts: Mapping[str, object]) -> str:
         try:

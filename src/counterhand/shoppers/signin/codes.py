@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, and_, delete, select, update
+from sqlalchemy import ColumnElement, Connection, and_, case, delete, select, update
 
 from counterhand.core.errors import CounterhandError
 from counterhand.core.periods import utc_now
@@ -30,13 +30,18 @@ DIGITS = 8
 MINUTES = 10
 TRIES = 5
 _CHANNEL_TIMEOUT_SECONDS = 30
+# The same form within this time is a double tap, and sends no second code.
+_REPEAT_SECONDS = 60
 
 Verdict = Literal["right", "wrong", "incomplete", "ended"]
 
 
 class Progress(NamedTuple):
-    email: str
-    is_proved: bool
+    # "ended" if the visit has no code that still works. The last two are the shopper's decision.
+    state: Literal["sent", "proved", "ended", "allow", "deny"]
+    email: str = ""
+    # Another for each code that is sent.
+    code_id: str = ""
 
 
 def typed_address(text: str) -> str | None:
@@ -60,7 +65,7 @@ class EmailedCodes:
         self._database, self._counts, self._auth = database, counts, settings.auth
         self._key = secret_key(home, settings.alerts, "emailed codes")
 
-    def send(self, visit_id: str, email: str, caller: str, facts: Mapping[str, object]) -> None:
+    def send(self, visit_id: str, form_id: str, email: str, caller: str, facts: Mapping[str, object]) -> None:
         """Replace the visit's code. Raises `LimitReachedError` or `SendError`.
 
         The message does not wait in the outbox, where the code would be stored as it is.
@@ -68,15 +73,26 @@ class EmailedCodes:
         now, code = time.time(), f"{secrets.randbelow(10**DIGITS):0{DIGITS}}"
         message = self.message(email, code, facts)
         of_caller = Limit("codes for a caller", caller, self._auth.codes_per_caller, HOUR)
-        of_mail = [*self._address_limits(email), Limit("codes", "", self._auth.codes_per_hour, HOUR)]
+        of_mail = [*self._address_limits(email, caller), Limit("codes", "", self._auth.codes_per_hour, HOUR)]
+        columns = emailed_codes.c
+        just_sent = select(columns.visit_id).where(
+            _is_live(visit_id),
+            columns.form_id == form_id,
+            columns.email == email,
+            columns.code_hash.is_not(None),
+            columns.expires_at > now + 60 * MINUTES - _REPEAT_SECONDS,
+        )
         with self._database.transaction() as connection:
+            self._database.lock(connection, "emailed codes")
+            if connection.scalar(just_sent):
+                return
             count_id = self._counts.add(connection, [of_caller, *of_mail], now)
             erase_expired_sign_ins(connection, now)
             connection.execute(delete(emailed_codes).where(emailed_codes.c.visit_id == visit_id))
             row = {"visit_id": visit_id, "email": email, "code_hash": self._hash(visit_id, code)}
             connection.execute(
                 emailed_codes.insert().values(
-                    **row, tries_left=TRIES, count_id=count_id, expires_at=now + 60 * MINUTES
+                    **row, form_id=form_id, tries_left=TRIES, count_id=count_id, expires_at=now + 60 * MINUTES
                 )
             )
         try:
@@ -97,45 +113,70 @@ class EmailedCodes:
             message_id, "signin_code", email, given, utc_now(), event_type="signin.code"
         )
 
-    def progress(self, visit_id: str) -> Progress | None:
-        """None if the visit has no code that still works."""
+    def progress(self, visit_id: str) -> Progress:
         with self._database.consistent_read() as connection:
-            row = connection.execute(select(emailed_codes).where(_is_live(visit_id))).first()
-        return Progress(row.email, row.code_hash is None) if row else None
+            row = connection.execute(
+                select(emailed_codes).where(emailed_codes.c.visit_id == visit_id)
+            ).first()
+        if not row:
+            return Progress("ended")
+        if row.decision:
+            return Progress(row.decision)
+        is_live = row.tries_left > 0 and row.expires_at > time.time()
+        return Progress(
+            "ended" if not is_live else "sent" if row.code_hash else "proved", row.email, row.count_id
+        )
 
     def enter(self, visit_id: str, typed: str) -> Verdict:
         code = "".join(str(unicodedata.decimal(each)) for each in typed if each.isdecimal())
         if len(code) != DIGITS:
             return "incomplete"
+        given = self._hash(visit_id, code)
         with self._database.transaction() as connection:
             # One statement, so that tries made at once are each counted.
             one_try = update(emailed_codes).where(_is_live(visit_id), emailed_codes.c.code_hash.is_not(None))
-            row = connection.execute(
-                one_try.values(tries_left=emailed_codes.c.tries_left - 1).returning(emailed_codes)
-            ).first()
+            # The same wrong code again is no new guess.
+            cost = case((emailed_codes.c.wrong_hash == given, 0), else_=1)
+            counted = one_try.values(tries_left=emailed_codes.c.tries_left - cost, wrong_hash=given)
+            row = connection.execute(counted.returning(emailed_codes)).first()
             if not row:
                 return "ended"
-            if not hmac.compare_digest(row.code_hash, self._hash(visit_id, code)):
+            if not hmac.compare_digest(row.code_hash, given):
                 return "wrong" if row.tries_left else "ended"
-            proved = {"code_hash": None, "tries_left": 1, "expires_at": time.time() + 60 * MINUTES}
+            proved = {
+                "code_hash": None,
+                "wrong_hash": None,
+                "tries_left": 1,
+                "expires_at": time.time() + 60 * MINUTES,
+            }
             connection.execute(
                 update(emailed_codes).where(emailed_codes.c.visit_id == visit_id).values(proved)
             )
-            self._counts.take_back(connection, row.count_id, self._address_limits(row.email))
+            self._counts.take_back(connection, row.count_id, self._address_limits(row.email, ""))
         return "right"
 
-    def use_proof(self, connection: Connection, visit_id: str) -> str | None:
-        """Return the address that the visit proved. It is returned once."""
-        proved = delete(emailed_codes).where(_is_live(visit_id), emailed_codes.c.code_hash.is_(None))
-        email: str | None = connection.scalar(proved.returning(emailed_codes.c.email))
+    def use_proof(self, connection: Connection, visit_id: str, decision: str) -> str | None:
+        """Return the address that the visit proved, once, and keep the decision in its place."""
+        is_proved = and_(_is_live(visit_id), emailed_codes.c.code_hash.is_(None))
+        email: str | None = connection.scalar(
+            select(emailed_codes.c.email).where(is_proved).with_for_update()
+        )
+        decided = {"email": "", "decision": decision, "tries_left": 0, "expires_at": time.time() + HOUR}
+        connection.execute(update(emailed_codes).where(is_proved).values(decided))
         return email
 
-    def _address_limits(self, email: str) -> list[Limit]:
-        """Tags and dots are ignored, since large providers deliver all such spellings to one mailbox."""
+    def _address_limits(self, email: str, caller: str) -> list[Limit]:
+        """Tags and dots are ignored, since large providers deliver all such spellings to one mailbox.
+
+        One caller has half of a mailbox's codes, so that a stranger leaves the rest to its owner.
+        """
         name, _, domain = email.partition("@")
         mailbox, most = f"{name.partition('+')[0].replace('.', '')}@{domain}", self._auth.codes_per_address
+        share = max(most // 2, 1)
         return [
+            Limit("a day's codes for an address from a caller", f"{mailbox} {caller}", 3 * share, DAY),
             Limit("a day's codes for an address", mailbox, 3 * most, DAY),
+            Limit("codes for an address from a caller", f"{mailbox} {caller}", share, HOUR),
             Limit("codes for an address", mailbox, most, HOUR),
         ]
 

@@ -36,7 +36,7 @@ def trial_token(
     with database.transaction() as connection:
         create_grant(connection, Shopper.of_address(_ADDRESS), terms, code)
     try:
-        if not (grant := Grants(database, settings.auth).of_code(code)):
+        if not (grant := Grants(home, settings, database).of_code(code)):
             raise CounterhandError("Another verify ended this one's sign-in. Run it again.")
         yield AccessTokens(home, settings, database, issuer).issue(grant, scopes)
     finally:

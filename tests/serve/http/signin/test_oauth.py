@@ -1,13 +1,21 @@
 """Clients, authorization codes and tokens."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from types import SimpleNamespace
 
+import anyio
 import jwt
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from counterhand.core.errors import CounterhandError
+from counterhand.owner.verify.live_checks import check_live
+from counterhand.serve.auth.documents import cache
+from counterhand.serve.auth.documents.errors import DocumentError
+from counterhand.serve.gate.limits import RateLimits
+from counterhand.serve.http.signin.client_documents import ClientDocuments
 from counterhand.serve.http.signin.redirects import is_registered, usable_redirects
 from counterhand.serve.http.site import site_of
 from counterhand.settings.loading import Settings
@@ -30,6 +38,9 @@ from tests.serve.http.signin.driving import REDIRECT, Assistant, publish_orders,
         "https://claude.example:99999/",
         "https://claude.example/cb\n",
         "javascript:alert(1)",
+        "microsoft-edge:https://evil.example/",
+        "googlechromes://evil.example/",
+        "cursor://claude.example@evil.example/",
         "https://1.2.3.4.5/cb",
         pytest.param("https://claude.example/" + "x" * 2000, id="long"),
     ],
@@ -102,6 +113,19 @@ def test_metadata_and_bad_requests(builtin):
     )
     preflight = {"Origin": "https://any.example", "Access-Control-Request-Method": "GET"}
     assert builtin.web.options(metadata["jwks_uri"], headers=preflight).status_code == 200
+    for path, method in (
+        ("token", "POST"),
+        ("register", "POST"),
+        (".well-known/oauth-authorization-server", "GET"),
+    ):
+        asked = {
+            "Access-Control-Request-Method": method,
+            "Access-Control-Request-Headers": "mcp-protocol-version",
+        }
+        allowed = builtin.web.options(f"{server.url}/{path}", headers=preflight | asked)
+        assert (allowed.status_code, allowed.headers["access-control-allow-origin"]) == (200, "*")
+        assert "access-control-allow-credentials" not in allowed.headers
+    assert builtin.web.options(f"{server.url}/mcp", headers=preflight).status_code >= 400
     assert claude.register(client_name="x" * 20_000).status_code == 413
     assert [claude.register().status_code for _ in range(3)] == [201, 201, 429]
 
@@ -144,13 +168,12 @@ def test_codes_and_refresh_tokens_work_once(either, builtin):
     assert other.refresh(first)["error"] == "invalid_grant"
     third = claude.refresh(claude.refresh(first))
     assert claude.status(third) == 200
+    either.ask("UPDATE grants SET replaced = NULL RETURNING 1")
     assert claude.refresh(first)["error"] == "invalid_grant"
     assert (claude.status(third), claude.refresh(third)["error"]) == (401, "invalid_grant")
     assert claude.status(separate) == 200
 
     with ThreadPoolExecutor(6) as pool:
-        (winner,) = (each for each in pool.map(claude.refresh, [separate] * 2) if "access_token" in each)
-        assert claude.status(winner) == 200
         assert sum("access_token" in each for each in pool.map(claude.exchange, [claude.code()] * 6)) == 1
 
     for kind in ("access_token", "refresh_token"):
@@ -274,6 +297,62 @@ def test_a_client_may_be_a_metadata_document(builtin, web):
         document(replace(asked, path="/client.json")) | {"client_id": web.url + asked.path}
     )
     assert chatgpt.open(client_id=f"{web.url}/secret.json").page.status_code == 200
+
+
+@pytest.mark.parametrize(
+    "redirect", ["cursor://anysphere.cursor-mcp/oauth/callback", "com.example.app:/done"]
+)
+def test_a_desktop_app_may_have_its_own_scheme(builtin, redirect):
+    app = Assistant(builtin, builtin.serve(), redirect_uris=[redirect])
+    assert app.open(redirect_uri=f"{redirect}/other").page.status_code == 400
+    (browser := app.open(redirect_uri=redirect)).prove()
+    assert f"at {redirect.partition(':')[0]}:" in text_of(browser.page)
+    assert "a program on this device" in text_of(browser.page)
+    location = browser.submit(decision="allow").headers["location"]
+    assert location.startswith(f"{redirect}?code=")
+    assert app.status(app.exchange(query_of(location)["code"], redirect_uri=redirect)) == 200
+
+
+def test_the_last_good_document_outlasts_a_refusal(web, monkeypatch):
+    url, later = f"{web.url}/client.json", [0]
+    monkeypatch.setattr(cache, "time", SimpleNamespace(monotonic=lambda: time.monotonic() + later[0]))
+    settings = Settings(auth={"allow_loopback_clients": True})
+    documents = ClientDocuments(settings.auth, RateLimits(settings.limits))
+
+    def name_after(days):
+        later[0] = days * 86_400
+        return anyio.run(documents.client_at, url, "caller").name
+
+    web.answer = lambda _: {"client_id": url, "client_name": "Claude", "redirect_uris": [REDIRECT]}
+    assert name_after(0) == "Claude"
+    web.answer = lambda _: (403, {}, "")
+    assert (name_after(6), len(web.asked)) == ("Claude", 2)
+    with pytest.raises(DocumentError, match="403"):
+        name_after(8)
+
+
+def test_verify_says_when_documents_cannot_be_fetched_and_they_can_be_turned_off(builtin, web, monkeypatch):
+    url = f"{web.url}/client.json"
+    builtin.settings["auth"]["allow_loopback_clients"] = True
+    monkeypatch.setenv("COUNTERHAND_AUTH__DOCUMENT_TO_VERIFY", url)
+
+    def verdict(server):
+        checks = check_live(server.url, builtin.shop.home, Settings(**builtin.settings))
+        return next(
+            ((each.state, each.detail) for each in checks if each.name == "assistants' metadata"), None
+        )
+
+    web.answer, server = lambda _: (403, {}, ""), builtin.serve()
+    state, detail = verdict(server)
+    assert (state, "auth.client_documents = false" in detail) == ("warn", True)
+    web.answer = lambda _: {"client_id": url, "client_name": "Claude", "redirect_uris": [REDIRECT]}
+    assert verdict(server)[0] == "pass"
+    builtin.settings["auth"]["client_documents"] = False
+    web.asked.clear()
+    server = builtin.serve()
+    assert verdict(server) is None
+    assert (Assistant(builtin, server, url).open().page.status_code, web.asked) == (400, [])
+    assert "access_token" in Assistant(builtin, server).sign_in()
 
 
 def test_with_the_database_down_nobody_is_signed_out(alerts, builtin, postgres):

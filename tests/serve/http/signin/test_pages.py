@@ -35,9 +35,11 @@ def test_a_wrong_expired_reused_or_other_browsers_code_is_refused(either, builti
     assert tapped == tapped_again
     assert "access_token" in claude.exchange(tapped["code"], code_verifier=verifier)
     for again in ({"code": code}, {"decision": "allow"}):
-        assert "no longer works" in text_of(browser.submit(**again))
+        assert "answered already" in text_of(browser.submit(**again))
 
-    replaced, code = browser.ask_code(), browser.ask_code()
+    replaced = browser.ask_code("di@example.com")
+    browser.send("GET", "/signin", params={"visit": browser.visit, "again": 1})
+    code = browser.ask_code("di@example.com")
     assert "not right" in text_of(browser.submit(code=replaced))
     either.ask("UPDATE emailed_codes SET expires_at = expires_at - 601 RETURNING 1")
     assert "no longer works" in text_of(browser.submit(code=code))
@@ -50,7 +52,7 @@ def test_a_wrong_expired_reused_or_other_browsers_code_is_refused(either, builti
 
     code = browser.ask_code("cy@example.com")
     with ThreadPoolExecutor(8) as pool:
-        pages = list(pool.map(lambda _: browser.submit(code=another(code)), range(8)))
+        pages = list(pool.map(lambda n: browser.submit(code=f"{(int(code) + n) % 10**8:08}"), range(1, 9)))
     assert {page.status_code for page in pages} == {400}
     assert either.ask("SELECT tries_left FROM emailed_codes WHERE email LIKE 'cy%'") == [(0,)]
     assert "no longer works" in text_of(browser.submit(code=code))
@@ -103,7 +105,7 @@ def test_the_pages_are_plain_guarded_forms_that_tell_no_customer_from_a_stranger
 
 
 def test_mail_is_limited_for_an_address_a_caller_and_in_all_across_replicas(either, builtin):
-    builtin.settings["auth"] |= {"codes_per_address": 2, "codes_per_caller": 5, "codes_per_hour": 8}
+    builtin.settings["auth"] |= {"codes_per_address": 4, "codes_per_caller": 5, "codes_per_hour": 8}
     builtin.settings["http"] |= {"public_url": "https://assistant.example", "trusted_proxies": "127.0.0.1"}
     browsers = [Assistant(builtin, builtin.serve()).open() for _ in range(2)]
 
@@ -116,7 +118,7 @@ def test_mail_is_limited_for_an_address_a_caller_and_in_all_across_replicas(eith
     assert statuses("192.0.2.1", "ann", "A.nn", "ann+1") == [200, 200, 429]
     assert "Try again in 60 minutes" in text_of(browsers[0].page)
     assert statuses("192.0.2.1", "b", "c", "d", "e") == [200, 200, 200, 429]
-    assert statuses("192.0.2.2", "ann", "e", "f", "g", "h") == [429, 200, 200, 200, 429]
+    assert statuses("192.0.2.2", "e", "f", "g", "h") == [200, 200, 200, 429]
     assert len(either.mail.received) == 8
     assert "auth.codes_per_hour" in builtin.log.read_text()
     either.ask("UPDATE signin_counts SET expires_at = expires_at - 3600 RETURNING 1")
@@ -160,7 +162,7 @@ def test_signing_out_everywhere_and_being_forgotten(either, builtin):
     claude.open().ask_code("bob@example.com")
     builtin.start("alerts", "forget", "Bob@example.com").join()
     assert (claude.status(bobs), claude.refresh(bobs)["error"]) == (401, "invalid_grant")
-    assert either.ask("SELECT email FROM grants UNION SELECT email FROM emailed_codes") == []
+    assert either.ask("SELECT email FROM grants UNION SELECT email FROM emailed_codes") == [("",)]
     assert b"bob@" not in home_bytes(either.home)
 
 

@@ -30,6 +30,8 @@ class _Cached(Generic[T]):
         default_factory=lambda: DocumentError("unreachable", "The document did not arrive.")
     )
     until: float = 0
+    # Until then, a failed fetch does not replace the result.
+    kept_until: float = 0
     fetching: anyio.Lock = field(default_factory=anyio.Lock)
 
 
@@ -42,14 +44,15 @@ class DocumentCache(Generic[T]):
         *,
         allow_loopback: bool,
         failure_seconds: float = 0,
+        keep_good_seconds: float = 0,
     ) -> None:
         """`parse` raises `DocumentError`. One caller may cause `per_minute` fetches.
 
-        A failure is kept for `failure_seconds`.
+        A failure is kept for `failure_seconds`, unless a good document came within `keep_good_seconds`.
         """
         self._parse, self._limits = parse, limits
         self._per_minute, self._allow_loopback = per_minute, allow_loopback
-        self._failure_seconds = failure_seconds
+        self._failure_seconds, self._keep_good_seconds = failure_seconds, keep_good_seconds
         self._cache: OrderedDict[str, _Cached[T]] = OrderedDict()
         self._tls = httpx2.create_ssl_context()
 
@@ -91,8 +94,10 @@ class DocumentCache(Generic[T]):
             fetched = await fetch(url, self._tls, allow_loopback=self._allow_loopback)
             cached.result = self._parse(fetched.body)
             seconds: float = min(max(fetched.max_age, _MIN_CACHE_SECONDS), _MAX_CACHE_SECONDS)
+            cached.kept_until = time.monotonic() + self._keep_good_seconds
         except DocumentError as error:
-            # Cache a copy of the error, because the original's traceback references the response body.
-            cached.result = DocumentError(error.cause, str(error))
-            seconds = self._failure_seconds
+            seconds = _MIN_CACHE_SECONDS
+            if time.monotonic() >= cached.kept_until:
+                # Cache a copy of the error, because the original's traceback references the response body.
+                cached.result, seconds = DocumentError(error.cause, str(error)), self._failure_seconds
         cached.until = time.monotonic() + seconds

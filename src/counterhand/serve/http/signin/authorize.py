@@ -20,10 +20,10 @@ _MAX_STATE_BYTES = 4000
 
 
 class BadAuthorizationError(Exception):
-    def __init__(self, reason: str, way_back: str = "") -> None:
+    def __init__(self, reason: str, way_back: str = "", code: str = "") -> None:
         """`way_back` is the client's redirect with the error, for the shopper to follow if they wish."""
         super().__init__(reason)
-        self.way_back = way_back
+        self.way_back, self.code = way_back, code
 
 
 class Authorizer:
@@ -72,7 +72,8 @@ class Authorizer:
             try:
                 return await self._documents.client_at(client_id, caller)
             except DocumentError as error:
-                raise BadAuthorizationError(f"The client's metadata cannot be used. {error}") from None
+                reason = f"The client's metadata cannot be used. {error}"
+                raise BadAuthorizationError(reason, code=f"document_{error.cause}") from None
         if not (client := await run_in_threadpool(self._clients.get, client_id)):
             raise BadAuthorizationError("No client has this client_id. It has to register again.")
         return client

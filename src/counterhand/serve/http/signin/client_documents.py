@@ -13,6 +13,8 @@ from counterhand.settings.hosting import AuthSettings
 from counterhand.shoppers.signin.model import Client
 
 _FETCHES_PER_MINUTE = 30
+# How long the last good document stands in for one that cannot be had. claude.ai refuses some data centres.
+_KEEP_GOOD_SECONDS = 7 * 86_400
 _MAX_URL_LENGTH = 500
 _MAX_NAME_LENGTH = 60
 _WITH_A_PATH = re.compile(r"https?://[\w.:\[\]-]+/(?!$)[!\"$-\[\]-~]*", re.ASCII)
@@ -35,17 +37,24 @@ def is_document_url(client_id: str) -> bool:
 
 
 def shown_name(written: str | None) -> str:
-    return shorten(clean_line((written or "")[:1000]), _MAX_NAME_LENGTH) or "An unnamed app"
+    return shorten(clean_line((written or "")[:1000]), _MAX_NAME_LENGTH)
 
 
 class ClientDocuments:
     def __init__(self, settings: AuthSettings, limits: RateLimits) -> None:
         self._documents = DocumentCache(
-            _parse, limits, _FETCHES_PER_MINUTE, allow_loopback=settings.allow_loopback_clients
+            _parse,
+            limits,
+            _FETCHES_PER_MINUTE,
+            allow_loopback=settings.allow_loopback_clients,
+            keep_good_seconds=_KEEP_GOOD_SECONDS,
         )
+        self._is_on = settings.client_documents
 
     async def client_at(self, url: str, caller: str) -> Client:
         """Raises `DocumentError` or `RateLimitedError`."""
+        if not self._is_on:
+            raise DocumentError("unsupported", "This shop reads no metadata documents. Register instead.")
         client = await self._documents.get(url, caller)
         if client.id != url:
             raise DocumentError("malformed", "The document's client_id is not its own address.")

@@ -48,7 +48,7 @@ class SignInForms:
         try:
             terms = await self.authorizer.checked(given, f"address {caller_network(request)}")
         except BadAuthorizationError as error:
-            return self.screens.refusal(str(error), error.way_back)
+            return self.screens.refusal(str(error), error.way_back, error.code)
         except RateLimitedError:
             return self.screens.notice("busy")
         return self._begin(request, Visit(terms=terms, state=given.get("state")))
@@ -57,7 +57,7 @@ class SignInForms:
         return self._begin(request, Visit())
 
     async def step(self, request: Request) -> Response:
-        """Each POST that succeeds is answered by a redirect, so that reloading a page repeats nothing."""
+        """Any form that is sent twice, by a double tap or a reload, has one effect and gives one page."""
         is_post = request.method == "POST"
         if is_post and not self.visits.is_from_our_page(request):
             return self.screens.notice("elsewhere")
@@ -86,10 +86,17 @@ class SignInForms:
         return response
 
     def _current(self, visit: Visit, token: str, wants_new_code: bool = False, problem: str = "") -> Response:
-        if not (progress := self.codes.progress(visit.id)):
-            return self.screens.form("address", visit, token, problem="" if wants_new_code else "code_ended")
-        step = "address" if wants_new_code else "consent" if progress.is_proved else "code"
-        return self.screens.form(step, visit, token, progress.email, problem if step == "code" else "")
+        progress = self.codes.progress(visit.id)
+        if progress.state in ("allow", "deny"):
+            is_signed_out = progress.state == "allow" and not visit.terms
+            return self.screens.notice("signed_out") if is_signed_out else self.screens.decided()
+        if wants_new_code or progress.state == "ended":
+            token = self.visits.with_new_form(token, progress.code_id)
+            problem = "" if wants_new_code else "code_ended"
+            return self.screens.form("address", visit, token, progress.email, problem)
+        if progress.state == "proved":
+            return self.screens.form("consent", visit, token, progress.email)
+        return self.screens.form("code", visit, token, progress.email, problem)
 
     def _send_code(self, visit: Visit, token: str, typed: str, caller: str) -> Response:
         def refusal(problem: str, wait_minutes: int = 0) -> Response:
@@ -100,7 +107,7 @@ class SignInForms:
         if not (email := typed_address(typed)):
             return refusal("not_an_address")
         try:
-            self.codes.send(visit.id, email, caller, self.screens.mail_facts(visit))
+            self.codes.send(visit.id, visit.form_id, email, caller, self.screens.mail_facts(visit))
         except LimitReachedError as error:
             if not error.limit.subject:
                 logger.warning("No more codes are sent for now, since auth.codes_per_hour is reached.")
@@ -118,23 +125,26 @@ class SignInForms:
         )
 
     def _decide(self, visit: Visit, token: str, given: Mapping[str, str]) -> Response:
-        terms, is_allowed, code = visit.terms, given.get("decision") == "allow", self.visits.code_of(visit)
+        """After a double tap, a browser follows only the second answer, so the two must be the same."""
+        terms, code = visit.terms, self.visits.code_of(visit)
+        is_allowed = given.get("decision") == "allow"
         with self.database.transaction() as connection:
-            email = self.codes.use_proof(connection, visit.id)
+            email = self.codes.use_proof(connection, visit.id, "allow" if is_allowed else "deny")
             if email and is_allowed and terms:
                 create_grant(connection, Shopper.of_address(email), terms, code)
             elif email and is_allowed:
                 end_all_grants(connection, Shopper.of_address(email))
-        # After a double tap, a browser follows only the second answer.
-        is_repeat = (
-            not email and is_allowed and (grant := self.grants.of_code(code)) and not grant.is_exchanged
-        )
-        if not email and not is_repeat:
-            return self._current(visit, token, problem="code_incomplete")
-        if terms:
-            response = {"code": code} if is_allowed else {"error": "access_denied"}
-            return _see_other(with_response(terms.redirect_uri, self.issuer, visit.state, **response))
-        return self.screens.notice("signed_out") if is_allowed else _see_other("/")
+        state = self.codes.progress(visit.id).state
+        if state == "deny" and not terms:
+            return _see_other("/")
+        if state == "deny" and terms:
+            return _see_other(
+                with_response(terms.redirect_uri, self.issuer, visit.state, error="access_denied")
+            )
+        # A code that the assistant has used must not reach it again, since a second use ends the sign-in.
+        if state == "allow" and terms and (grant := self.grants.of_code(code)) and not grant.is_exchanged:
+            return _see_other(with_response(terms.redirect_uri, self.issuer, visit.state, code=code))
+        return self._current(visit, token, problem="code_incomplete")
 
 
 def _see_other(url: str) -> Response:

@@ -3,13 +3,11 @@
 import base64
 import hmac
 import json
-import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from urllib.parse import unquote
 
-import anyio
 import jwt
 from mcp.server.auth.provider import (
     AccessToken,
@@ -31,7 +29,7 @@ from counterhand.serve.http.signin.resources import Resources
 from counterhand.serve.http.site import caller_network
 from counterhand.shoppers.signin.access_tokens import AccessTokens
 from counterhand.shoppers.signin.clients import Clients
-from counterhand.shoppers.signin.grants import REFRESH_SECONDS, Grant, Grants
+from counterhand.shoppers.signin.grants import Grant, Grants
 from counterhand.shoppers.signin.keys import TOKEN_SECONDS
 from counterhand.shoppers.signin.model import Client, secret_hash
 
@@ -53,7 +51,6 @@ class Provider(OAuthAuthorizationServerProvider[_Code, _RefreshToken, AccessToke
     grants: Grants
     tokens: AccessTokens
     resources: Resources
-    asked_at: float = field(default_factory=time.time)
 
     async def get_client(self, client_id: str) -> OAuthClientInformationFull | None:
         # Its document was checked when the shopper agreed, and it has no secret, so nothing is fetched here.
@@ -144,10 +141,7 @@ class Provider(OAuthAuthorizationServerProvider[_Code, _RefreshToken, AccessToke
         wanted = self.resources.granted(grant.terms.resource, asked)
         scopes = [name for name in grant.terms.scopes if name in wanted]
         access_token = await run_in_threadpool(self.tokens.issue, grant, scopes)
-        if next_token := await run_in_threadpool(
-            self.grants.rotate, grant, refresh_token.token, self.asked_at
-        ):
-            await anyio.sleep(self.asked_at + REFRESH_SECONDS - time.time())
+        next_token = await run_in_threadpool(self.grants.rotate, grant, refresh_token.token)
         return _token_response(client, access_token, next_token, scopes)
 
     async def load_access_token(self, token: str) -> AccessToken | None:

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from pydantic import AnyUrl, ValidationError
 
 MAX_REDIRECTS = 20
-# Of one, and of all together.
+# The longest a redirect may be, and the longest that a client's may be together.
 _MAX_LENGTH = 2000
 # Narrower than a URL may be, so that a browser reads the host that we show: no user, backslash or fragment.
 _REDIRECT = re.compile(
@@ -15,16 +15,23 @@ _REDIRECT = re.compile(
     r"(?P<rest>[/?][\w.~:/?@!$&'()*+,;=%\[\]-]*)?",
     re.ASCII,
 )
+# An app's own scheme is named after its domain (RFC 8252, 7.1), but for these desktop hosts'. Any other name
+# may be one that a browser acts on itself, such as javascript, or that hands an address on to the web.
+_OWN_SCHEME = re.compile(
+    r"(?P<app>(?:[a-z][a-z0-9-]*(?:\.[a-z0-9-]+)+|cursor|vscode|vscode-insiders|windsurf):(?://[A-Za-z0-9._-]+)?)"
+    r"(?:/(?!/)[\w.~/-]*)?",
+    re.ASCII,
+)
 _LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 
 
 def usable_redirects(uris: Sequence[str]) -> list[str]:
-    """Leave out an app's own scheme, which MCP does not allow. Raises `ValueError` for any other fault."""
-    usable = [uri for uri in uris if uri.lower().startswith("http")]
+    """Leave out a scheme that is not allowed. Raises `ValueError` for any other fault."""
+    usable = [uri for uri in uris if uri.lower().startswith("http") or _OWN_SCHEME.fullmatch(uri)]
     if not 0 < len(usable) <= MAX_REDIRECTS or not all(map(_is_allowed, usable)):
         raise ValueError(
-            f"There must be 1 to {MAX_REDIRECTS} redirect URIs. Each starts with https://, or with http:// "
-            "on loopback, and has no user or fragment."
+            f"There must be 1 to {MAX_REDIRECTS} redirect URIs. Each starts with https://, with http:// "
+            "on loopback or with an app's own scheme such as com.example.app:/, and has no user or fragment."
         )
     if sum(map(len, usable)) > _MAX_LENGTH:
         raise ValueError(f"The redirect URIs may have {_MAX_LENGTH:,} characters together.")
@@ -37,11 +44,14 @@ def is_registered(uri: str, registered: Sequence[str]) -> bool:
 
 
 def host_of(uri: str) -> str:
+    """For an app's own scheme, that is shown too, so that it cannot pass for a website."""
+    if own := _OWN_SCHEME.fullmatch(uri):
+        return own["app"]
     return match["host"].lower() if (match := _REDIRECT.fullmatch(uri)) else ""
 
 
 def is_on_this_device(uri: str) -> bool:
-    return host_of(uri) in _LOOPBACK
+    return host_of(uri) in _LOOPBACK or bool(_OWN_SCHEME.fullmatch(uri))
 
 
 def with_response(uri: str, issuer: str, state: str | None, **response: str) -> str:
@@ -51,13 +61,13 @@ def with_response(uri: str, issuer: str, state: str | None, **response: str) -> 
 
 
 def _is_allowed(uri: str) -> bool:
-    if len(uri) > _MAX_LENGTH or not (match := _REDIRECT.fullmatch(uri)):
+    if len(uri) > _MAX_LENGTH or not (_REDIRECT.fullmatch(uri) or _OWN_SCHEME.fullmatch(uri)):
         return False
     try:
         AnyUrl(uri)
     except ValidationError:
         return False
-    return match["scheme"] == "https" or is_on_this_device(uri)
+    return uri.startswith("https:") or is_on_this_device(uri)
 
 
 def _without_loopback_port(uri: str) -> str:

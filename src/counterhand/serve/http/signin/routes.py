@@ -33,6 +33,7 @@ from counterhand.serve.http.signin.resources import Resources
 from counterhand.serve.http.signin.screens import SIGNIN_PATH, SIGNOUT_PATH, Screens
 from counterhand.serve.http.signin.visits import Visit, Visits
 from counterhand.serve.http.site import ISSUER_METADATA_PATH, Site
+from counterhand.settings.hosting import AuthSettings
 from counterhand.settings.loading import Settings
 from counterhand.shoppers.database import DatabaseDownError, ShopperDatabase
 from counterhand.shoppers.links import secret_key
@@ -63,7 +64,7 @@ def signin_routes(
     issuer, auth = site.public_url, settings.auth
     resources, counts = Resources(site, settings, tool_scopes), Counts(home, settings, database)
     clients, tokens = Clients(database, counts, auth), AccessTokens(home, settings, database, issuer)
-    grants = Grants(database, auth)
+    grants = Grants(home, settings, database)
     forms = SignInForms(
         issuer,
         database,
@@ -75,20 +76,20 @@ def signin_routes(
     )
     provider_for = partial(Provider, clients=clients, grants=grants, tokens=tokens, resources=resources)
     return [
-        _metadata_route(issuer, resources),
+        _metadata_route(issuer, resources, auth),
         *_client_routes(provider_for, tokens),
         *_page_routes(forms),
     ]
 
 
-def _metadata_route(issuer: str, resources: Resources) -> Route:
+def _metadata_route(issuer: str, resources: Resources, auth: AuthSettings) -> Route:
     registration = ClientRegistrationOptions(enabled=True, valid_scopes=resources.scope_names)
     from_sdk = build_metadata(AnyHttpUrl(issuer), None, registration, RevocationOptions(enabled=True))
     published = from_sdk.model_dump(mode="json", exclude_none=True) | {
         # The SDK adds a slash, and clients compare the issuer letter for letter.
         "issuer": issuer,
         "jwks_uri": issuer + _KEYS_PATH,
-        "client_id_metadata_document_supported": True,
+        "client_id_metadata_document_supported": auth.client_documents,
         "authorization_response_iss_parameter_supported": True,
     }
 

@@ -9,6 +9,7 @@ from counterhand.serve.http.signin.client_documents import is_document_url
 from counterhand.serve.http.signin.redirects import host_of, is_on_this_device
 from counterhand.serve.http.signin.resources import Resources
 from counterhand.serve.http.signin.visits import Visit
+from counterhand.serve.http.site import ERROR_HEADER
 from counterhand.shoppers.mail.templates import MessageTemplates
 from counterhand.shoppers.signin.codes import DIGITS, MINUTES
 
@@ -41,9 +42,16 @@ class Screens:
     def notice(self, name: str) -> Response:
         return self._page(name, _STATUSES.get(name, 400))
 
-    def refusal(self, reason: str, way_back: str) -> Response:
-        way_back_host = urlsplit(way_back).hostname or ""
-        return self._page("refused", 400, reason=reason, way_back=way_back, way_back_host=way_back_host)
+    def decided(self) -> Response:
+        """An owner's template knows no such step, and shows it as a page that has expired."""
+        return self._page("lost", 200, is_decided=True)
+
+    def refusal(self, reason: str, way_back: str, code: str) -> Response:
+        way_back_host = host_of(way_back.partition("?")[0])
+        page = self._page("refused", 400, reason=reason, way_back=way_back, way_back_host=way_back_host)
+        if code:
+            page.headers[ERROR_HEADER] = code
+        return page
 
     def mail_facts(self, visit: Visit) -> dict[str, object]:
         """The message has nothing that a client chose, so no stranger can write to a mailbox with it."""
@@ -53,7 +61,7 @@ class Screens:
         if not (terms := visit.terms):
             return None
         return {
-            "name": terms.client_name,
+            "name": terms.client_name or self._templates.wording.say("unnamed_app"),
             "host": host_of(terms.redirect_uri),
             "is_on_this_device": is_on_this_device(terms.redirect_uri),
             "publisher": urlsplit(terms.client_id).hostname if is_document_url(terms.client_id) else "",
@@ -64,6 +72,6 @@ class Screens:
         blank = dict.fromkeys(("visit", "email", "problem", "reason", "way_back", "way_back_host"), "")
         fixed = {"step": step, "digits": DIGITS, "minutes": MINUTES, "unsubscribe_url": None}
         html = self._templates.render(
-            "signin.html", blank | {"client": None, "wait_minutes": 0} | facts | fixed
+            "signin.html", blank | {"client": None, "wait_minutes": 0, "is_decided": False} | facts | fixed
         )
         return html_page(html, status, checks_origin=True, may_leave=step == "consent")

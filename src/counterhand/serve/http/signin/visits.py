@@ -22,6 +22,8 @@ class Visit(BaseModel):
     # None for signing out.
     terms: Authorization | None = None
     state: str | None = None
+    # A form that offers a new code has another ID than the one that asked for the last.
+    form_id: str = ""
 
 
 class Visits:
@@ -44,6 +46,11 @@ class Visits:
             httponly=True,
             samesite="lax",
         )
+
+    def with_new_form(self, token: str, form_id: str) -> str:
+        """`token` is one that was read. The new one lasts as long, and is for the same browser."""
+        claims = jwt.decode(token, options={"verify_signature": False})
+        return jwt.encode(claims | {"form_id": form_id}, self._key, "HS256")
 
     def token(self, visit: Visit, browser: str) -> str:
         claims = {"browser": secret_hash(browser), "exp": int(time.time()) + _VISIT_SECONDS}

@@ -21,11 +21,25 @@ const webAddress = (text) => (/^https?:\/\//i.test(text ?? "") ? text : null);
 const errorInWords = (code) => WORDS.errors[code] ?? WORDS.error;
 const filledIn = (words, values) => words.replace(/\{(\w+)\}/g, (_, name) => values[name]);
 
+// The host's locale if it is of the card's language. English also stands in for languages that we lack.
+function locale() {
+  const language = document.documentElement.lang;
+  return language === "en" || host.locale?.startsWith(language) ? host.locale : language;
+}
+
+function day(time) {
+  try {
+    return new Date(time).toLocaleDateString(locale(), { dateStyle: "long", timeZone: "UTC" });
+  } catch {
+    return time.slice(0, 10);
+  }
+}
+
 function money(amount, currency) {
   const digits = amount.split(".")[1]?.length ?? 0;
   const options = { style: "currency", currency, minimumFractionDigits: digits, maximumFractionDigits: digits };
   try {
-    return new Intl.NumberFormat(host.locale, options).format(amount);
+    return new Intl.NumberFormat(locale(), options).format(amount);
   } catch {
     return `${amount} ${currency}`;
   }
@@ -185,7 +199,7 @@ function draw(toolResult) {
   const cards = (result.results ?? [result]).map((product) => card(product, known.get(product.sku), meta));
   const parts = [
     aside(result.corrected_query && filledIn(WORDS.corrected, { query: result.corrected_query })),
-    aside(meta["counterhand/stale"] && filledIn(WORDS.stale, { date: result.data_as_of.slice(0, 10) })),
+    aside(meta["counterhand/stale"] && filledIn(WORDS.stale, { date: day(result.data_as_of) })),
     cards.length ? element("div", { class: "cards" }, ...cards) : aside(WORDS.none_found),
     aside(result.truncated && result.results && filledIn(WORDS.some_of, { shown: cards.length, count: result.matched_count })),
   ];

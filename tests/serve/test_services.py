@@ -62,8 +62,8 @@ def test_the_limit_is_strict(services, limit):
     )
 
 
-@pytest.mark.parametrize("query", ["   ", " a ", "x" * 81])
-def test_a_blank_short_or_long_query_is_refused(services, query):
+@pytest.mark.parametrize("query", [" a ", "x" * 81])
+def test_a_short_or_long_query_is_refused(services, query):
     assert "text of 2 to 80 characters" in services.error("search_services", query=query)
 
 

@@ -153,7 +153,7 @@ def _sign_in(home):
     )
     with database.transaction() as connection:
         create_grant(connection, Shopper.of_address("bob@example.com"), terms, "code")
-    grants = Grants(database, settings.auth)
+    grants = Grants(home, settings, database)
     tokens = AccessTokens(home, settings, database, ISSUER)
     refresh_token = grants.exchange_code(grant := grants.of_code("code"))
     tokens.issue(grant, terms.scopes)

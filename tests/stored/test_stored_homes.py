@@ -125,9 +125,9 @@ def test_its_shopper_is_still_signed_in_there_and_in_its_backup(stored, is_resto
     monkeypatch.setattr(time, "time", lambda: held["time"] + 60)
     settings = load_settings(home)
     database = ShopperDatabase(home, settings.alerts)
-    grants = Grants(database, settings.auth)
+    grants = Grants(home, settings, database)
     grant = grants.of_refresh_token(held["refresh_token"])
-    assert grants.rotate(grant, held["refresh_token"], time.time())
+    assert grants.rotate(grant, held["refresh_token"])
     clients = Clients(database, Counts(home, settings, database), settings.auth)
     assert clients.get(grant.terms.client_id).name == "An assistant"
     assert AccessTokens(home, settings, database, ISSUER).public_keys() == held["public_keys"] != []

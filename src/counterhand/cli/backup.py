@@ -17,17 +17,15 @@ def backup(
     ] = False,
     home: Home = None,
 ) -> None:
-    """Save what no import can rebuild: settings, keys, shoppers, alerts and the history of orders."""
-    from counterhand.owner.backup.contents import HISTORY
+    """Save what no import can rebuild: settings, keys, shoppers, orders, services and pages."""
     from counterhand.owner.backup.saving import back_up
     from counterhand.settings.loading import load_settings
 
     stop_cleanly_on_sigterm()
     home = shop_home(context, home)
     saved = back_up(home, load_settings(home), file := file.expanduser().absolute(), overwrite=force)
-    orders = " the orders," if HISTORY in saved.names else ""
     print(
-        f"Saved the settings and keys,{orders} {counted(saved.about.alerts, 'alert')} and "
+        f"Saved the settings and keys, {_parts(saved.names)}{counted(saved.about.alerts, 'alert')} and "
         f"{counted(saved.about.sign_ins, 'sign-in')} in {file}\n"
         "It holds your secrets and shoppers' addresses, unencrypted. Keep it privately, on another machine."
     )
@@ -54,10 +52,21 @@ def restore(
     done = restoring.restore(home, file.expanduser(), overwrite=force, keep_settings=keep_settings)
     print(
         f"Restored the backup of {done.about.created_at:%Y-%m-%d %H:%M} UTC into {home}, with "
-        f"{counted(done.orders, 'order')}.\n"
+        f"{_parts(done.names, with_orders=False)}{counted(done.orders, 'order')}.\n"
         f"{done.database} has its {counted(done.about.alerts, 'alert')} and "
         f"{counted(done.about.sign_ins, 'sign-in')}."
     )
     for warning in done.warnings:
         print(f"Warning: {warning}")
-    print("Next: import your products again or run `counterhand sync`, and restart any running server.")
+    print("Next: import any products again or run `counterhand sync`, and restart any running server.")
+
+
+def _parts(names: list[str], *, with_orders: bool = True) -> str:
+    from counterhand.owner.backup.contents import HISTORY, SAVED_PAGES, SAVED_SERVICES
+
+    parts = {
+        HISTORY: "the orders, " * with_orders,
+        SAVED_SERVICES: "the services, ",
+        SAVED_PAGES: "the pages, ",
+    }
+    return "".join(words for name, words in parts.items() if name in names)

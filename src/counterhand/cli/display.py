@@ -22,7 +22,7 @@ from counterhand.core.text import clean_document, clean_line
 _STYLES = {"in_stock": "green", "low_stock": "yellow", "out_of_stock": "red", "unknown": "dim"}
 # Shown only with `--json`. Links are too long for a cell, and a signal's evidence already says if it is only
 # likely, as `match` says if a product is exact.
-_NOT_IN_TABLES = ("url", "image_url", "likely", "exact")
+_NOT_IN_TABLES = ("url", "image_url", "likely", "exact", "prices_differ")
 _DROPPED_IF_NARROW = (
     "paid_at",
     "shipped_at",
@@ -75,6 +75,7 @@ _AMOUNTS = (
 # The fields of these would mean nothing without the record's name.
 _NAMED_RECORDS = ("parts", "highest_repeat_rate", "previous_range")
 _SNAPSHOT_FIELDS = ("catalog_revision", "snapshot_at", "data_as_of", "data_label")
+_HIDDEN_IF_EMPTY = ("warnings", "related", "categories", "pages")
 _WIDTH_WHEN_PIPED = 160
 
 
@@ -115,7 +116,7 @@ def show_result(result: Mapping[str, Any]) -> None:
         **{name: _counts(counts) for name, counts in facets.items()},
     }
     shown = [(name, value) for name, value in flat.items() if value not in (None, "")]
-    shown = [field for field in shown if field != ("warnings", [])]
+    shown = [field for field in shown if field[1] != [] or field[0] not in _HIDDEN_IF_EMPTY]
     shown.sort(key=lambda field: field[0] in _SNAPSHOT_FIELDS)
     needs_titles = sum(_is_table(value) for _, value in shown) > 1
     out = console()
@@ -244,6 +245,8 @@ def _cell(value: object, separator: str) -> Text:
         return Text("yes" if value else "no")
     if isinstance(value, dict) and "sku" in value:
         value = value["sku"]
+    if isinstance(value, dict) and "is_from" in value:
+        value = f"{value['text']} {value['currency'] or ''}".strip()
     if isinstance(value, dict):
         value = ", ".join(f"{count:,} {name}" for name, count in value.items() if count) or "none"
     if isinstance(value, list):

@@ -70,7 +70,7 @@ def suggesting_this_command(sources: Sequence[str]) -> Iterator[None]:
     except UnknownTableError as error:
         if any("://" in source for source in sources):
             raise
-        raise UnknownTableError(error.problem, sys.argv[1:], error.likely_columns) from None
+        raise UnknownTableError(error.problem, sys.argv[1:], error.likely_columns, error.remedy) from None
 
 
 def breakdown(counts: Mapping[Any, int]) -> list[str]:

@@ -148,19 +148,34 @@ def products(
 @app.command()
 def services(
     context: typer.Context,
-    file: Annotated[Path, typer.Argument(help="The services, as JSON.")],
+    file: Annotated[Path, typer.Argument(help="JSON, Fresha's export, or a price list of your own.")],
+    column: Columns = None,
+    tab: Tabs = None,
+    currency: Currency = None,
+    decimal: DecimalOption = None,
     encoding: Encoding = None,
     as_json: AsJson = False,
     home: Home = None,
 ) -> None:
-    """Publish the active offers of a services file."""
+    """Publish the services on offer. Only the fields that you name or list are published."""
     from counterhand.ingest.pipeline.services import import_services
     from counterhand.ingest.pipeline.source import Source
 
     home = shop_home(context, home)
     import_history.repair_orders_too(home)
-    report = import_services(home, Source(file, encoding=encoding))
-    lines = [f"Published {counted(report.published, 'service')} of {report.business}."]
+    given = Source(
+        file,
+        currency=currency,
+        encoding=encoding,
+        decimal_mark=decimal,
+        columns=named_columns(column),
+        tabs=tab or (),
+    )
+    with suggesting_this_command([str(file)]):
+        report = import_services(home, given)
+    lines = [
+        f"Published {counted(report.published, 'service')}{report.business and f' of {report.business}'}."
+    ]
     if report.hidden:
         lines.append(f"Hid {counted(report.hidden, 'service')}: not active.")
     if report.internal_fields:

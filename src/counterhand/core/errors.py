@@ -56,16 +56,16 @@ class NoOrdersYetError(CounterhandError):
 class UnknownTableError(CounterhandError):
     """A table in no known format. In a terminal, the message ends in a command that would read it."""
 
-    def __init__(self, problem: str, arguments: Sequence[str], likely_columns: Mapping[str, str]) -> None:
-        self.problem, self.likely_columns = problem, likely_columns
+    def __init__(
+        self, problem: str, arguments: Sequence[str], likely_columns: Mapping[str, str], remedy: str
+    ) -> None:
+        self.problem, self.likely_columns, self.remedy = problem, likely_columns, remedy
         columns = (f"--column {field}={_for_shell(header)}" for field, header in likely_columns.items())
         words = (word if shlex.quote(word) == word else _for_shell(word) for word in arguments)
         has_blanks = UNKNOWN_HEADER in likely_columns.values()
         check = "Replace each HEADER, and check the others" if has_blanks else "Check these guesses"
         command = " ".join((*words, *columns))
-        super().__init__(
-            Notice("unknown_table", "name_columns", problem=problem, check=check, command=command)
-        )
+        super().__init__(Notice("unknown_table", remedy, problem=problem, check=check, command=command))
 
 
 def _for_shell(text: str) -> str:

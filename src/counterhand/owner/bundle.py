@@ -1,6 +1,8 @@
 """What the MCP Bundle runs: import the export that the user picked in their host, and serve it."""
 
+import json
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -17,6 +19,9 @@ from counterhand.settings.shop import ShopSettings
 # The manifest's variables, and the settings that they stand for.
 _SETTINGS = {
     "PRODUCTS": "SOURCES__PRODUCTS",
+    "SERVICES": "SOURCES__SERVICES",
+    "SERVICE_COLUMNS": "SOURCES__SERVICE_COLUMNS",
+    "PAGES": "SOURCES__PAGES",
     "CURRENCY": "SHOP__CURRENCY",
     "SHOP_URL": "SHOP__URL",
     "TIMEZONE": "SHOP__TIMEZONE",
@@ -40,13 +45,15 @@ def prepare(home: Path, variables: Mapping[str, str]) -> str:
     settings = {setting: chosen.get(name, "") for name, setting in _SETTINGS.items()}
     # Embedding would keep the host waiting for longer than it allows.
     settings["CATALOG__SEARCH_BY_MEANING"] = "false"
+    if columns := settings["SOURCES__SERVICE_COLUMNS"]:
+        settings["SOURCES__SERVICE_COLUMNS"] = json.dumps(re.split(r", *(?=\w+ *=)", columns))
     if has_orders := bool(chosen.get("ORDERS")):
         if chosen.get("ALLOW_CLOUD") != "true":
             raise CounterhandError(_NOT_ALLOWED)
         settings["SOURCES__ORDERS"] = chosen["ORDERS"]
         settings["SOURCES__ORDER_PRODUCTS"] = settings.pop("SOURCES__PRODUCTS")
-    elif not chosen.get("PRODUCTS"):
-        raise CounterhandError("No export is chosen. Choose one of products or of orders.")
+    elif not (chosen.get("PRODUCTS") or chosen.get("SERVICES")):
+        raise CounterhandError("No export is chosen. Choose one of products, of services or of orders.")
     if settings["SHOP__URL"] and "://" not in settings["SHOP__URL"]:
         settings["SHOP__URL"] = f"https://{settings['SHOP__URL']}"
     try:
@@ -66,7 +73,7 @@ def prepare(home: Path, variables: Mapping[str, str]) -> str:
         steps = run_round(home, load_settings(home), force=True).steps
     if failed := [step.message for step in steps if step.state == "failed"]:
         raise CounterhandError(f"The export cannot be read. {failed[0]} {_COMMANDS_NEED}")
-    return "orders" if has_orders else "storefront"
+    return "orders" if has_orders else "storefront" if chosen.get("PRODUCTS") else "services"
 
 
 def explaining_server(problem: str) -> MCPServer[None]:
@@ -79,7 +86,7 @@ def explaining_server(problem: str) -> MCPServer[None]:
 
     @server.tool(title="Why the shop is not connected", annotations=ToolAnnotations(read_only_hint=True))
     def why_not_connected() -> str:
-        """Use it for any question about the user's shop, products or orders. It says what to set up first."""
+        """Use it for any question about the user's business or its data. It says what to set up first."""
         return advice
 
     return server

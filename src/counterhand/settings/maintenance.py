@@ -55,7 +55,10 @@ class SourcesSettings(Section):
     orders_mapping: str = Field("", description="For orders in a database of another shape.")
     transactions: str = Field("", description="Shopify's transactions export, for payments.")
     order_products: str = Field("", description="Shopify's product export, for the orders' costs and stock.")
-    services: str = Field("", description="The services, as JSON.")
+    services: str = Field("", description="The services: JSON, Fresha's export, or a sheet of your own.")
+    service_columns: ColumnNames = Field(
+        {}, description="For services in a sheet of your own.", examples=[["name=Service", "price=Price"]]
+    )
     pages: _Sources = Field(
         SecretStr(""),
         description="A folder of Markdown, HTML or text pages, a page's address, shopify or woocommerce, "

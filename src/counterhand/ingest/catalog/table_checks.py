@@ -24,7 +24,8 @@ def _header(words: str) -> re.Pattern[str]:
 
 _SHOWS = _header(
     "visible visibility active enabled live online public publish published show shown display listed status "
-    "forsale sichtbar aktiv actif activo attivo zichtbaar veröffentlicht publié publicado активен "
+    "forsale onlinebooking bookable sichtbar aktiv actif activo attivo zichtbaar veröffentlicht publié "
+    "publicado активен "
     "visibile visível synlig näkyvä widoczny viditelné látható видимый видимость опубликован"
 )
 _HIDES = _header(
@@ -38,7 +39,20 @@ _STOCK = _header(
     "bestand lagerbestand menge quantité cantidad voorraad остаток количество"
 )
 _SOLD_OUT = _header("soldout outofstock")
-_SHOWN_WORDS = ("visible", "active", "enabled", "live", "online", "public", "published")
+_SHOWN_WORDS = (
+    *("visible", "active", "enabled", "live", "online", "public", "published"),
+    *(
+        "aktiviert",
+        "activado",
+        "habilitado",
+        "activé",
+        "abilitato",
+        "attivato",
+        "ativado",
+        "ingeschakeld",
+        "включено",
+    ),
+)
 _SOME_LEFT = re.compile(r"[1-9][\d.,' ]*|in ?stock|available")
 
 

@@ -13,16 +13,16 @@ from msgspec import msgpack
 from tantivy import Index
 
 from counterhand.core.parallel import batched, map_batches
-from counterhand.core.progress import Progress
+from counterhand.core.progress import Progress, no_progress
 from counterhand.core.sqlite_rows import insert_rows
 from counterhand.core.text import clean_line, lookup_key
-from counterhand.ingest.catalog.batches import BATCH, Batch, Task, make_batch
+from counterhand.ingest.catalog.batches import BATCH, Batch, Task, batch_of, make_batch
 from counterhand.ingest.catalog.import_cache import WrittenText
 from counterhand.ingest.catalog.indexer import WordCounts
 from counterhand.ingest.catalog.references import Names, References, assign_references
 from counterhand.ingest.catalog.selection import Selected, Selection
 from counterhand.snapshots.catalog import storage
-from counterhand.snapshots.catalog.model import Cart, Option
+from counterhand.snapshots.catalog.model import Cart, Option, Product
 from counterhand.snapshots.catalog.offers.writing import OfferWriter
 from counterhand.snapshots.catalog.tokenizer import shared_language
 
@@ -66,6 +66,12 @@ def write_catalog(folder: Path, selection: Selection, language: str, progress: P
         has_urls=has_urls,
         cart=cart,
     )
+
+
+def write_products(folder: Path, products: Sequence[Product], language: str) -> None:
+    """Write a catalog that is only searched, of products that have no variants."""
+    batches = (batch_of(language, each) for each in batched(enumerate(products, 1)))
+    write_batches(folder, ("", language, "", ""), batches, lambda _: b"[]", len(products), no_progress)
 
 
 def write_batches(

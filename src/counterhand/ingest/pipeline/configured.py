@@ -47,7 +47,9 @@ class ConfiguredSources:
         )
 
     def services(self) -> Source:
-        return self._source(self._path(self._sources.services))
+        return replace(
+            self._source(self._path(self._sources.services)), columns=self._sources.service_columns
+        )
 
     def pages(self) -> Source:
         return self._named(self._sources.pages)

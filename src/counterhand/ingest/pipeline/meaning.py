@@ -10,12 +10,13 @@ from counterhand.core.private_files import link_folder
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.settings.loading import Settings
 from counterhand.settings.shop import AUTO_MEANING_PRODUCTS, DEFAULT_MEANING_MODEL
+from counterhand.snapshots.catalog.glossary import kinds_of_goods
 from counterhand.snapshots.catalog.meaning.files import MEANING_FOLDER
 from counterhand.snapshots.catalog.model import Product
 from counterhand.snapshots.catalog.storage import CATALOG, DATABASE_FILE, PRODUCT_RECORD
 from counterhand.snapshots.catalog.tokenizer import shared_language
 from counterhand.snapshots.checksums import damaged_files
-from counterhand.snapshots.manifest import served_manifest
+from counterhand.snapshots.manifest import SnapshotKind, served_manifest
 
 
 class MeaningReport(NamedTuple):
@@ -27,6 +28,7 @@ class MeaningReport(NamedTuple):
 
 def add_meaning(
     home: Path,
+    kind: SnapshotKind,
     snapshot: Path,
     count: int,
     same_text_as: Path | None,
@@ -54,16 +56,17 @@ def add_meaning(
     from counterhand.ingest.catalog.meaning.writing import find_model, has_model, write_meaning
     from counterhand.snapshots.catalog.meaning.encoder import ModelError
 
-    if not (served := _served_meaning(home)):
+    if not (served := _served_meaning(home, kind)):
         publish_by_words()
     try:
         model_files = find_model(home, model, served)
         if served and same_text_as and has_model(served, model_files):
             link_folder(served, snapshot / MEANING_FOLDER)
             return MeaningReport(0)
-        products = _products_in(snapshot)
+        # The glossary is of goods, and says nothing of services.
+        products, kinds = _products_in(snapshot), kinds_of_goods() if kind is CATALOG else []
         return MeaningReport(
-            write_meaning(snapshot, products, language, model_files, served, context.progress)
+            write_meaning(snapshot, products, kinds, language, model_files, served, context.progress)
         )
     except ModelError as error:
         context.notes.about_file(f"Search by meaning is off, and words alone will serve. {error}")
@@ -78,10 +81,10 @@ def _products_in(snapshot: Path) -> list[Product]:
         ]
 
 
-def _served_meaning(home: Path) -> Path | None:
+def _served_meaning(home: Path, kind: SnapshotKind) -> Path | None:
     """Return the served snapshot's meaning folder, if it has one and it is intact."""
-    if not (manifest := served_manifest(home, CATALOG)):
+    if not (manifest := served_manifest(home, kind)):
         return None
-    snapshot = CATALOG.root(home) / manifest.folder
+    snapshot = kind.root(home) / manifest.folder
     own = {name: sums for name, sums in manifest.files.items() if name.startswith(f"{MEANING_FOLDER}/")}
     return snapshot / MEANING_FOLDER if own and not damaged_files(snapshot, own, read_all=True) else None

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from datetime import datetime
 from itertools import count
 from pathlib import Path
 
@@ -61,11 +62,16 @@ def import_pages(
     if not pages:
         raise CounterhandError("No published page with any text was found, so nothing is published.")
     pages = _with_distinct_names(pages)
-    content = Pages(pages=pages).model_dump_json().encode()
+    revision = publish_pages(home, Pages(pages=pages), max(times))
+    return PagesReport(revision, [page.name for page in pages], drafts, notes)
+
+
+def publish_pages(home: Path, pages: Pages, as_of: datetime) -> str:
+    """Return the revision."""
+    content = pages.model_dump_json().encode()
     with new_snapshot(home, PAGES) as draft:
         (draft.folder / PAGES_FILE).write_bytes(content)
-        manifest = draft.publish(hashlib.sha256(content).hexdigest()[:16], max(times))
-    return PagesReport(manifest.revision, [page.name for page in pages], drafts, notes)
+        return draft.publish(hashlib.sha256(content).hexdigest()[:16], as_of).revision
 
 
 def follow_pages(home: Path, locations: Sequence[str], settings: Settings) -> str:

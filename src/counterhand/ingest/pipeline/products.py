@@ -88,7 +88,7 @@ def import_products(
         with _explaining(home):
             publish = partial(draft.publish, revision := revision_of(draft.folder, text), written.data_as_of)
             meaning = add_meaning(
-                home, draft.folder, text.products, written.same_text_as, settings, context, publish
+                home, CATALOG, draft.folder, text.products, written.same_text_as, settings, context, publish
             )
         publish()
         save_import_cache(home, draft.folder, writer.used_settings, written.last)

@@ -13,13 +13,17 @@ from counterhand.ingest.sources.spreadsheet.columns import (
 )
 
 # The fields that a command cannot do without.
-_NEEDED: dict[Kind, tuple[str, ...]] = {"products": ("name", "price"), "orders": ("created_at", "unit_price")}
+_NEEDED: dict[Kind, tuple[str, ...]] = {
+    "products": ("name", "price"),
+    "orders": ("created_at", "unit_price"),
+    "services": ("name",),
+}
 
 
 def unknown_table_error(file: SourceFile, kind: Kind) -> CounterhandError:
     problem = (
         f"There is no reader for {file.name}: it is not recognised as an export of {kind} from "
-        f"{titles_with(kind)}."
+        f"{'Fresha' if kind == 'services' else titles_with(kind)}."
     )
     if not (table := likeliest_table(list(candidate_tables(file)), kind)):
         return CounterhandError(problem)
@@ -35,4 +39,5 @@ def unknown_table_error(file: SourceFile, kind: Kind) -> CounterhandError:
         f"{problem} Its columns: {listed_headers(table)}.",
         ["import", kind, file.name],
         likely | dict.fromkeys(unknown, UNKNOWN_HEADER),
+        "name_service_columns" if kind == "services" else "name_columns",
     )

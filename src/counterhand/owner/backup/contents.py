@@ -14,6 +14,8 @@ ABOUT = "counterhand-backup.json"
 DATABASE = "state/alerts.db"
 SECRET = "state/secret.key"
 HISTORY, CUSTOMER_KEY = ORDERS.history, KEY_FILE
+# What the services and the pages publish. They are small, and an owner may have no other copy.
+SAVED_SERVICES, SAVED_PAGES = "published/services.json", "published/pages.json"
 # Where the console saves backups, in the home.
 BACKUPS_FOLDER = "backups"
 # How the names of the scratch folders begin, beside a backup and in a home.

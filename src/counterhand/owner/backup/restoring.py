@@ -13,6 +13,7 @@ from counterhand.core.text import comma_list
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.pipeline.order_history import has_orders
 from counterhand.ingest.pipeline.restored_orders import publish_history
+from counterhand.owner.backup import published
 from counterhand.owner.backup.contents import DATABASE, HISTORY, RESTORING, SECRET, About, is_copied_as_it_is
 from counterhand.owner.backup.unpacking import unpack
 from counterhand.settings.hosting import AlertsSettings
@@ -30,6 +31,7 @@ class Restored:
     # Where the shoppers now are.
     database: str
     warnings: list[str]
+    names: list[str]
 
 
 def restore(home: Path, file: Path, *, overwrite: bool, keep_settings: bool) -> Restored:
@@ -56,11 +58,13 @@ def restore(home: Path, file: Path, *, overwrite: bool, keep_settings: bool) -> 
         for name in files:
             move_private(unpacked / name, home / name)
         orders = publish_history(home, unpacked / HISTORY, settings, notes) if HISTORY in names else 0
+        for name in sorted(published.KINDS.keys() & names):
+            published.publish_saved(home, published.read_saved(unpacked / name), settings)
     if about.secret_fingerprint not in ("", secret_fingerprint(home, settings.alerts)):
         notes.about_file(
             "alerts.secret_key is not the one that the shop had, so links in earlier mail no longer work."
         )
-    return Restored(about, orders, database.place, notes.render())
+    return Restored(about, orders, database.place, notes.render(), names)
 
 
 def _choose_database(home: Path, unpacked: Path, notes: Notes) -> None:
@@ -117,6 +121,10 @@ def _refuse_to_overwrite(
     ]
     if (unpacked / HISTORY).exists() and has_orders(home):
         taken.append("the orders")
+    for name, (kind, _) in published.KINDS.items():
+        own = published.served_copy(home, name) if (unpacked / name).exists() else None
+        if own and own.content != published.read_saved(unpacked / name).content:
+            taken.append(f"the {kind.name}")
     if (unpacked / DATABASE).exists() and has_database(home, settings.alerts) and has_shoppers(database):
         taken.append(f"the shoppers and alerts in {database.place}")
     if taken:

@@ -15,6 +15,7 @@ from counterhand.ingest.history.copying import copy_imports_in_use, count_missin
 from counterhand.ingest.history.store import read_history
 from counterhand.ingest.pipeline.order_history import has_orders
 from counterhand.ingest.publish import replace_file
+from counterhand.owner.backup import published
 from counterhand.owner.backup.contents import (
     ABOUT,
     CUSTOMER_KEY,
@@ -57,9 +58,14 @@ def back_up(home: Path, settings: Settings, file: Path, *, overwrite: bool = Fal
             copy_imports_in_use(home / HISTORY, files.setdefault(HISTORY, scratch / HISTORY))
         elif has_orders(home):
             warnings.append("The orders are left out, because their history is missing. Keep their exports.")
+        for name in published.KINDS:
+            if saved := published.served_copy(home, name):
+                files[name] = scratch / Path(name).name
+                files[name].write_text(saved.model_dump_json(), encoding="utf-8")
         if not files:
             raise CounterhandError(
-                f"{home} has no settings, shoppers or orders, so there is nothing to back up."
+                f"{home} has no settings, shoppers, orders, services or pages, so there is nothing to back "
+                f"up."
             )
         if (
             not is_empty

@@ -10,6 +10,7 @@ from counterhand.core.errors import CounterhandError
 from counterhand.core.text import quoted
 from counterhand.ingest.history.file import DamagedHistoryError
 from counterhand.ingest.upgrade.home import upgrade_saved_history
+from counterhand.owner.backup import published
 from counterhand.owner.backup.contents import (
     ABOUT,
     DATABASE,
@@ -42,9 +43,11 @@ def unpack(file: Path, folder: Path, settings: Settings | None = None) -> tuple[
                 raise CounterhandError(f"Restoring {file.name} needs {3 * size // 10**6:,} MB of free disk.")
             names = [name for name in archive.namelist() if name != ABOUT]
             for name in names:
-                if name not in (DATABASE, HISTORY) and not is_copied_as_it_is(name):
+                if name not in (DATABASE, HISTORY, *published.KINDS) and not is_copied_as_it_is(name):
                     raise CounterhandError(f"{file.name} holds {quoted(name)}, which no backup has.")
             archive.extractall(folder, names)
+        for name in published.KINDS.keys() & names:
+            published.read_saved(folder / name)
         if HISTORY in names:
             upgrade_saved_history(folder / HISTORY, lambda: (settings or load_settings(folder)).shop.zone)
     except (

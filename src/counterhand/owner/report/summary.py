@@ -21,6 +21,8 @@ from counterhand.shoppers.alerts.demand import Demand, read_demand
 from counterhand.snapshots.catalog.reader import CatalogReader
 from counterhand.snapshots.catalog.storage import CATALOG
 from counterhand.snapshots.catalog.tokenizer import shared_language
+from counterhand.snapshots.manifest import is_published
+from counterhand.snapshots.services.model import SERVICES
 from counterhand.snapshots.watcher import Watcher
 
 MAX_ROWS = 100
@@ -28,6 +30,8 @@ MAX_ROWS = 100
 
 class ActivitySummary(BaseModel):
     shop: str
+    # True for a business with services and no products.
+    has_only_services: bool
     since: datetime
     until: datetime
     timezone: str
@@ -70,6 +74,7 @@ def summarise(
     }
     return ActivitySummary(
         shop=clean_line(settings.shop.name),
+        has_only_services=not catalog and is_published(home, SERVICES),
         since=since,
         until=now,
         timezone=settings.shop.timezone,

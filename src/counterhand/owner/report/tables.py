@@ -29,6 +29,19 @@ def refusals_in_words(summary: ActivitySummary) -> str:
 def demand_tables(summary: ActivitySummary) -> list[Table]:
     """What the owner can act on."""
     counts = summary.matched_counts
+    verb = "Offer" if summary.has_only_services else "Stock"
+    not_found = Table(
+        "Searches that found nothing",
+        f"No exact match. {verb} it or, if you do, put their word in its title or tags.",
+        ("Search", "Server", "Times", "Callers", "Last"),
+        [
+            (s.query, s.server, s.searches, s.callers, local(summary, s.last_at))
+            for s in summary.empty_searches
+        ],
+        counts["empty_searches"],
+    )
+    if summary.has_only_services:
+        return [not_found]
     return [
         Table(
             "Most wanted, and sold out",
@@ -51,16 +64,7 @@ def demand_tables(summary: ActivitySummary) -> list[Table]:
             [(s.name, s.sku, s.size, s.times, s.callers) for s in summary.sizes_not_offered],
             counts["sizes_not_offered"],
         ),
-        Table(
-            "Searches that found nothing",
-            "No exact match. Stock it or, if you do, put their word in its title or tags.",
-            ("Search", "Server", "Times", "Callers", "Last"),
-            [
-                (s.query, s.server, s.searches, s.callers, local(summary, s.last_at))
-                for s in summary.empty_searches
-            ],
-            counts["empty_searches"],
-        ),
+        not_found,
         Table(
             "Searches emptied by a filter",
             "You list these, but not at that price, in that category or brand, or in stock.",

@@ -59,7 +59,7 @@ def synced_sources(
         return report.products, report.notes
 
     def services(source: Source, _: int) -> tuple[int, Notes]:
-        report = import_services(home, source)
+        report = import_services(home, source, settings)
         return report.published, report.notes
 
     def pages(source: Source, _: int) -> tuple[int, Notes]:

@@ -12,6 +12,7 @@ import httpx2
 
 from counterhand.core.errors import CounterhandError
 from counterhand.core.text import counted
+from counterhand.owner.service.parts import public_servers
 from counterhand.owner.verify.evidence import CheckResult
 from counterhand.serve.auth.tokens import metadata_urls
 from counterhand.serve.http.site import ERROR_HEADER, MCP_PATH, METADATA_PATH
@@ -128,18 +129,22 @@ class _LiveShop:
         return f"the server can fetch {address}"
 
     def search(self) -> str:
-        reply = self._call("search_products")
+        is_services = self._url == self._settings.http.services_url or public_servers(
+            self._home, self._settings
+        ) == ["services"]
+        tool, noun = ("search_services", "service") if is_services else ("search_products", "product")
+        reply = self._call(tool)
         if reply.status_code == 401:
             with self._token() as token:
-                reply = self._call("search_products", token)
+                reply = self._call(tool, token)
         if reply.status_code == 401:
             raise _FailedError(f"it refuses this home's token. Does it serve another home than {self._home}?")
         result = reply.raise_for_status().json()["result"]
-        if result.get("isError") or not result["structuredContent"]["results"]:
+        if result.get("isError") or not result["structuredContent"]["matched_count"]:
             raise _FailedError(
-                result["content"][0]["text"] if result.get("isError") else "it finds no product"
+                result["content"][0]["text"] if result.get("isError") else f"it finds no {noun}"
             )
-        return f"it finds {counted(result['structuredContent']['matched_count'], 'product')}"
+        return f"it finds {counted(result['structuredContent']['matched_count'], noun)}"
 
     def needs_sign_in(self) -> str:
         for tool in ("list_my_alerts", "create_back_in_stock_alert", "list_my_orders"):

@@ -46,6 +46,10 @@ async def _storefront(session: SampleSession) -> None:
         for variant in product.variants[:1]:
             await session.call("get_checkout_link", items=[{"sku": variant.reference}])
     await session.call("search_products", limit=20)
+    await _pages(session)
+
+
+async def _pages(session: SampleSession) -> None:
     for page in (await session.client.list_resources()).resources[:_SAMPLE]:
         await session.call("get_store_page", name=page.name)
         await session.call("search_store_pages", query=f"{page.name} page"[:200])
@@ -54,6 +58,8 @@ async def _storefront(session: SampleSession) -> None:
 async def _services(session: SampleSession) -> None:
     _, published = Watcher(session.home, SERVICES, open_services).current()
     await session.call("search_services", query="service")
+    await session.call("search_services")
+    await _pages(session)
     for offer in published.offers[:_SAMPLE]:
         await session.call("search_services", query=offer.name[:80].ljust(2, "."), limit=5)
         await session.call("get_service", service_id=offer.id)

@@ -75,8 +75,16 @@ def _frequency(schema: Schema, searcher: Searcher, terms: tuple[str, ...]) -> in
 class CatalogReader:
     """Opens every file up front, so that a later import can safely remove the folder."""
 
-    def __init__(self, folder: Path, manifest: Manifest, settings: CatalogSettings = _DEFAULTS) -> None:
-        self.manifest = manifest
+    def __init__(
+        self,
+        folder: Path,
+        manifest: Manifest,
+        settings: CatalogSettings = _DEFAULTS,
+        *,
+        has_goods: bool = True,
+    ) -> None:
+        """A catalog of services has no goods, so a word anywhere in an offer's text matches it."""
+        self.manifest, self.has_goods = manifest, has_goods
         self._stale_after_hours = settings.stale_after_hours
         self.database = open_database(folder / storage.DATABASE_FILE, owner=self)
         self._offers_database = open_database(folder / storage.OFFERS_FILE, owner=self)

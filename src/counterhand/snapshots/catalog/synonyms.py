@@ -42,6 +42,7 @@ _ENGLISH_SYNONYMS = (
     "bike, bicycle",
     "man, men",
     "woman, women",
+    "child, children, kid",
 )
 _ENGLISH_NUMBERS = "one two three four five six seven eight nine ten"
 

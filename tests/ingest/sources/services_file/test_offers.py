@@ -64,3 +64,31 @@ def test_a_capitalised_key_is_not_mistaken_for_an_internal_field(shop):
     written = {key.title(): value for key, value in offer("audit").items()}
     assert publish(shop, written).internal_fields == []
     assert b"Hosting" in snapshot_bytes(shop.home)
+
+
+def test_terms_stay_internal_until_the_file_lists_them(shop, connect):
+    terms = {
+        "price": 1234.5,
+        "duration": "77 min",
+        "booking_url": "https://canary.example",
+        "category": "Canary",
+    }
+    services = connect(create_server(shop.home, Settings()))
+    report = publish(shop, offer("audit", **terms), publish_later=["price"])
+    assert '"publish": ["category", "price", "duration", "booking_url"]' in report.notes.render()[0]
+    assert not any(each in snapshot_bytes(shop.home).lower() for each in (b"canary", b"1234.5"))
+    assert list(services.call("search_services", query="audit")["matches"][0]) == ["id", "name", "summary"]
+
+    document = {"business": "K", "revision": "r2", "publish": ["Price", "duration"], "currency": "eur"}
+    path = shop.file(json.dumps(document | {"services": [offer("audit", **terms)]}), "services.json")
+    import_services(shop.home, Source(path))
+    service = services.call("get_service", service_id="audit")["service"]
+    assert (service["price"]["amount"], service["price"]["currency"], service["duration_minutes"]) == (
+        "1234.50",
+        "EUR",
+        77,
+    )
+    assert b"canary" not in snapshot_bytes(shop.home).lower()
+    path.write_text(json.dumps(document | {"publish": ["margin"], "services": [offer("audit")]}))
+    with pytest.raises(CounterhandError, match='and not "margin"'):
+        import_services(shop.home, Source(path))

@@ -102,9 +102,9 @@ def test_words_are_served_while_a_first_import_embeds(shop, monkeypatch):
     (vectors,) = earlier.glob("snapshots/catalog/*/meaning")
     write = writing.write_meaning
 
-    def watched(snapshot, products, language, model, _, progress):
+    def watched(snapshot, products, kinds, language, model, _, progress):
         seen.append(shop.found("helmet"))
-        embedded = write(snapshot, products, language, model, vectors, progress)
+        embedded = write(snapshot, products, kinds, language, model, vectors, progress)
         seen.append(by_meaning(shop, "stop my bike being stolen"))
         return embedded
 

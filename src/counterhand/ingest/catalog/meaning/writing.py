@@ -13,7 +13,7 @@ import numpy as np
 from counterhand.core.progress import Progress
 from counterhand.ingest.catalog.meaning import membership
 from counterhand.ingest.catalog.meaning.model_files import ModelFiles, from_hub, in_folder
-from counterhand.snapshots.catalog.glossary import kinds_of_goods
+from counterhand.snapshots.catalog.glossary import Kind
 from counterhand.snapshots.catalog.meaning import files
 from counterhand.snapshots.catalog.meaning.encoder import Encoder, Vector, mean_vectors
 from counterhand.snapshots.catalog.model import Product
@@ -44,6 +44,7 @@ def has_model(folder: Path, model_files: ModelFiles) -> bool:
 def write_meaning(
     snapshot: Path,
     products: Sequence[Product],
+    kinds: Sequence[Kind],
     language: Language,
     model_files: ModelFiles,
     served: Path | None,
@@ -51,7 +52,7 @@ def write_meaning(
 ) -> int:
     """Return the number of products that had to be encoded."""
     model, tokenizer = model_files.model.read_bytes(), model_files.tokenizer.read_bytes()
-    encoder, kinds = Encoder(model, tokenizer), kinds_of_goods()
+    encoder = Encoder(model, tokenizer)
     texts = ["", *map(_text_of, products), *(phrase for kind in kinds for phrase in kind.phrases)]
     fingerprint = hashlib.sha256(model + tokenizer).digest()
     hashes = [
@@ -68,8 +69,10 @@ def write_meaning(
 
     phrase_counts = [len(kind.phrases) for kind in kinds]
     product_vectors, phrase_vectors = np.split(vectors, [len(products) + 1])
-    members = membership.members(
-        products, product_vectors, mean_vectors(phrase_vectors, phrase_counts), language
+    members = (
+        membership.members(products, product_vectors, mean_vectors(phrase_vectors, phrase_counts), language)
+        if kinds
+        else []
     )
     about = files.About(model=model_files.name, dimensions=encoder.dimensions, phrase_counts=phrase_counts)
     folder = snapshot / files.MEANING_FOLDER

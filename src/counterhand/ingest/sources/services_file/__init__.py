@@ -1,1 +1,1 @@
-"""A service business's offers, from its JSON file."""
+"""Services, from a JSON file, Fresha's export or a sheet of the owner's own."""

@@ -14,7 +14,7 @@ from counterhand.ingest.formats.files import SourceFile
 from counterhand.ingest.formats.numbers import is_amount, without_minus
 from counterhand.ingest.formats.tables import Table, candidate_tables
 
-Kind = Literal["products", "orders"]
+Kind = Literal["products", "orders", "services"]
 
 _NAME = (
     "productname itemname lineitemname producttitle itemtitle product item producto produto produit artikel "
@@ -86,6 +86,23 @@ _HEADERS: dict[Kind, dict[str, str]] = {
         "payment_method": "paymentmethod",
         "brand": _BRAND,
     },
+    "services": {
+        "name": "servicename service treatment class session leistung behandlung servicio prestation услуга "
+        f"item {_VAGUE_NAME.replace(' description', '')}",
+        "id": "serviceid id",
+        "summary": "summary description servicedescription descripción descrição descrizione beschreibung "
+        "описание",
+        "category": f"{_CATEGORY} categoryname type",
+        "price": f"{_PRICE} tarif стоимость",
+        "duration": "duration durationmin durationminutes durationhours minutes length time dauer duración "
+        "durée "
+        "durata длительность",
+        "booking_url": "bookingurl bookinglink bookingpage",
+        "inputs": "inputs whattobring",
+        "exclusions": "exclusions notincluded",
+        "tags": "tags keywords",
+        "visible": "visible onlinebooking bookable published active enabled online",
+    },
 }
 _AMOUNTS = (
     *("price", "sale_price", "compare_at_price", "unit_price", "amount", "unit_cost", "cost", "quantity"),
@@ -151,7 +168,7 @@ def likely_columns(table: Table, kind: Kind) -> dict[str, str]:
             if (
                 not is_unsafe
                 and column not in likely.values()
-                and 2 * sum(_fits(field, text) for text in values) > len(values)
+                and 2 * sum(_fits(kind, field, text) for text in values) > len(values)
             ):
                 likely[field] = column
                 break
@@ -191,8 +208,9 @@ def refuse_if_headless(table: Table) -> None:
         )
 
 
-def _fits(field: str, text: str) -> bool:
-    if field in _AMOUNTS:
+def _fits(kind: Kind, field: str, text: str) -> bool:
+    # A service's price may be "from 180" or "POA".
+    if field in _AMOUNTS and kind != "services":
         return is_amount(without_minus(text))
     if field in ("url", "image_url"):
         return text.startswith("http")

@@ -21,6 +21,8 @@ _SAME_KIND, _RELATED_PRODUCT = 0.62, 0.4
 # A need that is described can be met by more kinds than a thing that is named.
 _MARGIN_IF_NAMED, _MARGIN_IF_DESCRIBED = 0.18, 0.25
 _KIND_WEIGHT = 1.5
+# Services have no glossary. One is close if it is this near, and not much further than the nearest.
+_CLOSE_SERVICE, _MARGIN_AMONG_SERVICES = 0.53, 0.08
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,8 @@ class Closeness:
     # These two are indexed by product ID.
     product_vectors: Floats
     by_kind: Floats
-    # The query's cosine with the nearest kind of goods, whether or not the shop sells it.
-    nearest_kind: float
+    # The query's cosine with the nearest kind of goods, whether or not the shop sells it. None for services.
+    nearest_kind: float | None
     is_described: bool
 
     def cosines(self, products: Numbers) -> Floats:
@@ -48,8 +50,11 @@ class Closeness:
     @cached_property
     def close_products(self) -> Numbers:
         """Those near enough to be offered. For goods that the shop does not sell, there are none."""
+        cosines = self.product_vectors @ self.query
+        if self.nearest_kind is None:
+            return np.flatnonzero(cosines >= max(_CLOSE_SERVICE, cosines.max() - _MARGIN_AMONG_SERVICES))
         least = self.nearest_kind - (_MARGIN_IF_DESCRIBED if self.is_described else _MARGIN_IF_NAMED)
-        cosines, is_of_kind = self.product_vectors @ self.query, self.by_kind >= max(_CLOSE_KIND, least)
+        is_of_kind = self.by_kind >= max(_CLOSE_KIND, least)
         if not self.is_described:
             is_of_kind &= (self.by_kind >= _SAME_KIND) | (cosines >= _RELATED_PRODUCT)
         return np.flatnonzero(is_of_kind | (cosines >= max(_CLOSE_PRODUCT, least)))

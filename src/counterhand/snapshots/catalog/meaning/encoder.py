@@ -56,6 +56,8 @@ class Encoder:
 
 def mean_vectors(rows: Vector, counts: Sequence[int]) -> Vector:
     """Return the mean, at unit length, of each run of rows. `counts` has the runs' lengths."""
+    if not counts:
+        return rows
     return _unit_length(np.add.reduceat(rows, np.cumsum([0, *counts[:-1]])))
 
 

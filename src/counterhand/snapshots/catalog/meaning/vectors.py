@@ -30,6 +30,8 @@ class ProductVectors:
 
     def closeness(self, text: str) -> Closeness:
         query = self._encoder.encode(text)
+        if not len(self._kinds):
+            return Closeness(query, self._products, np.zeros(len(self._products)), None, is_described=True)
         by_best_phrase = np.maximum.reduceat(self._phrases @ query, self._first_phrases)
         kinds = (by_best_phrase + self._kinds @ query) / 2
         sold, by_kind = kinds[self._sold_kinds], np.zeros(len(self._products), np.float32)

@@ -161,6 +161,8 @@ def _other_forms(catalog: CatalogReader, word: str) -> list[Spelling]:
     language = catalog.language
     if language.code == "en":
         forms = [form for form in _singular_and_plural(word) if catalog.vocabulary.is_prominent(form)]
+        # A client says "frizzy" where a salon writes "frizz". Among goods, "party" would find parts.
+        forms += [word[:-1]] if not catalog.has_goods and len(word) > 4 and word.endswith("y") else []
     elif language.code in _COMPOUNDING_LANGUAGES:
         forms = catalog.vocabulary.compounds_of(word, language)
     else:
@@ -197,7 +199,7 @@ def _compound_joins(catalog: CatalogReader, words: Sequence[str]) -> Iterator[tu
 
 
 def is_filler(catalog: CatalogReader, word: str) -> bool:
-    if word in SIZE_WORDS or word in COLOR_WORDS:
+    if catalog.has_goods and (word in SIZE_WORDS or word in COLOR_WORDS):
         return True
     return catalog.language.is_stop_word(word) or (word in _FILLER_WORDS and catalog.language.code == "en")
 

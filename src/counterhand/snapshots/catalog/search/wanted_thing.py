@@ -35,7 +35,11 @@ def wanted_thing(catalog: CatalogReader, query_terms: Sequence[QueryTerm]) -> Wa
     """None means that the query names no thing, but only a brand, a material or a quality."""
     language, head = catalog.language, _before_qualifier(catalog, query_terms)
     words = [each.word for each in head]
-    if not head or catalog.offers.has_key("brand", keys.whole(" ".join(words), language)):
+    if (
+        not head
+        or not catalog.has_goods
+        or catalog.offers.has_key("brand", keys.whole(" ".join(words), language))
+    ):
         return None
     # The "can" of "which socks can I get" is no thing.
     words = [each.word if each.is_required or each.word == "of" else "" for each in head]

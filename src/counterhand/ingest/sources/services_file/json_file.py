@@ -1,25 +1,33 @@
-"""The active offers of a services file, without their internal fields."""
+"""The active offers of a JSON file, without their internal fields."""
 
+import json
 import re
 from collections import Counter
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any, NamedTuple
 
 from counterhand.core.errors import BadValueError, CounterhandError
-from counterhand.core.text import clean_line, comma_list, quoted
+from counterhand.core.money import currency_code
+from counterhand.core.text import and_list, clean_line, comma_list, quoted
+from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.files import SourceFile
 from counterhand.ingest.formats.json_files import read_json
 from counterhand.ingest.formats.notes import Notes
+from counterhand.ingest.formats.numbers import unambiguous_text
+from counterhand.ingest.sources.services_file.terms import PriceReader, read_link, read_minutes
 from counterhand.snapshots.services.model import (
     ID_PATTERN,
     MAX_ID_LENGTH,
+    MAX_LIST_LENGTH,
+    MAX_TEXT_LENGTH,
     ServiceCatalog,
     ServiceOffer,
 )
 
-MAX_SERVICES_BYTES = 10_000_000
-MAX_TEXT_LENGTH = 5000
-MAX_LIST_LENGTH = 100
+# These stay internal unless the file's "publish" lists them.
+_PUBLISHABLE = ("category", "price", "duration", "booking_url")
+_ALWAYS_READ = ("id", "name", "summary", "tags", "inputs", "exclusions", "active")
 
 
 class FileOffers(NamedTuple):
@@ -29,8 +37,8 @@ class FileOffers(NamedTuple):
     internal_fields: list[str]
 
 
-def read_offers(file: SourceFile, notes: Notes) -> FileOffers:
-    document = read_json(file)
+def read_offers(file: SourceFile, context: ImportContext) -> FileOffers:
+    document, notes = read_json(file), context.notes
     if not isinstance(document, dict) or not isinstance(document.get("services"), list):
         raise CounterhandError(
             f'{file.name} is not a services file: it needs "business", "revision" and "services".'
@@ -40,8 +48,12 @@ def read_offers(file: SourceFile, notes: Notes) -> FileOffers:
     try:
         business, revision = _text(document, "business"), _text(document, "revision")
         _check_ids(entries)
+        listed = _listed_fields(document)
+        if "price" in listed and "currency" in document:
+            context = replace(context, currency=currency_code(_text(document, "currency")))
+        prices = PriceReader(lambda: (_optional(entry, "price", listed) for entry in entries), context)
         offers = [
-            _offer(entry, place, notes)
+            _with_terms(_offer(entry, place, notes), entry, listed, place, prices, context)
             for place, entry in enumerate(entries, 1)
             if _is_active(entry, place, notes)
         ]
@@ -50,13 +62,50 @@ def read_offers(file: SourceFile, notes: Notes) -> FileOffers:
     if not offers:
         state = 'none has "active": true, so nothing is published' if entries else "the list is empty"
         raise CounterhandError(f"{file.name} has no services to publish: {state}.")
-    file.note_encoding(notes)
     published = ServiceCatalog(business=business, offers=sorted(offers, key=lambda offer: offer.id))
-    internal = {clean_line(key) for entry in entries for key in entry} - {
-        *ServiceOffer.model_fields,
-        "active",
-    }
+    internal = {clean_line(key) for entry in entries for key in entry} - {*_ALWAYS_READ, *listed}
+    if unlisted := [name for name in _PUBLISHABLE if name in internal]:
+        notes.about_file(
+            f"Assistants are not told each service's {and_list(unlisted)}. To publish that, add this at "
+            f"the top of "
+            f'the file: "publish": {json.dumps([*listed, *unlisted])}'
+        )
     return FileOffers(published, revision, len(entries) - len(offers), sorted(internal))
+
+
+def _listed_fields(document: dict[str, Any]) -> list[str]:
+    """A "publish" that is no list is one of the owner's own fields, and publishes nothing."""
+    if not isinstance(written := document.get("publish"), list):
+        return []
+    listed = [clean_line(str(name)).lower() for name in written]
+    if unknown := [quoted(name) for name in listed if name not in _PUBLISHABLE]:
+        raise BadValueError(f'"publish" may list {comma_list(_PUBLISHABLE)}, and not {comma_list(unknown)}')
+    return listed
+
+
+def _with_terms(
+    offer: ServiceOffer,
+    entry: dict[str, Any],
+    listed: list[str],
+    place: int,
+    prices: PriceReader,
+    context: ImportContext,
+) -> ServiceOffer:
+    with context.optional("category", place):
+        offer.category = _optional(entry, "category", listed) or None
+    offer.price = prices.read(_optional(entry, "price", listed), place)
+    with context.optional("duration", place):
+        offer.duration_minutes = read_minutes(_optional(entry, "duration", listed))
+    with context.optional("booking link", place):
+        offer.booking_url = read_link(_optional(entry, "booking_url", listed))
+    return offer
+
+
+def _optional(entry: dict[str, Any], key: str, listed: list[str]) -> str:
+    """Return a blank unless the field is listed and has a value."""
+    if key not in listed or entry.get(key) in (None, ""):
+        return ""
+    return unambiguous_text(value) if isinstance(value := entry[key], Decimal) else _text(entry, key)
 
 
 def _check_ids(entries: list[Any]) -> None:

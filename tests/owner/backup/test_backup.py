@@ -108,7 +108,7 @@ def test_a_restore_gives_the_same_shop_and_never_overwrites_unasked(saved, tmp_p
 
     set_settings(new, {"shop": {"name": "Renamed"}})
     with pytest.raises(
-        CounterhandError, match=r"replace counterhand\.toml, the orders, the shoppers and alerts"
+        CounterhandError, match=r"replace counterhand\.toml, the orders, the services, the shoppers"
     ):
         restored(new, saved)
     restored(new, saved, overwrite=True, keep_settings=True)

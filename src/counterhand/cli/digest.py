@@ -24,7 +24,7 @@ def digest(
     from counterhand.cli.import_history import repair_orders_too
     from counterhand.owner.digest.content import make_digest
     from counterhand.owner.digest.rendering import MARK, as_html, as_text
-    from counterhand.owner.digest.sending import record_last_week_as_sent, send_digest
+    from counterhand.owner.digest.sending import send_now
     from counterhand.owner.pages.rendering import write_page
     from counterhand.settings.loading import load_settings
 
@@ -36,9 +36,7 @@ def digest(
         write_page(html, as_html(made), MARK, "a digest")
         print(f"Wrote {html}")
     if send:
-        send_digest(settings, made)
-        if period == "last_week":
-            record_last_week_as_sent(home, settings, now)
+        send_now(home, settings, made, period, now)
         print(f"Sent to {settings.owner.email}")
     if not (html or send):
         print(as_text(made), end="")

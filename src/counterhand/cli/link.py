@@ -1,4 +1,4 @@
-"""`counterhand link`."""
+"""`counterhand link` and `unlink`."""
 
 import json
 import sys
@@ -63,8 +63,21 @@ def link(
     )
 
 
-def _asked_secrets(platform: ShopPlatform) -> dict[str, str]:
+def unlink(
+    context: typer.Context,
+    platform: Annotated[ShopPlatform, typer.Argument(case_sensitive=False, help="Where your shop runs.")],
+    home: Home = None,
+) -> None:
+    """Stop reading a live shop, and remove its credentials. What was imported stays."""
+    from counterhand.ingest.pipeline.live.linking import unlink_shop
 
+    unlink_shop(shop_home(context, home), platform)
+    print(
+        "Unlinked. Its products and orders stay as they are. You can now delete its app or key in your shop."
+    )
+
+
+def _asked_secrets(platform: ShopPlatform) -> dict[str, str]:
     from counterhand.ingest.pipeline.platforms import LINKABLE
 
     _, linking = LINKABLE[platform]

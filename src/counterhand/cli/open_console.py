@@ -23,11 +23,13 @@ def open_console(
     from counterhand.owner.console.server import serve_console
 
     if demo:
+        from counterhand.owner.demo.pictures import serving_pictures
         from counterhand.owner.demo.shop import build_demo
 
         given = given_home(context, home)
         print("Making the demo shop…", file=sys.stderr)
-        build_demo(home := find_home(given) if given else demo_home())
+        home = find_home(given) if given else demo_home()
+        build_demo(home, context.with_resource(serving_pictures()))
 
     def on_listening(address: str) -> None:
         print(address, flush=True)

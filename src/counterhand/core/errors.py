@@ -46,6 +46,14 @@ class TooFewItemsError(CounterhandError):
         self.count = count
 
 
+class LossError(CounterhandError):
+    """An import was told to lose nothing, and lacks some of what is served. `names` are of those."""
+
+    def __init__(self, count: int, had: int, names: Sequence[str] = ()) -> None:
+        super().__init__(f"It lacks {count:,} of the {had:,} that are served.")
+        self.count, self.had, self.names = count, had, names
+
+
 class NoOrdersYetError(CounterhandError):
     """A live shop has had no order, which is no fault of a new one."""
 

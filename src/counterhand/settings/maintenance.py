@@ -90,6 +90,9 @@ class SyncSettings(Section):
     max_loss_percent: float = Field(
         50, ge=0, le=100, description="A source that loses more of its products or orders is held back."
     )
+    console_minutes: float = Field(
+        5, ge=0, le=10_080, description="How often the console syncs while it is open. 0 turns that off."
+    )
     settle_seconds: float = Field(
         3, ge=0, le=600, description="A file is read only once nothing has written to it for this long."
     )

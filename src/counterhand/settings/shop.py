@@ -97,6 +97,11 @@ class CatalogSettings(Section):
     online_locations: NameList = Field(
         (), description="The locations of Shopify's inventory export that sell online. With none, all count."
     )
+    private_tags: NameList = Field(
+        (),
+        description="Tags that no search finds a product by. * stands for any text. Applied at import.",
+        examples=[["dropship", "supplier:*"]],
+    )
     search_by_meaning: bool | Literal["auto"] = Field(
         "auto",
         description=f"Find products by meaning too: true, false, or auto for up to {AUTO_MEANING_PRODUCTS:,} "

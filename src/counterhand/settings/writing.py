@@ -1,6 +1,7 @@
 """Writing the shop's own values into `counterhand.toml`."""
 
 import json
+import os
 import stat
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,12 +9,16 @@ from pathlib import Path
 import tomlkit
 from pydantic import ValidationError
 from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import InlineTable
 
 from counterhand.core.errors import CounterhandError
 from counterhand.core.private_files import write_private
 from counterhand.core.text import comma_list
-from counterhand.settings.loading import FILE_NAME, every_setting, first_problem
+from counterhand.settings.loading import FILE_NAME, Settings, every_setting, first_problem, load_settings
 from counterhand.settings.shop import ShopSettings
+
+# By section, and then by key.
+Values = Mapping[str, Mapping[str, object]]
 
 
 def write_settings(home: Path, shop: Mapping[str, str], *, overwrite: bool = False) -> Path:
@@ -38,9 +43,29 @@ def write_settings(home: Path, shop: Mapping[str, str], *, overwrite: bool = Fal
     return path
 
 
-def set_shop_details(home: Path, shop: Mapping[str, str]) -> None:
-    """Set these `[shop]` values, whatever they were. A blank one is removed."""
-    set_settings(home, {"shop": _checked(shop)})
+def change_settings(home: Path, values: Values) -> None:
+    """As `set_settings`, for what an owner typed. Nothing is written unless all of it would take effect."""
+    before = load_settings(home)
+    after = with_values(before, values)
+    for section, given in values.items():
+        for key in given:
+            is_changed = getattr(getattr(before, section), key) != getattr(getattr(after, section), key)
+            if is_changed and (variable := f"COUNTERHAND_{section}__{key}".upper()) in os.environ:
+                raise CounterhandError(f"The variable {variable} sets that, so change it there.")
+    set_settings(home, values)
+
+
+def with_values(settings: Settings, values: Values) -> Settings:
+    """Return the settings as they would be with these values. A blank one stands for the default."""
+    sections = {}
+    for name, given in values.items():
+        section = getattr(settings, name)
+        merged = {key: getattr(section, key) for key in section.model_fields_set - set(given)}
+        try:
+            sections[name] = type(section).model_validate(merged | {k: v for k, v in given.items() if v})
+        except ValidationError as error:
+            raise CounterhandError(first_problem(error, name)) from None
+    return settings.model_copy(update=sections)
 
 
 def _checked(shop: Mapping[str, str]) -> dict[str, str]:
@@ -50,7 +75,7 @@ def _checked(shop: Mapping[str, str]) -> dict[str, str]:
         raise CounterhandError(first_problem(error, "shop")) from None
 
 
-def set_settings(home: Path, values: Mapping[str, Mapping[str, str | list[str]]]) -> list[str]:
+def set_settings(home: Path, values: Values) -> list[str]:
     """Set values by section, and remove those that are blank. Return the names of those that changed."""
     path = home / FILE_NAME
     if not path.exists():
@@ -59,15 +84,22 @@ def set_settings(home: Path, values: Mapping[str, Mapping[str, str | list[str]]]
     for section, given in values.items():
         table = document.setdefault(_as_written(section, document), {})
         for key, value in given.items():
-            if table.get(written := _as_written(key, table), "") == value:
+            if (table.get(written := _as_written(key, table)) or "") == (value or ""):
                 continue
             changes.append(f"{section}.{key}")
             if value:
-                table[written] = value
+                table[written] = _inline(value) if isinstance(value, dict) else value
             else:
                 del table[written]
-    write_private(path, tomlkit.dumps(document).encode(), stat.S_IMODE(path.stat().st_mode))
+    mode = 0o600 if values.get("mail", {}).get("password") else stat.S_IMODE(path.stat().st_mode)
+    write_private(path, tomlkit.dumps(document).encode(), mode)
     return changes
+
+
+def _inline(names: Mapping[str, str]) -> InlineTable:
+    """A table of its own would stand between the section's other lines, and take those below it."""
+    (table := tomlkit.inline_table()).update(names)
+    return table
 
 
 def _new_file(given: Mapping[str, str]) -> str:

@@ -11,6 +11,7 @@ from counterhand.core.text import quoted
 from counterhand.ingest.catalog.listing import UNREADABLE, Listing
 from counterhand.ingest.catalog.offers import offer_of
 from counterhand.ingest.catalog.product_text import PRODUCT_TEXT, ProductText, VariantText
+from counterhand.ingest.catalog.tags import public_tags
 from counterhand.ingest.formats.context import ImportContext
 from counterhand.ingest.formats.markup import plain_line
 from counterhand.ingest.formats.spool import Spool
@@ -32,8 +33,11 @@ class Selected(Struct, gc=False):
 class Selection:
     """What becomes of each listing, in the source's order."""
 
-    def __init__(self, currency: str, low_stock_threshold: int, scratch: Path) -> None:
+    def __init__(
+        self, currency: str, low_stock_threshold: int, private_tags: tuple[str, ...], scratch: Path
+    ) -> None:
         self.currency, self._low_stock_threshold = currency, low_stock_threshold
+        self._private_tags = private_tags
         self._texts = Spool(scratch)
         # None for a listing that is hidden.
         self.listings: list[Selected | None] = []
@@ -95,7 +99,9 @@ class Selection:
             text = reason.encode()
             self.listings.append(None)
         else:
-            text = ProductText.of(listing, variants, members).packed()
+            own = ProductText.of(listing, variants, members)
+            own.keywords = public_tags(own.keywords, self._private_tags)
+            text = own.packed()
             self.listings.append(Selected(self._texts.add(text), json.encode(offers), tuple(members)))
         self.digests += hashlib.sha256(text).digest()[:DIGEST_BYTES]
         self.places.append(listing.place)

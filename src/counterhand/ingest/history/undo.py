@@ -6,8 +6,8 @@ from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.history.store import History
 
 
-def keep_for_undo(history: History, earlier: list[int], notes: Notes, *, is_synced: bool = False) -> None:
-    """Call this once an import is made. `earlier` are the imports that were in use before it."""
+def keep_for_undo(history: History, earlier: list[int], notes: Notes, *, is_synced: bool = False) -> int:
+    """Call this once an import is made. Return how many orders it drops of the `earlier` imports in use."""
     contents = history.contents
     replaced = set(earlier).difference(contents.in_use)
     lost = history.count_lacking(replaced) if replaced else 0
@@ -21,6 +21,7 @@ def keep_for_undo(history: History, earlier: list[int], notes: Notes, *, is_sync
         notes.about_file(Notice("orders_dropped", "undo_and_add", count=lost))
     if lost_earlier > lost > 0:
         notes.about_file(Notice("more_orders_dropped", "undo_to_fullest", count=lost_earlier))
+    return lost
 
 
 def go_back(history: History, *, to_fullest: bool) -> None:

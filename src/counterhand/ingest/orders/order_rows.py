@@ -24,7 +24,7 @@ COLUMNS = {
     "item_rows": "line, goods, quantity, unit_price, amount, cost",
     "payment_rows": "line, status, amount, fee, provider, created_at",
     "shipment_rows": "line, carrier, status, updated_at",
-    "signal_rows": "line, cause, evidence, is_likely",
+    "signal_rows": "line, cause, evidence, is_likely, to_refund",
     "event_rows": "time, type, message, folded",
 }
 
@@ -87,7 +87,10 @@ def order_rows(
         payments.append((at, paid.status, money(paid.amount), fee, paid.provider or None, time))
     for at, sent in enumerate(order.shipments):
         shipments.append((at, sent.carrier or None, sent.status or None, to_unix_time(sent.updated_at)))
-    signal_rows = [(at, *signal) for at, signal in enumerate(signals)] if signals else []
+    signal_rows = [
+        (at, each.cause, each.evidence, each.is_likely, smallest_units(each.to_refund, scale))
+        for at, each in enumerate(signals)
+    ]
     return [[own], items, payments, shipments, signal_rows, list(map(event_row, order.events))]
 
 

@@ -30,6 +30,8 @@ class Signal(NamedTuple):
     evidence: str
     # True if the data suggests this cause but does not prove it.
     is_likely: bool = False
+    # What the shop has yet to send back to the customer, where the problem is one of money.
+    to_refund: Decimal | None = None
 
 
 @dataclass(slots=True)
@@ -70,7 +72,7 @@ def _double_charge(facts: _OrderFacts) -> Signal | None:
         f"{len(payments)} payments succeeded ({facts.listed(payments)}) for an order that costs "
         f"{facts.money(totals.due)}. {returned}, so the customer paid {facts.money(overpaid)} too much."
     )
-    return Signal("double_charge", f"Likely: {evidence}" if unsure else evidence, unsure)
+    return Signal("double_charge", f"Likely: {evidence}" if unsure else evidence, unsure, overpaid)
 
 
 def _rounding_tolerance(order: Order, totals: Totals, payments: Sequence[Decimal]) -> Decimal:
@@ -130,7 +132,9 @@ def _refund_not_arrived(facts: _OrderFacts) -> Signal | None:
     if not (proof := _proof_of_payment(facts)):
         return None
     evidence = f"The order is {order.status} after payment ({proof}), and no money went back."
-    return Signal("refund_not_arrived", evidence + _last_event(order, "refund_failed"))
+    # With no payments listed, only the order's status shows that it was paid, and perhaps only in part.
+    paid = facts.totals.paid or (facts.totals.total if order.payment_state == "paid" else None)
+    return Signal("refund_not_arrived", evidence + _last_event(order, "refund_failed"), to_refund=paid)
 
 
 def _out_of_stock_cancel(facts: _OrderFacts) -> Signal | None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from counterhand.core.errors import CounterhandError, TooFewItemsError
+from counterhand.core.errors import CounterhandError, LossError, TooFewItemsError
 from counterhand.core.notices import Notice
 from counterhand.core.progress import Progress, no_progress
 from counterhand.core.text import comma_list, counted, quoted
@@ -48,7 +48,7 @@ def import_orders(
     notes, replaces_all = context.notes, not (source.adds or source.is_live)
     with changing_orders(home, settings, replaces_all=replaces_all) as change:
         history = change.history
-        earlier, earlier_orders = list(history.contents.in_use), history.contents.orders if source.adds else 0
+        earlier, earlier_orders = list(history.contents.in_use), history.contents.orders
         if replaces_all:
             history.use([])
         take_waiting_catalog(home, history)
@@ -61,7 +61,9 @@ def import_orders(
         made = [each for each in history.imports if each.last_step == history.contents.step]
         if source.recosts:
             _recost(change, made, source.outlet)
-        keep_for_undo(history, earlier, notes, is_synced=source.is_live)
+        lost = keep_for_undo(history, earlier, notes, is_synced=source.is_live)
+        if lost and source.refuses_loss:
+            raise LossError(lost, earlier_orders)
         if has_lost_key(change):
             notes.about_file(
                 "history/customer.key has been lost or replaced, so earlier buyers count as new. "
@@ -91,7 +93,7 @@ def import_orders(
         path=change.snapshot.folder / DATABASE_FILE,
         notes=notes,
         hints=hints,
-        earlier_orders=earlier_orders,
+        earlier_orders=earlier_orders if source.adds else 0,
         for_shoppers=for_shoppers,
         imports={each.number: each.outlet for each in made},
     )

@@ -13,15 +13,18 @@ from counterhand.core.periods import utc_now
 from counterhand.core.shop_platform import platform_named
 from counterhand.ingest.fetch.client import WebClient
 from counterhand.ingest.fetch.shop_api import ShopPage
+from counterhand.ingest.formats.files import SourceFile
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.pipeline.downloads import is_web_address, parsed_address, web_client
 from counterhand.ingest.pipeline.source import Source
-from counterhand.ingest.publish import new_snapshot
-from counterhand.ingest.sources.pages.folder import MAX_PAGES, open_page_files, read_pages
+from counterhand.ingest.publish import new_snapshot, withdraw
+from counterhand.ingest.sources.pages.folder import MAX_PAGES, open_page_files, page_of, read_pages
 from counterhand.ingest.sources.pages.web import from_shop, page_at
 from counterhand.settings.loading import Settings, load_settings
 from counterhand.settings.writing import set_settings
-from counterhand.snapshots.pages.model import PAGES, PAGES_FILE, Pages, StorePage
+from counterhand.snapshots.manifest import served_manifest
+from counterhand.snapshots.pages.model import PAGES, PAGES_FILE, Pages, StorePage, open_pages
+from counterhand.snapshots.watcher import Watcher
 
 
 @dataclass(frozen=True)
@@ -57,13 +60,47 @@ def import_pages(
                 drafts += len(files) - len(read)
                 modified_at = max(file.modified_at for file in files)
             times.append(modified_at)
-            if len(pages) > MAX_PAGES:
-                raise CounterhandError(f"There are more than the limit of {MAX_PAGES} pages. Name fewer.")
+            _refuse_if_too_many(pages)
     if not pages:
         raise CounterhandError("No published page with any text was found, so nothing is published.")
-    pages = _with_distinct_names(pages)
+    dropped = [page for page in served_pages(home) if page.is_dropped] if source.is_live else []
+    pages = _with_distinct_names([*dropped, *pages])
     revision = publish_pages(home, Pages(pages=pages), max(times))
     return PagesReport(revision, [page.name for page in pages], drafts, notes)
+
+
+def add_pages(home: Path, files: Sequence[SourceFile]) -> PagesReport:
+    """Publish dropped files beside the served pages. Each takes the place of a page with its name."""
+    notes, added = Notes(), {}
+    for file in files:
+        if page := page_of(file):
+            added[page.name] = page.model_copy(update={"is_dropped": True})
+            file.note_encoding(notes)
+    if not added:
+        raise CounterhandError("Every page is marked as a draft, so nothing is published.")
+    pages = _with_distinct_names([*added.values(), *(p for p in served_pages(home) if p.name not in added)])
+    _refuse_if_too_many(pages)
+    revision = publish_pages(home, Pages(pages=pages), utc_now().replace(microsecond=0))
+    return PagesReport(revision, list(added), len(files) - len(added), notes)
+
+
+def keep_pages(home: Path, is_kept: Callable[[StorePage], bool]) -> None:
+    """Take the other pages out."""
+    served = served_manifest(home, PAGES)
+    if served and (pages := list(filter(is_kept, served_pages(home)))):
+        publish_pages(home, Pages(pages=pages), served.data_as_of)
+    else:
+        withdraw(home, PAGES)
+
+
+def served_pages(home: Path) -> list[StorePage]:
+    served = Watcher(home, PAGES, open_pages).current_if_any()
+    return served[1].pages if served else []
+
+
+def _refuse_if_too_many(pages: list[StorePage]) -> None:
+    if len(pages) > MAX_PAGES:
+        raise CounterhandError(f"There are more than the limit of {MAX_PAGES} pages. Name fewer.")
 
 
 def publish_pages(home: Path, pages: Pages, as_of: datetime) -> str:

@@ -10,10 +10,11 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from counterhand.core.errors import CounterhandError, TooFewItemsError
+from counterhand.core.errors import CounterhandError, LossError, TooFewItemsError
 from counterhand.core.garbage import rare_collections
 from counterhand.core.notices import Notice
 from counterhand.core.progress import Progress, no_progress
+from counterhand.core.text import lookup_key
 from counterhand.ingest.catalog.import_cache import ImportCache, load_import_cache, save_import_cache
 from counterhand.ingest.catalog.listing import UNREADABLE
 from counterhand.ingest.catalog.offer_updates import (
@@ -26,6 +27,7 @@ from counterhand.ingest.catalog.offers import choose_currency
 from counterhand.ingest.catalog.selection import Selection
 from counterhand.ingest.catalog.writer import write_catalog
 from counterhand.ingest.formats.context import ImportContext
+from counterhand.ingest.formats.markup import plain_line
 from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.pipeline.downloads import downloaded, web_client
 from counterhand.ingest.pipeline.meaning import MeaningReport, add_meaning
@@ -122,7 +124,8 @@ class _CatalogImport:
     def __init__(self, home: Path, folder: Path, source: Source, settings: Settings, at_least: int) -> None:
         self._home, self._folder, self._source, self._at_least = home, folder, source, at_least
         self._language, self._threshold = settings.shop.language, settings.catalog.low_stock_threshold
-        self.used_settings = settings.shop.model_dump(), self._threshold, source.currency
+        self._private_tags = settings.catalog.private_tags
+        self.used_settings = settings.shop.model_dump(), self._threshold, source.currency, self._private_tags
         self._changes = source.download.changes if source.download else None
         # A live shop and a database give the orders their products as the orders are read.
         self._gives_to_orders = not (self._changes or source.is_database())
@@ -142,7 +145,7 @@ class _CatalogImport:
         if not (read := read_changes(self._source, last.bookmark.change, replace(context, notes=notes))):
             return None
         currency = choose_currency(read.source_name, read.listings, read.context) or last.text.currency
-        with _explaining(self._home), closing(Selection(currency, self._threshold, self._folder)) as changed:
+        with _explaining(self._home), self._selection(currency) as changed:
             changed.add_all(read.listings, read.context)
             if (offers := offers_of_some(changed, last)) is None:
                 return None
@@ -157,10 +160,7 @@ class _CatalogImport:
         read = read_products(self._source, context, self._folder)
         format_name, data_as_of, same_text_as = read.format, read.data_as_of, None
         currency = choose_currency(read.source_name, read.listings, read.context) or ""
-        with (
-            _explaining(self._home),
-            closing(Selection(currency, self._threshold, self._folder)) as selection,
-        ):
+        with _explaining(self._home), self._selection(currency) as selection:
             selection.add_all(read.listings, read.context)
             _refuse_if_empty(read.source_name, selection, context.notes)
             self.for_orders = catalog_of(read, currency) if self._gives_to_orders else None
@@ -171,12 +171,39 @@ class _CatalogImport:
                 write_with_offers(self._folder, self._served, offers)
                 text, same_text_as = self._last.text, self._served
             else:
-                _note_loss(self._home, selection.count, context.notes)
+                self._check_loss(selection, context.notes)
                 text = write_catalog(self._folder, selection, self._language, context.progress)
         bookmark, places = (self._changes.bookmark, selection.places) if self._changes else (None, [])
         return _Written(
             format_name, data_as_of, ImportCache(text, selection.statuses, bookmark, places), same_text_as
         )
+
+    def _selection(self, currency: str) -> "closing[Selection]":
+        return closing(Selection(currency, self._threshold, self._private_tags, self._folder))
+
+    def _check_loss(self, selection: Selection, notes: Notes) -> None:
+        if not (served := Watcher(self._home, CATALOG, CatalogReader).current_if_any()):
+            return
+        had = served[1].size
+        if self._source.refuses_loss and (lost := _lost_names(served[1], selection)):
+            raise LossError(len(lost), had, lost)
+        if 2 * selection.count < had:
+            notes.about_file(
+                f"An import replaces the whole catalog, which had {had:,} products and now has "
+                f"{selection.count:,}. If this file has only some, import all products."
+            )
+
+
+def _lost_names(served: CatalogReader, selection: Selection) -> list[str]:
+    """A product stays if its handle or its name does."""
+    kept = {
+        lookup_key(each) for _, text in selection.texts() for each in (text.handle, plain_line(text.name))
+    }
+    return [
+        name
+        for handle, name in served.names_by_handle().items()
+        if lookup_key(handle) not in kept and lookup_key(name) not in kept
+    ]
 
 
 @contextmanager
@@ -194,15 +221,6 @@ def _cart_advice(known: Format, cart: Cart | None) -> str:
         "They need the platform's IDs, which this source lacks. Shopify's /products.json has them, and so "
         "have WooCommerce's export, Store API and database."
     )
-
-
-def _note_loss(home: Path, count: int, notes: Notes) -> None:
-    served = Watcher(home, CATALOG, CatalogReader).current_if_any()
-    if served and 2 * count < served[1].size:
-        notes.about_file(
-            f"An import replaces the whole catalog, which had {served[1].size:,} products and now has "
-            f"{count:,}. If this file has only some, import all products."
-        )
 
 
 def _refuse_if_empty(file_name: str, selection: Selection, notes: Notes) -> None:

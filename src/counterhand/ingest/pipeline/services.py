@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from counterhand.core.errors import CounterhandError
+from counterhand.core.errors import CounterhandError, LossError
 from counterhand.core.notices import Notice
 from counterhand.core.progress import no_progress
 from counterhand.core.text import clean_line
@@ -28,7 +28,14 @@ from counterhand.ingest.sources.spreadsheet.columns import named_table
 from counterhand.settings.loading import Settings, load_settings
 from counterhand.snapshots.catalog.model import Product
 from counterhand.snapshots.catalog.storage import CATALOG
-from counterhand.snapshots.services.model import SERVICES, SERVICES_FILE, ServiceCatalog, ServiceOffer
+from counterhand.snapshots.services.model import (
+    SERVICES,
+    SERVICES_FILE,
+    ServiceCatalog,
+    ServiceOffer,
+    open_services,
+)
+from counterhand.snapshots.watcher import Watcher
 
 MAX_SERVICES_BYTES = 10_000_000
 
@@ -46,6 +53,8 @@ class ServicesReport:
 def import_services(home: Path, source: Source, settings: Settings | None = None) -> ServicesReport:
     settings = settings or load_settings(home)
     context = source.context(settings, no_progress)
+    if len(source.uploads) > 1:
+        raise CounterhandError("Services are read from one file. Put them all in one.")
     file = (
         source.uploads[0]
         if source.uploads
@@ -62,6 +71,8 @@ def import_services(home: Path, source: Source, settings: Settings | None = None
     offers = read.published.offers
     if any(each.price and each.price.amount and not each.price.currency for each in offers):
         context.notes.about_file(Notice("no_currency", "set_currency", name=file.name, what="its prices are"))
+    if source.refuses_loss:
+        _refuse_loss(home, offers)
     publish_services(home, read.published, read.revision, file.modified_at, settings, context)
     return ServicesReport(
         read.published.business, read.revision, len(offers), read.hidden, read.internal_fields, context.notes
@@ -85,6 +96,15 @@ def publish_services(
         publish = partial(draft.publish, revision, as_of)
         add_meaning(home, SERVICES, draft.folder, len(offers), None, settings, context, publish)
         publish()
+
+
+def _refuse_loss(home: Path, offers: list[ServiceOffer]) -> None:
+    """A service stays if its ID or its name does."""
+    served = Watcher(home, SERVICES, open_services).current_if_any()
+    earlier = served[1].offers if served else []
+    kept = {each for offer in offers for each in (offer.id, offer.name)}
+    if lost := [offer.name for offer in earlier if offer.id not in kept and offer.name not in kept]:
+        raise LossError(len(lost), len(earlier), lost)
 
 
 def _as_product(offer: ServiceOffer) -> Product:

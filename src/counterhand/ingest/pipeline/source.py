@@ -72,8 +72,10 @@ class Source:
     columns: Mapping[str, str] = field(default_factory=dict)
     # The tabs to read, where a file is a workbook.
     tabs: Sequence[str] = ()
-    # Whether orders are added to the earlier ones.
+    # Whether orders or pages are added to the earlier ones.
     adds: bool = False
+    # Whether it raises `LossError`, and changes nothing, where it would drop something that is served.
+    refuses_loss: bool = False
     # Where the orders were sold. Blank leaves that to their platform.
     outlet: str = ""
     # Whether its list of products gives all orders their costs.

@@ -19,6 +19,9 @@ from counterhand.ingest.formats.workbooks import filled_tabs
 from counterhand.ingest.pipeline.platforms import document_type, recognise
 from counterhand.ingest.pipeline.source import Source
 from counterhand.ingest.platform import Role as KnownRole
+from counterhand.ingest.sources.pages.folder import MARKUP_SUFFIXES
+from counterhand.ingest.sources.services_file import fresha
+from counterhand.ingest.sources.services_file.json_file import is_services_file
 from counterhand.ingest.sources.spreadsheet.columns import (
     Kind,
     fields_of,
@@ -28,8 +31,11 @@ from counterhand.ingest.sources.spreadsheet.columns import (
     refuse_if_headless,
 )
 
-Role = KnownRole | Literal["sheet"]
+Role = KnownRole | Literal["services", "pages", "sheet"]
+# What an import publishes.
+Imported = Kind | Literal["pages"]
 
+_PAGE = "store page, which anyone may read"
 _PREVIEW_ROWS = 5
 _MAX_PREVIEW_COLUMNS = 200
 
@@ -57,14 +63,32 @@ def sort_uploads(files: Iterable[SourceFile], notes: Notes) -> list[Upload]:
 
 
 def _role_of(file: SourceFile) -> tuple[Role, str]:
+    if file.name.lower().endswith(MARKUP_SUFFIXES):
+        return "pages", _PAGE
     if kind := document_type(file):
-        return "products", f"product list in {kind}"
+        is_services = kind == "JSON" and is_services_file(file)
+        return (
+            ("services", "list of services in JSON")
+            if is_services
+            else ("products", f"product list in {kind}")
+        )
     if found := recognise(file):
         return found.format.role, found.format.name
-    if not (table := likeliest_table(list(candidate_tables(file)), "products")):
+    tables = list(candidate_tables(file))
+    if any(map(fresha.columns_of, tables)):
+        return "services", fresha.NAME
+    table = likeliest_table(tables, "products")
+    if may_be_a_page(file):
+        # Prose with commas reads as a table too, so the owner says which it is.
+        return ("sheet", "text or sheet") if table else ("pages", _PAGE)
+    if not table:
         raise CounterhandError(f"{file.name} is not an export, or a table of two columns or more.")
     refuse_if_headless(table)
     return "sheet", "sheet in no known format"
+
+
+def may_be_a_page(file: SourceFile) -> bool:
+    return file.name.lower().endswith(".txt")
 
 
 def preview_sheet(file: SourceFile, kind: Kind) -> SheetPreview:
@@ -84,8 +108,8 @@ def preview_sheet(file: SourceFile, kind: Kind) -> SheetPreview:
 
 
 def upload_sources(
-    uploads: Sequence[Upload], options: Source, sheet_kind: Kind, columns: Mapping[str, str]
-) -> dict[Kind, Source]:
+    uploads: Sequence[Upload], options: Source, sheet_kind: Imported, columns: Mapping[str, str]
+) -> dict[Imported, Source]:
     """Return the imports to run, in their order. `options` has the choices that apply to every file."""
 
     def files(*roles: Role) -> list[SourceFile]:
@@ -97,7 +121,27 @@ def upload_sources(
             "An inventory export goes with the product export, and transactions go with the orders export. "
             "Drop the two together."
         )
-    if sheets and (orders if sheet_kind == "orders" else products):
+    # The catalog gives the orders their stock and costs, so the products go first.
+    sources: dict[Imported, Source] = {
+        "products": replace(options, uploads=products, inventory_uploads=files("inventory")),
+        "services": replace(options, uploads=files("services")),
+        "pages": replace(options, uploads=files("pages")),
+        "orders": replace(options, uploads=orders),
+    }
+    if sheet_kind == "pages":
+        if tables := [each.name for each in sheets if not may_be_a_page(each)]:
+            raise CounterhandError(f"{tables[0]} is a table, and no page. Drop it by itself.")
+        sources["pages"] = replace(options, uploads=files("pages", "sheet"))
+    elif sheets:
+        _refuse_if_mixed(sheets, sheet_kind, columns, has_export=bool(sources[sheet_kind].uploads))
+        sources[sheet_kind] = replace(options, uploads=sheets, columns=columns)
+    return {kind: source for kind, source in sources.items() if source.uploads}
+
+
+def _refuse_if_mixed(
+    sheets: list[SourceFile], sheet_kind: Kind, columns: Mapping[str, str], *, has_export: bool
+) -> None:
+    if has_export:
         raise CounterhandError(
             f"{sheets[0].name} is in no known format, so it cannot be read with an export of {sheet_kind}. "
             "Drop them one at a time."
@@ -109,11 +153,3 @@ def upload_sources(
             raise CounterhandError(
                 f"{sheet.name} has other columns than {sheets[0].name}. Drop them one at a time."
             ) from None
-    # The catalog gives the orders their stock and costs, so the products go first.
-    sources: dict[Kind, Source] = {
-        "products": replace(options, uploads=products, inventory_uploads=files("inventory")),
-        "orders": replace(options, uploads=orders),
-    }
-    if sheets:
-        sources[sheet_kind] = replace(options, uploads=sheets, columns=columns)
-    return {kind: source for kind, source in sources.items() if source.uploads}

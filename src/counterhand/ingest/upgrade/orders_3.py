@@ -9,12 +9,13 @@ from counterhand.snapshots.orders import storage
 from counterhand.snapshots.orders.storage import OrdersMetadata
 
 _UNCHANGED_TABLES = (
-    *("about", "currencies", "gap_lists", "item_rows", "payment_rows", "shipment_rows", "signal_rows"),
+    *("about", "currencies", "gap_lists", "item_rows", "payment_rows", "shipment_rows"),
     *("event_rows", "product_rows"),
 )
 # The ledger's lines named their variants. For them, each variant gets goods with a negative ID.
 _CHANGED_TABLES = """
 INSERT INTO order_rows SELECT *, id, '', FALSE, NULL, 0 FROM old.order_rows;
+INSERT INTO signal_rows SELECT *, NULL FROM old.signal_rows;
 INSERT INTO variants SELECT *, '', stock NOT NULL OR cost NOT NULL, FALSE FROM old.variants;
 INSERT INTO goods SELECT *, NULL FROM old.goods;
 INSERT INTO goods SELECT -1 - id, NULL, NULL, NULL, NULL, unit, id FROM old.variants;

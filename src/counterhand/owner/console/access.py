@@ -1,6 +1,7 @@
 """Who may use the console: only the browser that opened its first address, and only from its own pages."""
 
 import secrets
+from collections.abc import Iterable
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
@@ -12,10 +13,6 @@ UPLOAD_PATH = "/setup/upload"
 
 _MAX_FORM_BYTES = 256 * 1024
 _HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-        "frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-    ),
     "Cache-Control": "no-store",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
@@ -26,6 +23,14 @@ _NOT_SIGNED_IN = (
     "This console opens only in the browser that first used its address. To get a new address, stop "
     "`counterhand open` and run it again."
 )
+
+
+def content_policy(image_origins: Iterable[str] = ()) -> str:
+    images = " ".join(["'self'", *image_origins])
+    return (
+        f"default-src 'none'; script-src 'self'; style-src 'self'; img-src {images}; connect-src 'self'; "
+        "frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    )
 
 
 class Access:
@@ -42,7 +47,7 @@ class Access:
         async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
             async def with_headers(message: Message) -> None:
                 if message["type"] == "http.response.start":
-                    for name, value in _HEADERS.items():
+                    for name, value in (_HEADERS | {"Content-Security-Policy": content_policy()}).items():
                         MutableHeaders(scope=message).setdefault(name, value)
                 await send(message)
 

@@ -1,7 +1,8 @@
-"""The console's routes, and what is done around every screen."""
+"""The console's application: what is done around every screen."""
 
+import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from starlette.applications import Starlette
@@ -15,72 +16,11 @@ from starlette.types import ASGIApp
 
 from counterhand.core.errors import CounterhandError, explain
 from counterhand.ingest.formats.archives import MAX_FILES
-from counterhand.owner.console.access import UPLOAD_PATH, Access
-from counterhand.owner.console.screens import (
-    ask,
-    health,
-    importing,
-    problems,
-    sales,
-    setup,
-    stock,
-    storefront,
-)
+from counterhand.owner.console.access import Access
+from counterhand.owner.console.clock import sync_by_the_clock
+from counterhand.owner.console.routes import NEEDS, ROUTES, Handler
 from counterhand.owner.console.shop import Shop
 from counterhand.owner.console.view import View
-from counterhand.snapshots.catalog.storage import CATALOG
-from counterhand.snapshots.orders.storage import ORDERS
-
-Handler = Callable[[View], Awaitable[Response]]
-
-# By the screen that the menu marks.
-ROUTES: dict[str, dict[str, Handler]] = {
-    "setup": {
-        "GET /": setup.start,
-        "GET /setup": setup.overview,
-        "POST /setup/details": setup.save,
-        "POST /setup/link": setup.link,
-        "POST /setup/undo": setup.undo,
-        f"POST {UPLOAD_PATH}": importing.upload,
-        "GET /setup/confirm": importing.confirm,
-        "POST /setup/confirm": importing.begin,
-        "POST /setup/discard": importing.discard,
-        "GET /job": setup.job,
-        "POST /job/cancel": setup.cancel,
-    },
-    "sales": {"GET /sales": sales.overview, "GET /sales/{name}": sales.grouped},
-    "problems": {
-        "GET /problems": problems.overview,
-        "GET /problems/{cause}": problems.of_cause,
-        "GET /order": problems.order,
-    },
-    "stock": {"GET /stock": stock.overview, "GET /stock/{name}": stock.of_view},
-    "storefront": {
-        "GET /storefront": storefront.search,
-        "GET /storefront/product": storefront.product,
-        "GET /storefront/cards": storefront.cards,
-        "POST /storefront/call": storefront.call_for_cards,
-        "POST /storefront/connect": storefront.connect,
-    },
-    "ask": {"GET /ask": ask.answer, "POST /ask": ask.ask},
-    "health": {
-        "GET /health": health.overview,
-        "GET /health/assistants": health.assistants,
-        "POST /health/sync": health.sync,
-        "POST /health/verify": health.verify,
-        "POST /health/backup": health.backup,
-    },
-}
-# A screen shows how to begin unless the home has one of these.
-_NEEDS = {
-    "sales": [ORDERS],
-    "problems": [ORDERS],
-    "ask": [ORDERS],
-    "stock": [ORDERS, CATALOG],
-    "storefront": [CATALOG],
-    "health": [],
-    "setup": [],
-}
 
 logger = logging.getLogger(__name__)
 
@@ -107,8 +47,11 @@ def create_app(shop: Shop, access: Access) -> ASGIApp:
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        clock = asyncio.create_task(sync_by_the_clock(shop))
         yield
+        clock.cancel()
         shop.jobs.cancel()
+        shop.rounds.cancel()
         await run_in_threadpool(shop.questions.close)
 
     routes = [
@@ -134,7 +77,7 @@ async def _answer(view: View, handler: Handler) -> Response:
     try:
         view.shop.follow_settings()
         await run_in_threadpool(view.shop.repair_orders)
-        if (needs := _NEEDS[view.screen]) and not any(map(view.shop.has, needs)):
+        if (needs := NEEDS.get(view.screen)) and not needs & view.shop.served:
             return view.page("empty.html")
         return await handler(view)
     except HTTPException:

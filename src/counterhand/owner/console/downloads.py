@@ -23,4 +23,6 @@ def _written(cell: Cell) -> str:
     """An apostrophe keeps a spreadsheet from running a product's name as a formula."""
     if cell.number is not None:
         return cell.number
+    if cell.iso:
+        return cell.iso
     return f"'{cell.text}" if cell.text.lstrip(" ").startswith(_STARTS_OF_FORMULAS) else cell.text

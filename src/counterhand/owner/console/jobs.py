@@ -16,6 +16,7 @@ from typing import Literal, NamedTuple
 from counterhand.core.errors import CounterhandError, explain
 from counterhand.core.processes import stop_with_parent
 from counterhand.core.progress import Progress
+from counterhand.owner.console.served import served_folders
 
 # Where it can, each job starts from a process that has loaded the pipeline, which saves seconds.
 if sys.platform == "win32":
@@ -35,6 +36,8 @@ class Outcome:
     facts: list[str] = field(default_factory=list)
     held_back: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    # Set where a kind of data, such as "products", was not imported until the owner accepts a loss.
+    awaits_consent: str = ""
 
 
 class Stage(NamedTuple):
@@ -57,6 +60,12 @@ class Job:
     outcomes: list[Outcome] = field(default_factory=list)
     is_running: bool = True
     is_cancelled: bool = False
+    # The kinds of data that it replaced, which is known once it has ended.
+    replaced: list[str] = field(default_factory=list)
+
+    @property
+    def awaits_consent(self) -> str:
+        return next((each.awaits_consent for each in self.outcomes if each.awaits_consent), "")
 
     @property
     def has_failed(self) -> bool:
@@ -79,18 +88,20 @@ class Jobs:
         if self.running:
             raise CounterhandError(f"{self.running.title} is still under way. Wait for it, or cancel it.")
 
-    def start(
-        self, title: str, screen: str, task: Task, on_end: Callable[[Job], None] = lambda _: None
-    ) -> None:
+    def start(self, job: Job, task: Task, on_end: Callable[[Job], None] = lambda _: None) -> None:
         self.refuse_if_running()
-        _PROCESSES.set_forkserver_preload([f"{__package__}.tasks"])
-        self.latest, (ours, theirs) = Job(title, screen), _PROCESSES.Pipe()
+        _PROCESSES.set_forkserver_preload([f"{__package__}.tasks.importing", f"{__package__}.tasks.upkeep"])
+        before = served_folders(self._home)
+
+        def end(job: Job) -> None:
+            job.replaced = [name for name, now in served_folders(self._home).items() if now != before[name]]
+            on_end(job)
+
+        self.latest, (ours, theirs) = job, _PROCESSES.Pipe()
         self._process = _PROCESSES.Process(target=_work, args=(self._home, theirs))
         self._process.start()
         theirs.close()
-        threading.Thread(
-            target=_follow, args=(self.latest, self._process, ours, task, on_end), daemon=True
-        ).start()
+        threading.Thread(target=_follow, args=(job, self._process, ours, task, end), daemon=True).start()
 
     def cancel(self) -> None:
         if (job := self.running) and (process := self._process):
@@ -113,7 +124,7 @@ def _follow(
                 job.stage = message
     process.join()
     if process.exitcode and not job.is_cancelled:
-        facts = ["What was published before is still served. The computer may be short of memory."]
+        facts = ["Your earlier data is still here. The computer may be short of memory."]
         job.outcomes.append(Outcome("It stopped before it was done", "bad", facts))
     on_end(job)
     job.is_running = False

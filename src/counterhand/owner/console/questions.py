@@ -17,7 +17,7 @@ from counterhand.owner.ask.trace import Trace
 from counterhand.owner.console.words import plainly
 from counterhand.settings.loading import Settings
 
-ModelState = Literal["ready", "not_installed", "stopped", "not_downloaded"]
+ModelState = Literal["ready", "not_installed", "stopped", "not_downloaded", "elsewhere"]
 
 _ANSWERS_KEPT = 50
 _PROBE_SECONDS = 3
@@ -69,8 +69,9 @@ class Questions:
         """A server that is not the owner's is not asked."""
         model = chat_model(settings.model.model_copy(update={"timeout_seconds": _PROBE_SECONDS}))
         try:
-            if model.endpoint.is_own:
-                model.check()
+            if not model.endpoint.is_own:
+                return "elsewhere"
+            model.check()
         except NotDownloadedError:
             self._has_seen_a_model = True
             return "not_downloaded"

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import Self
 
+from counterhand.core.errors import CounterhandError
 from counterhand.core.periods import utc_now
+from counterhand.core.text import quoted
 from counterhand.owner.console.formats import day, local_day
 from counterhand.owner.console.view import View
 from counterhand.owner.own_calls import Result
@@ -40,10 +42,10 @@ class ChosenRange:
     @classmethod
     async def of(cls, view: View, usual: str = "last_30_days") -> Self:
         """Unless one is asked for, an old export shows its own last 30 days, where today's would be empty."""
-        if period := view.asked("period"):
+        if (period := view.asked("period")) in PERIODS:
             return cls(period)
         if view.asked("since") or view.asked("until"):
-            days = [view.asked("since"), view.asked("until")]
+            days = [_checked_day(view.asked(name)) for name in ("since", "until")]
             return cls("", *(sorted(days) if all(days) else days))
         today = utc_now().astimezone(view.shop.settings.shop.zone).date()
         last = usual != "all_time" and await order_day(view, "newest", until=str(today))
@@ -52,12 +54,25 @@ class ChosenRange:
         return cls("", str(last - (_USUAL_DAYS - 1) * _DAY), str(last))
 
     @property
+    def can_be_compared(self) -> bool:
+        """A range with an open end has no earlier one of its length."""
+        return self.period != "all_time" and bool(self.period or (self.since and self.until))
+
+    @property
     def arguments(self) -> dict[str, str]:
         return {"period": self.period, "since": self.since, "until": self.until}
 
 
-async def last_day(view: View, as_of: date) -> date:
+def _checked_day(text: str) -> str:
+    try:
+        return text and str(date.fromisoformat(text))
+    except ValueError:
+        raise CounterhandError(f"{quoted(text)} is not a day. Choose one from the calendar.") from None
+
+
+async def last_day(view: View, data_as_of: datetime) -> date:
     """Return the day on which the data ends. An export's file can be years younger than its last order."""
+    as_of = data_as_of.astimezone(view.shop.settings.shop.zone).date()
     last = await order_day(view, "newest", until=str(as_of))
     return last if last and last <= as_of - _QUIET_DAYS * _DAY else as_of
 

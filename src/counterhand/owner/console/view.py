@@ -34,8 +34,17 @@ class View:
 
     def url(self, path: str = "", **changes: object) -> str:
         """Return an address with this one's range and filters. A blank value removes one."""
-        query = {**self.request.query_params, "cursor": "", **changes}
-        return address(path or self.request.url.path, **query)
+        asked = self.request.query_params
+        # A page and an order belong to one list.
+        dropped = ("cursor", "start", "saved", *(("sort", "order") if path else ()))
+        query = {name: asked.getlist(name) for name in asked if name not in dropped}
+        return address(path or self.request.url.path, **(query | changes))
+
+    def all_asked(self, name: str) -> list[str]:
+        return self.request.query_params.getlist(name)
+
+    def sent_lines(self, name: str) -> list[str]:
+        return list(filter(None, map(str.strip, self.sent(name).splitlines())))
 
     def page(self, template: str, status: int = 200, **facts: object) -> Response:
         shop = self.shop.settings.shop
@@ -44,13 +53,16 @@ class View:
             "shop_name": clean_line(shop.name),
             "job": self.shop.jobs.running,
             "words": words,
+            "formats": formats,
+            "money": formats.money,
+            "time": partial(formats.time, zone=shop.zone),
+            "address": address,
         }
-        shared |= {"money": formats.money, "time": partial(formats.time, zone=shop.zone), "address": address}
         return HTMLResponse(templates_of(__package__).get_template(template).render(shared | facts), status)
 
 
 def address(path: str, /, **query: object) -> str:
-    given = urlencode({name: value for name, value in query.items() if value not in (None, "")})
+    given = urlencode({name: value for name, value in query.items() if value not in (None, "")}, doseq=True)
     return f"{path}?{given}" if given else path
 
 

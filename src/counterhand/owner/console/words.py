@@ -1,11 +1,27 @@
 """A shopkeeper's words for what the tools and the pipeline call by their own names."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from counterhand.core.notices import Notice, worded
 from counterhand.locales import FALLBACK, language_file
 from counterhand.owner.pages.tables import Cell
+
+# Each screen's name, in the menu's order.
+SCREENS = {
+    "home": "Home",
+    "sales": "Sales",
+    "orders": "Orders",
+    "problems": "Problems",
+    "customers": "Customers",
+    "stock": "Stock",
+    "storefront": "Storefront",
+    "ask": "Ask",
+    "setup": "Set up",
+    "settings": "Settings",
+    "health": "Health",
+}
 
 
 class CauseWords(NamedTuple):
@@ -52,6 +68,10 @@ STOCK_STATUSES = {
 
 def plainly(message: str) -> str:
     return worded(message, "console")
+
+
+def without_heading_marks(markdown: str) -> str:
+    return re.sub(r"(?m)^#{1,6} +", "", markdown)
 
 
 def about_age(warnings: Iterable[str]) -> list[str]:

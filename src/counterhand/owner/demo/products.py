@@ -10,6 +10,7 @@ from pathlib import Path
 
 from counterhand.core.text import slug
 from counterhand.owner.demo.order_builder import Goods
+from counterhand.owner.demo.pictures import picture_path
 
 _COLUMNS = (
     *("ID", "Type", "SKU", "Name", "Published", "Visibility in catalog", "Description", "In stock?", "Stock"),
@@ -22,6 +23,7 @@ _COLUMNS = (
         "Parent",
         "Cost of goods",
         "Brands",
+        "Images",
     ),
     *("Attribute 1 name", "Attribute 1 value(s)", "Attribute 2 name", "Attribute 2 value(s)"),
 )
@@ -43,6 +45,8 @@ class _Product:
     sale_price: int | None = None
     takes_backorders: bool = False
     is_draft: bool = False
+    # One of those in `drawings.toml`.
+    shape: str = "jacket"
 
 
 _FIXED = (
@@ -64,6 +68,7 @@ _FIXED = (
         "Running shoes with deep lugs for mud and loose rock, and a mesh upper that drains fast.",
         {("8",): 5, ("9",): 2, ("10",): 0},
         tags=["running", "trail"],
+        shape="shoe",
     ),
     _Product(
         "JACKET-BOREALIS",
@@ -77,14 +82,14 @@ _FIXED = (
 )
 
 
-def write_export(path: Path, restocked: Collection[str] = ()) -> None:
-    """Write the export, with the SKUs in `restocked` in stock."""
+def write_export(path: Path, restocked: Collection[str] = (), pictures: str = "") -> None:
+    """Write the export, with the SKUs in `restocked` in stock. `pictures` is their host, if they have one."""
     numbers = count(101)
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, _COLUMNS)
         writer.writeheader()
         for item in (*_FIXED, *_ranges()):
-            for row in _rows(item):
+            for row in _rows(item, pictures):
                 delivery = {"Stock": 12, "In stock?": 1} if row["SKU"] in restocked else {}
                 writer.writerow({"ID": next(numbers), **row, **delivery})
 
@@ -137,10 +142,15 @@ def _ranges() -> Iterator[_Product]:
                 kind["tags"],
                 sale_price=round(price * 0.8) if rng.random() < 0.15 else None,
                 takes_backorders=rng.random() < 0.05,
+                shape=kind["shape"],
             )
 
 
-def _rows(item: _Product) -> Iterator[dict[str, object]]:
+def _rows(item: _Product, pictures: str) -> Iterator[dict[str, object]]:
+    def picture(values: tuple[str, ...]) -> str:
+        color = dict(zip(item.options, values, strict=True)).get("Color", "Blue")
+        return pictures and pictures + picture_path(item.shape, color)
+
     shared = {"Name": item.name, "Published": -1 if item.is_draft else 1, "Visibility in catalog": "visible"}
     yield {
         **shared,
@@ -148,6 +158,7 @@ def _rows(item: _Product) -> Iterator[dict[str, object]]:
         "SKU": item.sku,
         "Description": item.description,
         "Brands": item.brand,
+        "Images": picture(next(iter(item.stock))),
         "Categories": item.category,
         "Tags": ", ".join(item.tags),
         **_attributes(item, [", ".join(dict.fromkeys(values)) for values in zip(*item.stock, strict=True)]),
@@ -158,6 +169,7 @@ def _rows(item: _Product) -> Iterator[dict[str, object]]:
             "Type": "variation",
             "SKU": _sku(item, values),
             "Parent": item.sku,
+            "Images": picture(values),
             "Stock": quantity,
             "In stock?": int(quantity > 0),
             "Backorders allowed?": int(item.takes_backorders),

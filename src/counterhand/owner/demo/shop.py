@@ -51,14 +51,14 @@ def write_demo_settings(home: Path) -> None:
     write_settings(home, _SHOP)
 
 
-def publish_catalog(home: Path, restocked: Collection[str] = ()) -> CatalogReport:
+def publish_catalog(home: Path, restocked: Collection[str] = (), pictures: str = "") -> CatalogReport:
     with TemporaryDirectory() as scratch:
         export = Path(scratch, "wc-product-export.csv")
-        write_export(export, restocked)
+        write_export(export, restocked, pictures)
         return import_products(home, Source(export), demo_settings())
 
 
-def build_demo(home: Path) -> Demo:
+def build_demo(home: Path, pictures: str = "") -> Demo:
     """The sources, which have costs and stock counts, are made outside the home and removed afterwards."""
     if home.is_dir() and any(home.iterdir()) and not (home / _MARKER).exists():
         raise CounterhandError(
@@ -69,7 +69,7 @@ def build_demo(home: Path) -> Demo:
         "`counterhand demo` made this folder and may replace its contents.\n", "utf-8"
     )
     write_demo_settings(home)
-    catalog = publish_catalog(home)
+    catalog = publish_catalog(home, pictures=pictures)
     with TemporaryDirectory() as scratch:
         options = GenerateOptions(_SEED, this_hour(), _ORDERS, is_demo=True, goods=goods())
         made = generate(Path(scratch), options)

@@ -2,10 +2,20 @@
 
 from decimal import Decimal
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from counterhand.core.notices import Notice
 from counterhand.core.wording import Wording
+
+
+class Item(NamedTuple):
+    """A line of a list."""
+
+    text: str
+    # What it is about, for a page to link to: a dimension and a group's key, "problem" and a cause, "sku" and
+    # a product's, or a server's name and a search.
+    kind: str = ""
+    key: str = ""
 
 
 def sales_in_words(figures: dict[str, Any], words: Wording) -> str:
@@ -13,7 +23,7 @@ def sales_in_words(figures: dict[str, Any], words: Wording) -> str:
     return words.say("net_sales", "digest", amount=amount, orders=figures["orders"])
 
 
-def change_in_words(change: dict[str, Any], words: Wording) -> tuple[list[str], list[str]]:
+def change_in_words(change: dict[str, Any], words: Wording) -> tuple[list[str], list[Item]]:
     """Return sentences, and the drivers that follow them. Those that moved with the total come first."""
     money = partial(words.money, currency=change["currency"])
     signed, percent = partial(money, is_signed=True), change["change_percent"]
@@ -32,8 +42,12 @@ def change_in_words(change: dict[str, Any], words: Wording) -> tuple[list[str], 
         verdict = "change_is_usual" if change["within_usual_swings"] else "all_moved_alike"
         return [*lines, words.notice(Notice(verdict))], []
     drivers = [
-        f"{words.column(each['dimension'])}: "
-        f"{words.group(each['dimension'], each['key'], each['name'])}, {signed(each['change'])}"
+        Item(
+            f"{words.column(each['dimension'])}: "
+            f"{words.group(each['dimension'], each['key'], each['name'])}, {signed(each['change'])}",
+            each["dimension"],
+            each["key"],
+        )
         for each in sorted(change["drivers"], key=lambda each: Decimal(each["change"]) * total < 0)
     ]
     return [*lines, words.say("drivers", "digest")], drivers

@@ -1,7 +1,7 @@
 """What a digest says. Its figures are the orders server's, and its shoppers are those of `report`."""
 
 import re
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
@@ -9,11 +9,11 @@ from pathlib import Path
 
 from counterhand.core.errors import CounterhandError
 from counterhand.core.notices import code_of
-from counterhand.core.periods import Days, Period, named_range
+from counterhand.core.periods import Days, Period, TimeRange, named_range
 from counterhand.core.text import shorten
 from counterhand.core.wording import Wording
-from counterhand.owner.digest.changes import change_in_words, sales_in_words
-from counterhand.owner.own_calls import call, owners_access
+from counterhand.owner.digest.changes import Item, change_in_words, sales_in_words
+from counterhand.owner.own_calls import Result, call, owners_access
 from counterhand.owner.report.spikes import SPIKE_WINDOW
 from counterhand.owner.report.summary import summarise
 from counterhand.serve.orders.server import create_server
@@ -22,6 +22,7 @@ from counterhand.snapshots.catalog.storage import CATALOG
 from counterhand.snapshots.freshness import is_stale
 from counterhand.snapshots.manifest import is_published, served_manifest
 from counterhand.snapshots.orders.storage import ORDERS
+from counterhand.snapshots.services.model import SERVICES
 
 _MOST_LINES = 5
 _SAID_OTHERWISE = ("old_data", "compare_outside")
@@ -33,12 +34,12 @@ _WEB_ADDRESS = re.compile(r"://|\w\.[^\W\d]{2}")
 
 @dataclass(frozen=True)
 class Section:
-    # sales, problems, reorder, waiting or not_found.
+    # sales, problems, reorder, waiting, not_found or quiet.
     name: str
     title: str
     # Sentences, which the list of `items` follows.
     lines: list[str] = field(default_factory=list)
-    items: list[str] = field(default_factory=list)
+    items: list[Item] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -50,26 +51,39 @@ class Digest:
     sections: list[Section]
 
 
+def has_news(home: Path) -> bool:
+    return any(is_published(home, kind) for kind in (ORDERS, CATALOG, SERVICES))
+
+
 async def make_digest(home: Path, settings: Settings, period: Period, now: datetime) -> Digest:
-    if not (is_published(home, ORDERS) or is_published(home, CATALOG)):
+    if not has_news(home):
         raise CounterhandError(f"There is nothing to tell of in {home} yet. Run: {ORDERS.command}")
-    return await _Writer(home, settings, period, now).digest()
+    shop = settings.shop
+    span = named_range(period, now, shop.zone, shop.first_weekday)
+    orders = partial(call, create_server(home, settings, lambda: now, access=owners_access()))
+    return await DigestWriter(home, settings, span, now, Wording(shop.language, shop.zone), orders).digest()
 
 
-class _Writer:
-    def __init__(self, home: Path, settings: Settings, period: Period, now: datetime) -> None:
-        shop = settings.shop
-        self._home, self._settings, self._period, self._now = home, settings, period, now
-        self._span = named_range(period, now, shop.zone, shop.first_weekday)
-        self._words = Wording(shop.language, shop.zone)
-        self._call = partial(call, create_server(home, settings, lambda: now, access=owners_access()))
+class DigestWriter:
+    def __init__(
+        self,
+        home: Path,
+        settings: Settings,
+        span: TimeRange,
+        now: datetime,
+        words: Wording,
+        orders: Callable[..., Awaitable[Result]],
+    ) -> None:
+        """`orders` calls a tool of the orders server."""
+        assert span.start
+        self._home, self._settings, self._now, self._words, self._call = home, settings, now, words, orders
+        self._start, self._days = span.start, Days.of(span, settings.shop.zone)
         self._cautions: list[str] = []
 
     async def digest(self) -> Digest:
         sections = [each async for each in self._about_orders()] if is_published(self._home, ORDERS) else []
         sections += self._about_shoppers()
-        days = self._words.days(Days.of(self._span, self._settings.shop.zone))
-        subject = self._say("subject", shop=self._settings.shop.name, days=days)
+        subject = self._say("subject", shop=self._settings.shop.name, days=self._words.days(self._days))
         told = [each for each in sections if each.lines or each.items]
         return Digest(self._words.language, subject, self._cautions, told or [self._section("quiet")])
 
@@ -77,21 +91,21 @@ class _Writer:
         served = served_manifest(self._home, ORDERS)
         if served and is_stale(served.data_as_of, self._now, self._settings.orders.stale_after_hours):
             self._cautions.append(self._say("old_data", time=self._words.time(served.data_as_of.isoformat())))
-        explained = await self._call("explain_change", period=self._period)
+        days = {"since": str(self._days.first), "until": str(self._days.last)}
+        explained = await self._call("explain_change", **days)
         warnings = [each for each in explained["warnings"] if code_of(each) not in _SAID_OTHERWISE]
         self._cautions += map(self._words.notice, warnings)
         for change in explained["changes"]:
             yield self._section("sales", *change_in_words(change, self._words))
         if not explained["changes"] and "outside" not in map(code_of, warnings):
-            totals = (await self._call("sales_report", period=self._period))["totals"]
+            totals = (await self._call("sales_report", **days))["totals"]
             yield self._section("sales", [sales_in_words(each, self._words) for each in totals])
         yield await self._problems()
         yield await self._reorder()
 
     async def _problems(self) -> Section:
         """An order may go wrong weeks after it was placed, so those from before the range are counted too."""
-        assert self._span.start
-        since = self._span.start.isoformat()
+        since = self._start.isoformat()
         recent, ever = [
             (await self._call("summary_stats", since=start))["signals"] for start in (since, None)
         ]
@@ -101,14 +115,14 @@ class _Writer:
                 listed = await self._call("list_orders", signal=cause, since=since, limit=_MOST_LINES)
                 ids = [order["id"] for order in listed["orders"]] + ["…"] * listed["truncated"]
                 problem = self._say("problem", name=self._words.label("problem", cause), count=count)
-                items.append(f"{problem} ({', '.join(ids)})")
+                items.append(Item(f"{problem} ({', '.join(ids)})", "problem", cause))
         if earlier := sum(ever[cause] - recent[cause] for cause in _OPEN_PROBLEMS):
-            items.append(self._say("earlier", count=earlier))
+            items.append(Item(self._say("earlier", count=earlier)))
         return self._section("problems", items=items)
 
     async def _reorder(self) -> Section:
         report = await self._call("stock_report", limit=_MOST_LINES)
-        items = [
+        lines = [
             self._say(
                 "to_order",
                 name=each["name"],
@@ -118,32 +132,32 @@ class _Writer:
             for each in report["items"]
             if each["suggested_quantity"]
         ]
-        return self._section("reorder", items=self._cut(items, report["matched_count"]))
+        return self._section("reorder", items=self._cut(list(map(Item, lines)), report["matched_count"]))
 
     def _about_shoppers(self) -> Iterator[Section]:
-        assert self._span.start
-        seen = summarise(self._home, self._settings, self._now, self._now - self._span.start, SPIKE_WINDOW)
-        wanted = [
-            self._say(
-                "wanted",
-                name=each.name,
-                waiting=each.waiting,
-                asked=max(each.searches + each.checks + each.alert_requests, each.unconfirmed),
-            )
-            for each in seen.sold_out
-        ]
+        seen = summarise(self._home, self._settings, self._now, self._now - self._start, SPIKE_WINDOW)
+        wanted = []
+        for each in seen.sold_out:
+            asked = max(each.searches + each.checks + each.alert_requests, each.unconfirmed)
+            text = self._say("wanted", name=each.name, waiting=each.waiting, asked=asked)
+            wanted.append(Item(text, "sku", each.sku))
         yield self._section("waiting", items=self._cut(wanted, seen.matched_counts["sold_out"]))
         sought = [
-            self._say("sought", text=shorten(each.query, 60), count=each.searches)
+            Item(
+                self._say("sought", text=shorten(each.query, 60), count=each.searches),
+                each.server,
+                each.query,
+            )
             for each in seen.empty_searches
             if not _WEB_ADDRESS.search(each.query)
         ]
         yield self._section("not_found", items=self._cut(sought, len(sought)))
 
-    def _cut(self, items: list[str], count: int) -> list[str]:
-        return items[:_MOST_LINES] + [self._say("more", count=count - _MOST_LINES)] * (count > _MOST_LINES)
+    def _cut(self, items: list[Item], count: int) -> list[Item]:
+        more = [Item(self._say("more", count=count - _MOST_LINES))] if count > _MOST_LINES else []
+        return items[:_MOST_LINES] + more
 
-    def _section(self, name: str, lines: list[str] | None = None, items: list[str] | None = None) -> Section:
+    def _section(self, name: str, lines: list[str] | None = None, items: list[Item] | None = None) -> Section:
         return Section(name, self._say(name), lines or [], items or [])
 
     def _say(self, name: str, /, **values: object) -> str:

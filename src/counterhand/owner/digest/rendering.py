@@ -10,7 +10,8 @@ MARK = b'<meta name="generator" content="Counterhand digest">'
 def as_text(digest: Digest) -> str:
     blocks = [[digest.subject], digest.cautions]
     blocks += [
-        [each.title.upper(), *each.lines, *(f"- {item}" for item in each.items)] for each in digest.sections
+        [each.title.upper(), *each.lines, *(f"- {item.text}" for item in each.items)]
+        for each in digest.sections
     ]
     return "\n\n".join("\n".join(lines) for lines in blocks if lines) + "\n"
 

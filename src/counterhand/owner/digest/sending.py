@@ -8,15 +8,14 @@ from pathlib import Path
 import anyio
 
 from counterhand.core.errors import CounterhandError
-from counterhand.core.periods import Days, TimeRange, named_range
+from counterhand.core.periods import Days, Period, TimeRange, named_range
 from counterhand.core.private_files import write_private
-from counterhand.owner.digest.content import Digest, make_digest
+from counterhand.owner.digest.content import Digest, has_news, make_digest
 from counterhand.owner.digest.rendering import as_html, as_text
 from counterhand.settings.loading import Settings
 from counterhand.shoppers.mail.channels import configured_channel
 from counterhand.shoppers.mail.message import MailMessage, SendError
-from counterhand.snapshots.catalog.storage import CATALOG
-from counterhand.snapshots.manifest import is_published, served_manifest
+from counterhand.snapshots.manifest import served_manifest
 from counterhand.snapshots.orders.storage import ORDERS
 
 # A nightly export has this long to bring the week's last orders.
@@ -46,17 +45,24 @@ def send_if_due(home: Path, settings: Settings, now: datetime) -> bool:
     week, orders = _last_week(settings, now), served_manifest(home, ORDERS)
     assert week.end
     last_day = _last_day(week, settings)
-    is_complete = orders.data_as_of >= week.end if orders else is_published(home, CATALOG)
+    is_complete = orders.data_as_of >= week.end if orders else has_news(home)
     is_overdue = orders and now >= week.end + _WAIT_FOR_ORDERS
     if _last_day_sent(home) >= last_day or not (is_complete or is_overdue):
         return False
     digest = anyio.run(make_digest, home, settings, "last_week", now)
     send_digest(settings, digest, f"{home.resolve()} {settings.owner.email} {last_day}")
-    record_last_week_as_sent(home, settings, now)
+    _record_last_week_as_sent(home, settings, now)
     return True
 
 
-def record_last_week_as_sent(home: Path, settings: Settings, now: datetime) -> None:
+def send_now(home: Path, settings: Settings, digest: Digest, period: Period, now: datetime) -> None:
+    """Send it at the owner's word. If it is last week's, no round sends that again."""
+    send_digest(settings, digest)
+    if period == "last_week":
+        _record_last_week_as_sent(home, settings, now)
+
+
+def _record_last_week_as_sent(home: Path, settings: Settings, now: datetime) -> None:
     write_private(_record(home), _last_day(_last_week(settings, now), settings).encode())
 
 

@@ -1,6 +1,6 @@
 """A table, as the terminal, a page and a download all take it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import compress
 from typing import NamedTuple
 
@@ -12,11 +12,24 @@ class Cell(NamedTuple):
     link: str = ""
     # Shows the text as a badge: good, warn, bad or plain.
     tone: str = ""
+    # How a day or a time is sorted and downloaded: as 2026-06-14, where its text is 14 Jun 2026.
+    iso: str = ""
+    # The address of a picture to show before the text. Blank keeps room for one.
+    picture: str | None = None
+    # How strongly the cell is shaded, from 1 to 5. 0 leaves it plain.
+    shade: int = 0
 
 
 class Link(NamedTuple):
     text: str
     url: str
+
+
+class Sorting(NamedTuple):
+    # Where a click on the column's heading leads.
+    url: str
+    # "ascending" or "descending", if the table is in this column's order.
+    order: str = ""
 
 
 class Table(NamedTuple):
@@ -28,9 +41,23 @@ class Table(NamedTuple):
     row_count: int
     if_empty: str = "None."
     links: Sequence[Link] = ()
+    # By column.
+    sorting: Mapping[str, Sorting] = {}
 
     def cells(self) -> list[list[Cell]]:
         return [list(map(as_cell, row)) for row in self.rows]
+
+    def sorted_by(self, column: str, *, is_ascending: bool) -> "Table":
+        """What is not known comes last, in either direction."""
+        at = self.columns.index(column)
+
+        def value(row: list[Cell]) -> float | str:
+            cell = row[at]
+            return float(cell.number) if cell.number else cell.iso or cell.text.casefold()
+
+        rows = self.cells()
+        known = sorted((row for row in rows if row[at].number != ""), key=value, reverse=not is_ascending)
+        return self._replace(rows=known + [row for row in rows if row[at].number == ""])
 
     def without(self, *columns: str) -> "Table":
         kept = [name not in columns for name in self.columns]

@@ -37,8 +37,8 @@ class EmptySearches(NamedTuple):
     not_sold: list[EmptySearch]
     # Those that the catalog has matches for, outside the filters.
     filtered_out: list[EmptySearch]
-    # The calls whose filters hid sold-out products, with `sold_out` filled in.
-    for_sold_out: list[LoggedCall]
+    # The calls whose filters hid products, with `sold_out` or `lacks_size` filled in.
+    explained: list[LoggedCall]
 
 
 def empty_searches(
@@ -61,15 +61,32 @@ def empty_searches(
             repeats_left -= 1
             query = _query(filtered[-1])
             if (page := search(catalog, query, Filters(), now, _PAGE)).matched_count:
-                sold_out = tuple(sold_out_sought(catalog, query, page))
-                found.for_sold_out.extend(replace(call, sold_out=sold_out) for call in filtered)
-                found.filtered_out.append(_row(filtered))
+                best, sold_out = page.hits[0].product, tuple(sold_out_sought(catalog, query, page))
+                asked = {asked_size(call) for call in filtered} - {""}
+                lacking = {size for size in asked if _is_lacking(catalog, query, size, now)}
+                found.explained.extend(
+                    replace(call, lacks_size=best.reference)
+                    if asked_size(call) in lacking
+                    else replace(call, sold_out=sold_out)
+                    for call in filtered
+                )
+                if others := [call for call in filtered if asked_size(call) not in lacking]:
+                    found.filtered_out.append(_row(others))
                 unexplained = [call for call in group if not _filters(call)]
         if unexplained:
             found.not_sold.append(_row(unexplained))
     for rows in (found.not_sold, found.filtered_out):
         rows.sort(key=lambda each: (-each.callers, -each.searches, each.query))
     return found
+
+
+def asked_size(call: LoggedCall) -> str:
+    return str(call.arguments.get("size") or "")
+
+
+def _is_lacking(catalog: CatalogReader, query: str, size: str, now: datetime) -> bool:
+    """Whether no match for the query comes in that size, at any price."""
+    return not search(catalog, query, Filters(size=size), now, 1).matched_count
 
 
 def _row(calls: list[LoggedCall]) -> EmptySearch:

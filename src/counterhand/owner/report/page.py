@@ -17,7 +17,7 @@ def write_report(path: Path, summary: ActivitySummary) -> None:
 
 
 def activity(summary: ActivitySummary) -> dict[str, object]:
-    """What `activity.html` is given."""
+    """What a page of the report is given."""
     per = tables.step_in_words(summary)
     trouble = {"errors": "Errors", "failures": "Failures", "refusals": "Refusals"}
     since, until = (tables.local(summary, moment) for moment in (summary.since, summary.until))

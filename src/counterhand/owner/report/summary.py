@@ -32,6 +32,8 @@ class ActivitySummary(BaseModel):
     shop: str
     # True for a business with services and no products.
     has_only_services: bool
+    # Whether a shopper who waits can be told of a restock.
+    can_send: bool
     since: datetime
     until: datetime
     timezone: str
@@ -64,17 +66,18 @@ def summarise(
     served = Watcher(home, CATALOG, partial(CatalogReader, settings=settings.catalog)).current_if_any()
     catalog = served[1] if served else None
     searches = empty_searches(calls, shared_language(settings.shop.language), catalog, now)
-    asked = [*calls, *searches.for_sold_out]
+    asked = [*calls, *searches.explained]
     lists: dict[str, list[Any]] = {
         "sequences": sequences_in(requests),
         "empty_searches": searches.not_sold,
         "filtered_searches": searches.filtered_out,
         "sold_out": unmet_demand.sold_out(asked, _alerts(home, settings, notes), catalog) if catalog else [],
-        "sizes_not_offered": unmet_demand.missing_sizes(calls, catalog) if catalog else [],
+        "sizes_not_offered": unmet_demand.missing_sizes(asked, catalog) if catalog else [],
     }
     return ActivitySummary(
         shop=clean_line(settings.shop.name),
         has_only_services=not catalog and is_published(home, SERVICES),
+        can_send=settings.can_send,
         since=since,
         until=now,
         timezone=settings.shop.timezone,

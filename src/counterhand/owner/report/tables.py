@@ -33,7 +33,7 @@ def demand_tables(summary: ActivitySummary) -> list[Table]:
     not_found = Table(
         "Searches that found nothing",
         f"No exact match. {verb} it or, if you do, put their word in its title or tags.",
-        ("Search", "Server", "Times", "Callers", "Last"),
+        ("Search", "Where", "Times", "People", "Last"),
         [
             (s.query, s.server, s.searches, s.callers, local(summary, s.last_at))
             for s in summary.empty_searches
@@ -42,11 +42,16 @@ def demand_tables(summary: ActivitySummary) -> list[Table]:
     )
     if summary.has_only_services:
         return [not_found]
+    told = (
+        "Waiting shoppers are told when you do."
+        if summary.can_send
+        else "No mail is set up, so waiting shoppers cannot be told."
+    )
     return [
         Table(
             "Most wanted, and sold out",
-            "Restock these first. Waiting shoppers get an email when you do.",
-            ("Product", "SKU", "Waiting", "Unconfirmed", "Searches", "Checks", "Notify me", "Callers"),
+            f"Restock these first. {told}",
+            ("Product", "SKU", "Waiting", "Unconfirmed", "Searches", "Checks", "Notify me", "People"),
             [
                 (
                     f"{s.name}, in {comma_list(s.variants)}" if s.variants else s.name,
@@ -60,15 +65,15 @@ def demand_tables(summary: ActivitySummary) -> list[Table]:
         Table(
             "Sizes that you do not offer",
             "Shoppers asked for the product in this size or colour.",
-            ("Product", "SKU", "Size", "Times", "Callers"),
+            ("Product", "SKU", "Size", "Times", "People"),
             [(s.name, s.sku, s.size, s.times, s.callers) for s in summary.sizes_not_offered],
             counts["sizes_not_offered"],
         ),
         not_found,
         Table(
             "Searches emptied by a filter",
-            "You list these, but not at that price, in that category or brand, or in stock.",
-            ("Search", "Latest filters", "Times", "Callers"),
+            "You list these, but not at that price, in that colour, category or brand, or in stock.",
+            ("Search", "Latest filters", "Times", "People"),
             [(s.query, s.filters, s.searches, s.callers) for s in summary.filtered_searches],
             counts["filtered_searches"],
         ),

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from counterhand.core.errors import RequestError
 from counterhand.owner.report.audit_log import LoggedCall, grouped
-from counterhand.owner.report.empty_searches import SEARCH_TOOLS
+from counterhand.owner.report.empty_searches import SEARCH_TOOLS, asked_size
 from counterhand.shoppers.alerts.demand import Demand
 from counterhand.snapshots.catalog.model import is_sold_out
 from counterhand.snapshots.catalog.reader import CatalogReader, FoundProduct
@@ -79,9 +79,9 @@ def sold_out(calls: Iterable[LoggedCall], demand: Iterable[Demand], catalog: Cat
 def missing_sizes(calls: Iterable[LoggedCall], catalog: CatalogReader) -> list[MissingSize]:
     """Return the sizes that products were asked for in and still do not have."""
     rows = []
-    asked = (call for call in calls if call.lacks_size and call.arguments.get("size"))
-    for (sku, _), group in grouped(asked, lambda c: (str(c.lacks_size), size_key(_size(c)))).items():
-        size = _size(group[-1])
+    asked = (call for call in calls if call.lacks_size and asked_size(call))
+    for (sku, _), group in grouped(asked, lambda c: (str(c.lacks_size), size_key(asked_size(c)))).items():
+        size = asked_size(group[-1])
         if (found := _find(catalog, sku)) and not pick_variants(found.product.variants, size):
             callers, name = len({call.caller for call in group}), found.product.name
             rows.append(MissingSize(sku=sku, name=name, size=size, times=len(group), callers=callers))
@@ -117,7 +117,3 @@ def _find(catalog: CatalogReader, reference: str) -> FoundProduct | None:
     with suppress(RequestError):
         return catalog.find(reference)
     return None
-
-
-def _size(call: LoggedCall) -> str:
-    return str(call.arguments["size"])

@@ -91,7 +91,7 @@ def _refresh(
     elif served and served.revision == fresh.revision:
         return _unchanged(name, fresh)
     fewer = f", {previous_count - count:,} fewer than before" if count < previous_count else ""
-    done = f"Published {counted(count, synced.noun)}{fewer}, as revision {fresh.revision}."
+    done = Notice("synced", has=counted(count, synced.noun), fewer=fewer, revision=fresh.revision)
     return SyncStep(name, "published", done, fresh.revision, notes.render(_ROWS_IN_A_WARNING))
 
 
@@ -117,4 +117,4 @@ def _served_count(home: Path, synced: SyncedSource) -> int:
 
 
 def _unchanged(name: str, served: Manifest) -> SyncStep:
-    return SyncStep(name, "unchanged", f"Unchanged, at revision {served.revision}.", served.revision)
+    return SyncStep(name, "unchanged", Notice("unchanged", revision=served.revision), served.revision)

@@ -21,7 +21,6 @@ from counterhand.owner.sync.state import LastStep, SyncState, sync_folder
 from counterhand.owner.sync.steps import SyncStep
 from counterhand.owner.sync.warnings import round_warnings
 from counterhand.settings.loading import FILE_NAME, Settings
-from counterhand.shoppers.mail.channels import configured_channel
 
 
 @dataclass(frozen=True)
@@ -30,8 +29,12 @@ class Round:
     warnings: list[str]
 
 
+def has_work(settings: Settings) -> bool:
+    return bool(settings.sources.are_named or settings.owner.email or settings.can_send)
+
+
 def require_work(home: Path, settings: Settings) -> None:
-    if not (settings.sources.are_named or settings.owner.email or configured_channel(settings)):
+    if not has_work(settings):
         raise CounterhandError(Notice("no_sources", "name_sources", path=str(home / FILE_NAME)))
 
 

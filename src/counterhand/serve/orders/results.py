@@ -124,13 +124,14 @@ class ListedOrder(OrderHeader):
     partly_shipped: bool | None
     carrier: str | None = Field(description="Of its latest shipment.")
     signals: list[Cause]
+    to_refund: str | None = omitted_if_none("With `signal`: what the shop owes the customer for it.")
     outlet: str | None = omitted_if_none("If the shop has several.")
 
     @classmethod
     def of(cls, reader: OrdersReader, row: Row) -> Self:
         return cls(
             **_header(reader, row),
-            **_amounts(reader, row["currency"], row, "refunded", "outstanding"),
+            **_amounts(reader, row["currency"], row, "refunded", "outstanding", "to_refund"),
             partly_shipped=row["is_partly_shipped"],
             carrier=row["carrier"],
             signals=causes_in(row["causes"]),
@@ -150,6 +151,7 @@ class CurrencyTotal(BaseModel):
 class OrderList(RangedResult):
     matched_count: int = Field(description="Whole orders that match, on all pages.")
     matched_totals: list[CurrencyTotal] | None = omitted_if_none("With `signal`: their totals, added up.")
+    matched_to_refund: list[CurrencyTotal] | None = omitted_if_none("With `signal`: `to_refund`, added up.")
     matched_owed: list[CurrencyTotal] | None = omitted_if_none("With `owes_money`: what they owe, added up.")
     counts: dict[str, int] | None = omitted_if_none("With `count_by`: how many of them have each key.")
     orders: list[ListedOrder]
@@ -191,11 +193,16 @@ class OrderSignal(BaseModel):
     cause: Cause
     evidence: str
     likely: bool = Field(description="The data points this way, but does not prove it.")
+    to_refund: str | None = omitted_if_none("What the shop owes the customer for it.")
 
     @classmethod
     def all_of(cls, reader: OrdersReader, order: Row) -> list[Self]:
         return [
-            cls(cause=row["cause"], evidence=row["evidence"], likely=row["is_likely"])
+            cls(
+                **_plain(row, "cause", "evidence"),
+                **_amounts(reader, order["currency"], row, "to_refund"),
+                likely=row["is_likely"],
+            )
             for row in order_rows_of(reader, order, "signals", 100)[0]
         ]
 

@@ -53,6 +53,7 @@ from counterhand.snapshots.orders.metrics.definitions import ORDER_DIMENSIONS, O
 from counterhand.snapshots.orders.model import Cause, OrderStatus
 from counterhand.snapshots.orders.queries import (
     OrderFilter,
+    OrderSearch,
     OrderSort,
     count_orders,
     find_order,
@@ -148,6 +149,9 @@ def create_server(
         promo_code: PromoCode = None,
         sku: Annotated[str | None, Field(max_length=255, description="Only orders that hold it.")] = None,
         product: Annotated[str | None, Field(max_length=255, description="The same, by name.")] = None,
+        search: Annotated[
+            str | None, Field(max_length=255, description="Part of an ID, a code or an item's name.")
+        ] = None,
         has_refund: YesOrNo = None,
         partly_shipped: YesOrNo = None,
         has_promo_code: YesOrNo = None,
@@ -184,12 +188,16 @@ def create_server(
         wanted = OrderFilter(
             *(span, chosen, signal, codes, goods, has_refund, partly_shipped, sort),
             *(outlets, countries, min_total, max_total, has_promo_code, owes_money),
+            OrderSearch.of(reader, search) if search else None,
         )
         offset = cursor_offset(cursor, reader.metadata.revision, wanted)
         rows, total = find_orders(reader, wanted, limit, offset)
         warnings += reader.metadata.unseen_causes.get(signal, ()) if signal else ()
         if chosen == "paid":
             warnings += [gap for gap in reader.metadata.data_gaps if code_of(gap) == "all_count_as_paid"]
+        if search and not total:
+            warnings.append(f"None of these orders has {quoted(search)} in its ID, its code or its items.")
+        to_refund = sum_totals(reader, wanted, "to_refund") if signal else {}
         counts = count_orders(reader, wanted, ORDER_DIMENSIONS[count_by]) if count_by else None
         if counts and len(counts) > _MAX_COUNTS:
             raise RequestError(Notice("too_many_groups", count=_MAX_COUNTS))
@@ -199,6 +207,7 @@ def create_server(
             counts=counts,
             orders=[ListedOrder.of(reader, row) for row in rows],
             matched_totals=CurrencyTotal.all_of(reader, sum_totals(reader, wanted)) if signal else None,
+            matched_to_refund=CurrencyTotal.all_of(reader, to_refund) or None,
             matched_owed=CurrencyTotal.all_of(reader, sum_totals(reader, wanted, "outstanding"))
             if owes_money
             else None,

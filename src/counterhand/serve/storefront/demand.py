@@ -40,11 +40,16 @@ def record_search(catalog: CatalogReader, query: str, page: ResultPage, *, has_p
 
 
 def sold_out_sought(catalog: CatalogReader, query: str, page: ResultPage) -> list[str]:
-    """Return the sold-out products that the query names, or its few matches if none can be bought."""
+    """Return the sold-out products that the query names or finds first, or its few matches if all are."""
     sold_out = [hit for hit in page.hits if hit.is_exact and is_sold_out(hit.variants)]
     if sold_out and (not query or len(sold_out) < page.matched_count or page.matched_count > _MAX_PRODUCTS):
         terms = set(catalog.language.main_terms(page.corrected_query or query))
-        sold_out = [each for each in sold_out if set(catalog.language.main_terms(each.product.name)) <= terms]
+        sold_out = [
+            each
+            for each in sold_out
+            if (query and each is page.hits[0])
+            or set(catalog.language.main_terms(each.product.name)) <= terms
+        ]
     return [_reference(hit) for hit in sold_out]
 
 

@@ -137,6 +137,10 @@ class CatalogReader:
         ).fetchone()
         return product.with_offers(storage.OFFERS_RECORD.decode(offers))
 
+    def names_by_handle(self) -> dict[str, str]:
+        query = "SELECT json_extract(record, '$.handle'), json_extract(record, '$.name') FROM products"
+        return dict(self.database.execute(query))
+
     def has_match(self, query: Query) -> bool:
         return bool(self.searcher.search(query, limit=1, count=False).hits)
 

@@ -29,3 +29,15 @@ def has_other_names(home: Path, settings: Settings) -> bool:
     return bool(
         built and (built.channel_names, built.same_products) != (own.channel_names, own.same_products)
     )
+
+
+def with_channel_named(owners_names: Mapping[str, str], channel: str, name: str) -> dict[str, str]:
+    """Return the owner's names, once the channel that reports call `channel` is called `name`.
+
+    A blank name brings back the source's own word.
+    """
+    words = [word for word, known in with_known_channels(owners_names).items() if known == channel]
+    if channel not in owners_names.values():
+        words.append(channel.casefold())
+    others = {word: known for word, known in owners_names.items() if word.casefold() not in words}
+    return others | dict.fromkeys(words if name else (), name)

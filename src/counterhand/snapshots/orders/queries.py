@@ -19,7 +19,7 @@ from counterhand.snapshots.orders.model import NONE, Cause, OrderStatus, order_i
 from counterhand.snapshots.orders.reader import OrdersReader
 
 OrderPart = Literal["items", "payments", "shipments", "signals", "events"]
-OrderSort = Literal["newest", "oldest", "largest"]
+OrderSort = Literal["newest", "oldest", "largest", "smallest"]
 
 MAX_CANDIDATE_EVENTS = 10_000
 
@@ -27,6 +27,12 @@ _OLDEST_FIRST = "o.created_at, length(o.own_id), o.own_id, o.outlet"
 _NEWEST_FIRST = "o.created_at DESC, length(o.own_id) DESC, o.own_id DESC, o.outlet DESC"
 
 _TOTAL = "total / (SELECT scale FROM currencies WHERE code = currency)"
+_HOLDS_GOODS = """EXISTS (
+    SELECT 1 FROM item_rows WHERE number = o.number AND goods IN (SELECT value FROM json_each(?))
+)"""
+_HOLDS_TEXT = (
+    f"(instr(o.key, ?) OR outlet || ':' || o.key = ? OR instr(lower(promo_code), ?) OR {_HOLDS_GOODS})"
+)
 
 _PARTS: dict[OrderPart, str] = {
     "items": "SELECT * FROM item_rows JOIN goods ON goods.id = goods WHERE number = ? ORDER BY line",
@@ -59,6 +65,22 @@ class OrderFilter:
     max_total: float | None = None
     has_promo_code: bool | None = None
     owes_money: bool | None = None
+    search: "OrderSearch | None" = None
+
+
+class OrderSearch(NamedTuple):
+    """Text to find in an order's ID or discount code, and the goods whose name or SKU holds it."""
+
+    key: str
+    goods: Sequence[int]
+
+    @classmethod
+    def of(cls, reader: OrdersReader, text: str) -> "OrderSearch":
+        key = lookup_key(order_id(text)) or text
+        rows = reader.database.execute(
+            "SELECT id, coalesce(name, '') || '\n' || coalesce(sku, '') FROM goods"
+        )
+        return cls(key, [number for number, names in rows if key in lookup_key(names)])
 
 
 def find_order(reader: OrdersReader, written: str) -> Row:
@@ -104,23 +126,25 @@ def _matching(wanted: OrderFilter) -> tuple[str, list[object]]:
         f"{_TOTAL} <= ?": wanted.max_total,
         "(promo_code NOT NULL) = ?": wanted.has_promo_code,
         "(coalesce(outstanding, 0) > 0) = ?": wanted.owes_money,
-        """EXISTS (
-            SELECT 1 FROM item_rows WHERE number = o.number AND goods IN (SELECT value FROM json_each(?))
-        )""": _as_json(wanted.goods),
+        _HOLDS_GOODS: _as_json(wanted.goods),
     }
     given = {condition: value for condition, value in conditions.items() if value is not None}
     # CROSS JOIN makes SQLite start from the few orders with a signal.
     tables = (
         "signal_rows s CROSS JOIN order_rows o ON o.number = s.number" if wanted.cause else "order_rows o"
     )
-    where = " AND ".join([in_range("o.created_at", wanted.span), *given])
-    return f"FROM {tables} WHERE {where}", list(given.values())
+    clauses = [in_range("o.created_at", wanted.span), *given]
+    values: list[object] = list(given.values())
+    if wanted.search:
+        clauses.append(_HOLDS_TEXT)
+        values += [*[wanted.search.key] * 3, _as_json(wanted.search.goods)]
+    return f"FROM {tables} WHERE {' AND '.join(clauses)}", values
 
 
 def sum_totals(
-    reader: OrdersReader, wanted: OrderFilter, column: Literal["total", "outstanding"] = "total"
+    reader: OrdersReader, wanted: OrderFilter, column: Literal["total", "outstanding", "to_refund"] = "total"
 ) -> dict[str, int]:
-    """Return the sum of the orders' known totals, or of what is owed on them, by currency."""
+    """Return the sum of the orders' known amounts, by currency. `to_refund` needs a cause."""
     clauses, given = _matching(wanted)
     query = f"SELECT currency, sum({column}) {clauses} AND {column} NOT NULL GROUP BY 1 ORDER BY 1"
     return dict(map(tuple, reader.database.execute(query, given)))
@@ -143,11 +167,16 @@ def count_orders(reader: OrdersReader, wanted: OrderFilter, by: Dimension) -> di
 def find_orders(reader: OrdersReader, wanted: OrderFilter, limit: int, offset: int) -> MatchedRows:
     clauses, given = _matching(wanted)
     count = reader.value(f"SELECT count(*) {clauses}", *given)
-    sorts = {"newest": _NEWEST_FIRST, "oldest": _OLDEST_FIRST, "largest": f"total DESC, {_NEWEST_FIRST}"}
-    order = sorts[wanted.sort]
-    if wanted.sort == "largest" and len(reader.currencies) > 1:
+    order = {
+        "newest": _NEWEST_FIRST,
+        "oldest": _OLDEST_FIRST,
+        "largest": f"total DESC, {_NEWEST_FIRST}",
+        "smallest": f"total NULLS LAST, {_NEWEST_FIRST}",
+    }[wanted.sort]
+    if wanted.sort in ("largest", "smallest") and len(reader.currencies) > 1:
         order = f"currency != (SELECT json_extract(record, '$.currency') FROM about), currency, {order}"
-    query = f"SELECT o.* {clauses} ORDER BY {order} LIMIT ? OFFSET ?"
+    to_refund = "s.to_refund" if wanted.cause else "NULL AS to_refund"
+    query = f"SELECT o.*, {to_refund} {clauses} ORDER BY {order} LIMIT ? OFFSET ?"
     return MatchedRows(reader.database.execute(query, [*given, limit, offset]).fetchall(), count)
 
 

@@ -117,7 +117,7 @@ CREATE TABLE shipment_rows (
 ) WITHOUT ROWID;
 CREATE TABLE signal_rows (
     number INTEGER, line INTEGER,
-    cause TEXT NOT NULL, evidence TEXT NOT NULL, is_likely INTEGER NOT NULL,
+    cause TEXT NOT NULL, evidence TEXT NOT NULL, is_likely INTEGER NOT NULL, to_refund INTEGER,
     PRIMARY KEY (number, line)
 ) WITHOUT ROWID;
 -- `number` is null for an event about no order. `folded` is the type and message as searches compare them.

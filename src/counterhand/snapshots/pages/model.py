@@ -16,6 +16,8 @@ class StorePage(BaseModel):
     name: str
     title: str
     markdown: str
+    # Set for a file that was dropped on the console. No source holds it, so `sync` leaves it in place.
+    is_dropped: bool = False
 
 
 class Pages(BaseModel):

@@ -50,10 +50,12 @@ def with_credentials(home: Path, platform: ShopPlatform, section: S) -> S:
 
 
 def save_credentials(home: Path, platform: ShopPlatform, secrets: Mapping[str, str]) -> Path:
+    """With no `secrets`, the platform's are removed."""
     path = home / CREDENTIALS_FILE
     if path.exists():
         path.chmod(0o600)
-    write_private(path, tomlkit.dumps(_read(path) | {str(platform): dict(secrets)}).encode())
+    stored = _read(path) | {str(platform): dict(secrets)}
+    write_private(path, tomlkit.dumps({name: each for name, each in stored.items() if each}).encode())
     return path
 
 

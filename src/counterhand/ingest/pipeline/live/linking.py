@@ -1,4 +1,4 @@
-"""`link`: try a live shop's credentials, and if they work, store them and write the settings."""
+"""`link` tries a live shop's credentials, stores them and writes the settings. `unlink` takes that back."""
 
 import time
 from collections.abc import Callable, Mapping
@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from counterhand.core.errors import CounterhandError, explain
 from counterhand.core.notices import Notice
-from counterhand.core.shop_platform import ShopPlatform
+from counterhand.core.shop_platform import ShopPlatform, platform_named
 from counterhand.ingest.fetch.client import WebClient
 from counterhand.ingest.fetch.shop_api import ShopFacts
 from counterhand.ingest.live_api import ShopApi
@@ -22,12 +22,12 @@ from counterhand.ingest.pipeline.live.credentials import (
     with_credentials,
 )
 from counterhand.ingest.pipeline.live.shop import expecting_records, only_recent_orders
-from counterhand.ingest.pipeline.live.shops import LiveShops
+from counterhand.ingest.pipeline.live.shops import LiveShops, remove_mirror
 from counterhand.ingest.pipeline.platforms import LINKABLE
 from counterhand.ingest.sources.pages.web import from_shop
 from counterhand.settings.loading import Settings, load_settings
 from counterhand.settings.shop import ShopSettings
-from counterhand.settings.writing import set_settings
+from counterhand.settings.writing import change_settings, set_settings
 from counterhand.snapshots.manifest import is_published
 from counterhand.snapshots.pages.model import PAGES
 
@@ -85,6 +85,23 @@ def link_shop(
     with LiveShops(home, load_settings(home)) as shops:
         shops.read_anew(platform)
     return LinkReport(facts.name or section.address, readable, warnings, changes, credentials_file)
+
+
+def unlink_shop(home: Path, platform: ShopPlatform) -> None:
+    """Stop reading the shop, and remove its credentials and our copy of it. What was imported stays."""
+    settings = load_settings(home)
+    section = settings.live_shop(platform)
+    if not section.address:
+        raise CounterhandError(f"No {LINKABLE[platform][0].title} shop is linked.")
+    sources = {}
+    for name in ("products", "orders", "pages"):
+        named = getattr(settings.sources, name).get_secret_value().splitlines()
+        if (others := [each for each in named if platform_named(each) != platform]) != named:
+            sources[name] = others
+    own = [section.ADDRESS_KEY, *secret_fields(section)]
+    change_settings(home, {"sources": sources, str(platform): dict.fromkeys(own, "")})
+    save_credentials(home, platform, {})
+    remove_mirror(home, platform)
 
 
 def _problem(first_page: Callable[[], object]) -> str:

@@ -119,6 +119,13 @@ class LiveShops(ExitStack):
         return self.enter_context(closing(Mirror(path, identity)))
 
 
+def remove_mirror(home: Path, platform: ShopPlatform) -> None:
+    if (path := home / "sync" / f"{platform}.sqlite").exists():
+        with _mirror_lock(path):
+            for file in path.parent.glob(f"{path.name}*"):
+                file.unlink()
+
+
 def erase_from_mirrors(home: Path, forgotten: Forgotten) -> None:
     for path in home.glob("sync/*.sqlite"):
         with _mirror_lock(path):

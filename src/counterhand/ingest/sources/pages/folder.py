@@ -19,7 +19,8 @@ MAX_PAGE_BYTES = 1_000_000
 
 _HTML_SUFFIXES = (".html", ".htm")
 _MARKDOWN_SUFFIXES = (".md", ".markdown")
-_SUFFIXES = (*_MARKDOWN_SUFFIXES, *_HTML_SUFFIXES, ".txt")
+MARKUP_SUFFIXES = (*_MARKDOWN_SUFFIXES, *_HTML_SUFFIXES)
+_SUFFIXES = (*MARKUP_SUFFIXES, ".txt")
 _FRONT_MATTER_STYLES = (YAMLHandler(), BaseHandler(re.compile(r"^\+{3,}\s*$", re.MULTILINE)))
 # Matched and not parsed: front matter is often invalid YAML, and `draft:true` must still hide its page.
 _KEY = re.compile(r"^[\"']?[\w-]+[\"']? *[:=]", re.MULTILINE)

@@ -37,6 +37,11 @@ class FileOffers(NamedTuple):
     internal_fields: list[str]
 
 
+def is_services_file(file: SourceFile) -> bool:
+    """Only the start is looked at, since a list of products may be huge. A key has a colon after it."""
+    return bool(re.search(r'"services"\s*:\s*\[', file.text(4096)))
+
+
 def read_offers(file: SourceFile, context: ImportContext) -> FileOffers:
     document, notes = read_json(file), context.notes
     if not isinstance(document, dict) or not isinstance(document.get("services"), list):

@@ -26,7 +26,7 @@ def why(inquiry: Inquiry) -> Answer:
     rows: list[list[Cell]] = []
     for change in report["changes"]:
         lines, drivers = change_in_words(change, words)
-        sentences += [*lines, f"{'; '.join(drivers)}."] if drivers else lines
+        sentences += [*lines, f"{'; '.join(each.text for each in drivers)}."] if drivers else lines
         rows += [
             [
                 words.column(each["dimension"]),

@@ -30,7 +30,7 @@ def order_list(inquiry: Inquiry) -> Answer:
     if orders and not (query.filters or query.rank):
         sales = sum(row["orders"] for row in inquiry.call_quietly("sales_report", query.days)["totals"])
         sentences += [words.say("of_which_sales", count=sales)] if sales < count else []
-    for name in ("matched_totals", "matched_owed"):
+    for name in ("matched_totals", "matched_to_refund", "matched_owed"):
         if sums := [words.money(each["total"], each["currency"]) for each in found.get(name) or ()]:
             sentences.append(words.say(name, amount=words.listed(sums)))
     if query.ranges and status in ("shipped", "delivered", "cancelled", "refunded"):

@@ -9,22 +9,25 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from counterhand.core.errors import CounterhandError
+from counterhand.core.errors import CounterhandError, RequestError
 from counterhand.core.notices import Notice
 from counterhand.core.periods import utc_now
-from counterhand.core.text import lookup_key
+from counterhand.core.text import lookup_key, slug
 from counterhand.owner.console import ranges
+from counterhand.owner.console.access import content_policy
 from counterhand.owner.console.downloads import csv_download
-from counterhand.owner.console.formats import day, local_day, money_cell
-from counterhand.owner.console.paging import Rows, list_links, on_screen, rows_of, whole_list
+from counterhand.owner.console.formats import day_cell, local_day, money_cell
+from counterhand.owner.console.paging import Rows, ToolList, list_links, on_screen, rows_of, with_sorting
 from counterhand.owner.console.ranges import ChosenRange
-from counterhand.owner.console.view import View, notices
+from counterhand.owner.console.view import View, notices, see
 from counterhand.owner.own_calls import Result
 from counterhand.owner.pages.tables import Cell, Link, Table, as_cell
 from counterhand.owner.report.spikes import SPIKE_WINDOW
 from counterhand.owner.report.summary import summarise
 from counterhand.owner.report.tables import demand_tables
 from counterhand.shoppers.alerts.demand import read_demand
+from counterhand.snapshots.catalog.pictures import picture_of
+from counterhand.snapshots.catalog.reader import CatalogReader
 from counterhand.snapshots.catalog.storage import CATALOG
 from counterhand.snapshots.orders.storage import ORDERS
 
@@ -43,11 +46,14 @@ _VIEWS = {
         "These are in stock, and none sold in this range.",
         "All that is in stock has sold.",
     ),
+    "all": ("All stock", "Everything whose stock is counted.", "No stock is counted."),
 }
+_SHORT_VIEWS = ("reorder", "sold_out", "slow")
 _COLUMNS = {
     "reorder": ("In stock", "Sold", "Days left", "To order", "Shoppers waiting"),
     "sold_out": ("Sold", "Last sold", "To order", "Shoppers waiting"),
     "slow": ("In stock", "Last sold", "Value at cost"),
+    "all": ("In stock", "Sold", "Days left", "Last sold", "Value at cost"),
 }
 
 
@@ -57,15 +63,13 @@ async def overview(view: View) -> Response:
         chosen, waiting = await ChosenRange.of(view), await run_in_threadpool(_waiting, view)
         found = {
             name: await rows_of(view, "stock_report", _TOP_ROWS, _arguments(view, chosen, name))
-            for name in _VIEWS
+            for name in _SHORT_VIEWS
         }
         results = [each.result for each in found.values()]
         facts = {"chosen": chosen, "used": results[0]["range"], "warnings": notices(results, "warnings")}
         facts["gaps"] = notices(results, "data_gaps")
         facts["tables"] = [
-            on_screen(_table(view, name, waiting, each))._replace(
-                links=list_links(view, f"/stock/{name}", each.result["truncated"])
-            )
+            _short_table(view, name, waiting, each)
             for name, each in found.items()
             # With no stock counts or no sales to go by, an empty list does not show that all is well.
             if each.rows
@@ -85,15 +89,31 @@ async def overview(view: View) -> Response:
         ]
     if download := {str(at): table for at, table in enumerate(demand)}.get(view.asked("demand")):
         return csv_download(download)
-    return view.page("stock.html", 200, **facts, demand=demand, ranges=ranges)
+    return _allowing_pictures(view, view.page("stock.html", 200, **facts, demand=demand, ranges=ranges))
+
+
+def _short_table(view: View, name: str, waiting: Counter[str] | None, found: Rows) -> Table:
+    links = list_links(view, path := f"/stock/{name}", found.result["truncated"])
+    return with_sorting(view, on_screen(_table(view, name, waiting, found))._replace(links=links), path)
+
+
+def _allowing_pictures(view: View, response: Response) -> Response:
+    """The browser may fetch the products' own pictures from the shop, as the cards do, and nothing else."""
+    if catalog := view.shop.catalog():
+        response.headers["Content-Security-Policy"] = content_policy(catalog.image_origins())
+    return response
 
 
 async def of_view(view: View) -> Response:
     if (name := view.request.path_params["name"]) not in _VIEWS:
         raise HTTPException(404)
-    arguments = _arguments(view, await ChosenRange.of(view), name)
+    if not view.shop.has(ORDERS):
+        return see("/stock")
+    chosen = await ChosenRange.of(view)
     table_of = partial(_table, view, name, await run_in_threadpool(_waiting, view))
-    return await whole_list(view, "stock_report", arguments, table_of, Link("Stock", view.url("/stock")))
+    listed = ToolList("stock_report", _arguments(view, chosen, name), table_of)
+    back = Link("Stock", view.url("/stock"))
+    return _allowing_pictures(view, await listed.respond(view, back=back, chosen=chosen, ranges=ranges))
 
 
 def _arguments(view: View, chosen: ChosenRange, name: str) -> Result:
@@ -115,15 +135,23 @@ def _name_key(name: str) -> str:
     return "name " + "".join(filter(str.isalnum, lookup_key(name)))
 
 
+def _picture(catalog: CatalogReader, item: Result) -> str:
+    """What has no SKU of its own is found by its name, which in an order is followed by the variant's."""
+    for reference in (item["sku"], slug(item["name"]), slug(item["name"].rpartition(" - ")[0])):
+        with suppress(RequestError):
+            found = catalog.find(reference)
+            return picture_of(found.product, found.variants_in(None), catalog.language) or ""
+    return ""
+
+
 def _table(view: View, name: str, waiting: Counter[str] | None, found: Rows) -> Table:
     def cells(item: Result) -> dict[str, Cell | str | int | float | None]:
         def amount(field: str) -> Cell:
             cell = as_cell(item[field])
             return cell._replace(text=f"{cell.text} g") if item["unit"] == "g" and cell.number else cell
 
-        last_sold = item["last_sold_at"] and day(
-            local_day(item["last_sold_at"], view.shop.settings.shop.zone)
-        )
+        zone = view.shop.settings.shop.zone
+        last_sold = item["last_sold_at"] and day_cell(local_day(item["last_sold_at"], zone))
         return {
             "In stock": amount("stock"),
             "Sold": amount("units_sold"),
@@ -137,7 +165,17 @@ def _table(view: View, name: str, waiting: Counter[str] | None, found: Rows) -> 
         }
 
     title, about, if_empty = _VIEWS[name]
-    rows = [(item["name"], item["sku"], *map(cells(item).get, _COLUMNS[name])) for item in found.rows]
+    catalog = None if view.asked("format") else view.shop.catalog()
+    has_pictures = catalog and catalog.image_origins()
+    rows = [
+        (
+            Cell(item["name"], picture=_picture(catalog, item) if catalog and has_pictures else None),
+            # A product with no SKU goes by its name.
+            "" if item["sku"] == item["name"] else item["sku"],
+            *map(cells(item).get, _COLUMNS[name]),
+        )
+        for item in found.rows
+    ]
     return Table(
         title, about, ("Product", "SKU", *_COLUMNS[name]), rows, found.result["matched_count"], if_empty
     )

@@ -30,6 +30,7 @@ _ARGUMENTS = (
     "sort",
     "cursor",
 )
+_SERVERS = {"storefront": "products", "services": "services"}
 _MATCHES = {"exact": "Exact", "meaning": "Close in meaning", "partial": "Partial"}
 
 
@@ -45,6 +46,8 @@ def _for_cards(result: CallToolResult) -> Result:
 
 
 async def search(view: View) -> Response:
+    if "products" not in (served := view.shop.served):
+        return see(view.url("/storefront/services" if "services" in served else "/storefront/pages"))
     asked = {name: view.asked(name) for name in _ARGUMENTS if view.asked(name)}
     result = await _call(view, "search_products", asked | {"limit": _PAGE_SIZE})
     found = {} if result.is_error else fields_of(result)
@@ -72,7 +75,6 @@ async def search(view: View) -> Response:
         table=table,
         warnings=notices([found], "warnings"),
         hosts=HOSTS,
-        public_url=view.shop.settings.http.public_url,
     )
 
 
@@ -90,8 +92,19 @@ async def product(view: View) -> Response:
     table = Table(
         "Variants", "", ("Variant", "SKU", "Status", "Price", "Former price"), rows, found["matched_count"]
     )
+    # No result holds these, but a search that finds the product by one gives it away.
+    catalog = view.shop.catalog()
+    stored = catalog.find(view.asked("sku")).product if catalog else None
     return view.page(
-        "product.html", product=found, cards=_for_cards(result), told=text_of(result), table=table
+        "product.html",
+        product=found,
+        cards=_for_cards(result),
+        told=text_of(result),
+        table=table,
+        tags=stored.keywords if stored else (),
+        barcodes=list(dict.fromkeys(each.barcode for each in stored.variants if each.barcode))
+        if stored
+        else [],
     )
 
 
@@ -115,9 +128,15 @@ async def call_for_cards(view: View) -> Response:
 
 
 async def connect(view: View) -> Response:
-    """Only the storefront is offered, since these hosts' models run in the cloud."""
+    """The orders server is not offered, since these hosts' models run in the cloud."""
     if not (host := HOSTS.get(name := view.sent("host"))):
         raise CounterhandError("Choose an app from the list.")
-    entry = entry_for(host, name, serve_command("storefront", view.shop.home), with_shopper=True)
-    merge(host, host.file().expanduser().absolute(), "counterhand-storefront", entry)
+    servers = [server for server, kind in _SERVERS.items() if kind in view.shop.served]
+    if not servers:
+        raise CounterhandError("An assistant needs your products or your services. Add those first.")
+    for server in servers:
+        entry = entry_for(
+            host, name, serve_command(server, view.shop.home), with_shopper=server == "storefront"
+        )
+        merge(host, host.file().expanduser().absolute(), f"counterhand-{server}", entry)
     return see("/storefront", connected=name)

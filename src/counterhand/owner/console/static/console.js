@@ -12,6 +12,25 @@ for (const form of all("form[data-range]")) {
   });
 }
 
+// A filter's values are offered as the owner types.
+for (const form of all("form[data-filter]")) {
+  const offer = async () => {
+    const values = await (await fetch(`/sales/values?of=${form.elements.filter.value}`)).json();
+    form.querySelector("datalist").replaceChildren(...values.map((value) => new Option(value)));
+  };
+  form.elements.filter.addEventListener("change", offer);
+  form.parentElement.addEventListener("toggle", ({ target }) => target.open && offer());
+}
+
+// A button's panel closes on Escape, or on a click outside it.
+const closePanels = (except) => all(".menu-button[open]").forEach((each) => (each.open = each.contains(except)));
+addEventListener("click", ({ target }) => closePanels(target));
+addEventListener("keydown", ({ key }) => key === "Escape" && closePanels(null));
+
+// In a narrow window the menu scrolls sideways.
+const current = document.querySelector(".menu [aria-current]");
+if (current) current.closest("ul").scrollLeft = current.offsetLeft - innerWidth / 3;
+
 // A slow form says that it is under way, and is not sent twice.
 for (const form of all("form[data-busy]")) {
   form.addEventListener("submit", (event) => {
@@ -64,7 +83,8 @@ async function followJob() {
     if (now?.dataset.steps !== shown.dataset.steps) return location.reload();
     shown.replaceChildren(...now.children);
   } catch {
-    shown.textContent = "The console has stopped. What was published before is still served.";
+    document.querySelector("#running").textContent =
+      "The console has stopped, and so has this job. Start the console again, and see in Set up what was finished.";
     return;
   }
   setTimeout(followJob, 500);

@@ -40,6 +40,11 @@ class Figure:
     # For a figure that cannot be added up over lines, since an order with two would count twice.
     sql_over_lines: str = ""
 
+    @property
+    def is_sum(self) -> bool:
+        """With no sales a sum is 0, and an average, a share or a median is not known."""
+        return self.unit in ("money", "count", "quantity") and not self.name.startswith("average_")
+
 
 @dataclass(frozen=True)
 class Dimension:

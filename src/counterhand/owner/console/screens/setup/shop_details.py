@@ -11,34 +11,10 @@ from counterhand.core.errors import CounterhandError
 from counterhand.core.money import currency_code, is_currency
 from counterhand.core.text import quoted
 from counterhand.owner.console.view import View
-from counterhand.settings.writing import set_shop_details
+from counterhand.settings.writing import Values, with_values
 
 FIELDS = ("name", "url", "country", "currency", "timezone", "language")
-_LANGUAGES = (
-    "ar",
-    "da",
-    "de",
-    "el",
-    "en",
-    "es",
-    "fi",
-    "fr",
-    "hu",
-    "it",
-    "ja",
-    "ko",
-    "nl",
-    "no",
-    "pl",
-    "pt",
-    "ro",
-    "ru",
-    "sv",
-    "ta",
-    "tr",
-    "uk",
-    "zh",
-)
+_LANGUAGES = "ar da de el en es fi fr hu it ja ko nl no pl pt ro ru sv ta tr uk zh"
 
 
 def details(view: View, chosen: Mapping[str, str] = {}) -> dict[str, object]:
@@ -58,7 +34,8 @@ def details(view: View, chosen: Mapping[str, str] = {}) -> dict[str, object]:
     }
 
 
-def save_details(view: View) -> None:
+def sent_details(view: View) -> Values:
+    """Return the form's values, as settings. Raises if one cannot be a setting."""
     given = {name: view.sent(name) for name in FIELDS if name in view.form}
     if (url := given.get("url")) and (" " in url or "." not in url):
         raise CounterhandError(f"{quoted(url)} is not a web address. Give one such as shop.example.")
@@ -66,8 +43,7 @@ def save_details(view: View) -> None:
         given["url"] = f"https://{given['url']}"
     if given.get("currency"):
         given["currency"] = currency_code(given["currency"])
-    set_shop_details(view.shop.home, given)
-    view.shop.follow_settings()
+    return {"shop": with_values(view.shop.settings, {"shop": given}).shop.model_dump(include=set(given))}
 
 
 @cache
@@ -89,6 +65,6 @@ def _choices() -> dict[str, dict[str, str]]:
         "currency": {code: f"{code}, {english.currencies.get(code, code)}" for code in sorted(currencies)},
         "timezone": {zone: zone.replace("_", " ") for zone in ("UTC", *zones)},
         "language": dict(
-            sorted(((code, english.languages[code]) for code in _LANGUAGES), key=lambda each: each[1])
+            sorted(((code, english.languages[code]) for code in _LANGUAGES.split()), key=lambda each: each[1])
         ),
     }

@@ -1,33 +1,34 @@
-"""Net sales over time, as a chart and its table."""
+"""A figure over time, as a chart and its table."""
 
 from datetime import date, datetime
 from functools import partial
 
-from counterhand.owner.console.formats import money, money_cell
+from counterhand.owner.console.formats import figure_cell
 from counterhand.owner.console.paging import rows_of
 from counterhand.owner.console.ranges import days_of, last_day, order_day
 from counterhand.owner.console.view import View
+from counterhand.owner.console.words import label
 from counterhand.owner.own_calls import Result
 from counterhand.owner.pages.charts import Chart, chart
 from counterhand.owner.pages.tables import Cell, Table
-from counterhand.snapshots.orders.metrics.definitions import PERIODS
+from counterhand.snapshots.orders.metrics.definitions import PERIODS, Figure
 
 _MOST_DAYS, _MOST_DAYS_IN_WEEKS = 92, 550
 _MOST_DAYS_DRAWN = 30 * 365
 
 
 async def over_time(
-    view: View, arguments: Result, report: Result, currency: str
+    view: View, arguments: Result, report: Result, currency: str, figure: Figure
 ) -> tuple[Chart | None, Table]:
     """A day with no sale is drawn as 0, but only between the first order and the end of the data."""
     asked_first, asked_last = days_of(report["range"])
     as_of = datetime.fromisoformat(report["data_as_of"]).astimezone(view.shop.settings.shop.zone)
-    begins, ends = await order_day(view, "oldest"), await last_day(view, as_of.date())
+    begins, ends = await order_day(view, "oldest"), await last_day(view, as_of)
     first, last = max(asked_first or date.min, begins or ends), min(asked_last or ends, ends)
     days = (last - first).days + 1
     unit = "day" if days <= _MOST_DAYS else "week" if days <= _MOST_DAYS_IN_WEEKS else "month"
     unit = "hour" if asked_first and asked_first == asked_last else unit
-    by_unit = arguments | {"compare": "none", "group_by": unit}
+    by_unit = arguments | {"compare": "none", "group_by": unit, "figures": [figure.name]}
     groups = {row["key"]: row for row in (await rows_of(view, "sales_report", None, by_unit, currency)).rows}
     hours = as_of.hour + 1 if last == as_of.date() else 24
     known = (
@@ -36,38 +37,43 @@ async def over_time(
         else _keys(unit, first, last, view.shop.settings.shop.first_weekday)
     )
     keys = sorted({*known, *groups}) if groups else []
-    columns = [unit.capitalize(), "Orders", "Currency", "Net sales"]
-    series = {"Net sales": [groups[key]["net_sales"] if key in groups else "0" for key in keys]}
+    name, if_no_sales = label("figure", figure.name), "0" if figure.is_sum else None
+    columns = [unit.capitalize(), "Orders", "Currency", name]
+    series = {name: [groups[key].get(figure.name) if key in groups else if_no_sales for key in keys]}
     if (previous := report.get("previous_range")) and unit in ("day", "hour") and asked_first and keys:
         span = {"period": "", "since": previous["since"], "until": previous["until"]}
         earlier = await rows_of(view, "sales_report", None, by_unit | span, currency)
         before, (earlier_first, earlier_last) = (
-            {row["key"]: row["net_sales"] for row in earlier.rows},
+            {row["key"]: row.get(figure.name) for row in earlier.rows},
             days_of(previous),
         )
         shift = asked_first - (earlier_first or asked_first)
         earlier_keys = keys if unit == "hour" else [str(date.fromisoformat(key) - shift) for key in keys]
         series["Before"] = [
-            before.get(key, "0") for key in earlier_keys if unit == "hour" or key <= str(earlier_last)
+            before.get(key, if_no_sales) for key in earlier_keys if unit == "hour" or key <= str(earlier_last)
         ]
-        columns.append("Net sales before")
+        columns.append(f"{name} before")
+    cell = partial(figure_cell, unit=figure.unit, currency=currency)
     rows: list[list[Cell | str | int]] = [
         [
             f"{key}:00" if unit == "hour" else groups[key]["name"] if key in groups else key,
             groups[key]["orders"] if key in groups else 0,
             currency,
-            *(money_cell(values[at] if at < len(values) else None, currency) for values in series.values()),
+            *(cell(values[at] if at < len(values) else None) for values in series.values()),
         ]
         for at, key in enumerate(keys)
     ]
-    title = f"Net sales by {unit}"
-    numbers = {name: list(map(float, values)) for name, values in series.items()}
+    title = f"{name} by {unit}"
+    numbers = {each: [None if x is None else float(x) for x in values] for each, values in series.items()}
     labels = [_label(unit, key) for key in keys]
     drawn = (
-        chart(title, labels, numbers, as_lines=True, in_words=partial(money, currency=currency))
+        chart(title, labels, numbers, as_lines=True, in_words=lambda value: cell(value).text)
         if keys
         else None
     )
+    if figure.name == "orders":
+        # They would stand in two columns.
+        columns, rows = [columns[0], *columns[3:]], [[row[0], *row[3:]] for row in rows]
     return drawn, Table(title, "", columns, rows, len(rows))
 
 

@@ -1,0 +1,1 @@
+"""Set up: bringing data in, and seeing and removing what is there."""

@@ -1,0 +1,1 @@
+"""What jobs do. Each calls what its command calls, and words the result."""

@@ -69,13 +69,12 @@ class Wording:
     def local(self, moment: str) -> datetime:
         return datetime.fromisoformat(moment).astimezone(self._zone)
 
-    def day(self, day: date | str | None) -> str:
+    def day(self, value: date | str | None) -> str:
         """Text is a result's UTC time."""
-        if not day:
+        if not value:
             return ""
-        return dates.format_date(
-            self.local(day).date() if isinstance(day, str) else day, "long", self._locale
-        )
+        day = self.local(value).date() if isinstance(value, str) else value
+        return dates.format_date(day, "long", self._locale)
 
     def time(self, moment: str | None) -> str:
         if not moment:

@@ -11,9 +11,9 @@ from counterhand.ingest.pipeline.live.credentials import with_address
 from counterhand.ingest.pipeline.live.linking import link_shop
 from counterhand.owner.sync.rounds import run_round
 from counterhand.settings.loading import Settings, load_settings
-from tests.driving import run
+from tests.driving import home_bytes, run
 from tests.ingest.live import shopify_stand_in, woocommerce_stand_in
-from tests.ingest.live.made_up_shop import made_orders
+from tests.ingest.live.made_up_shop import MUG, Order, days_ago, made_orders
 
 TYPED = f"{shopify_stand_in.CLIENT_ID}\n{shopify_stand_in.SECRET}\n"
 WOOCOMMERCE_SECRETS = {"key": woocommerce_stand_in.KEY, "secret": woocommerce_stand_in.SECRET}
@@ -110,3 +110,25 @@ def test_a_live_shop_never_drops_the_orders_of_an_earlier_release(woocommerce, b
     woocommerce.open(made_orders(3))
     woocommerce.published(force=True)
     assert books.summary()["orders_count"] == 43
+
+
+def test_unlinking_removes_the_secrets_and_linking_again_loses_no_order(shopify, books):
+    api = shopify.open(
+        [Order(n, days_ago(days), [(MUG, MUG.variants[0], 2)], buyer=1) for n, days in enumerate((300, 5), 1)]
+    )
+
+    def link_and_sync():
+        link_shop(
+            shopify.home, "shopify", shopify.web.url, {"token": shopify_stand_in.LASTING_TOKEN}, api.sleep
+        )
+        run_round(shopify.home, load_settings(shopify.home), sleep=api.sleep, force=True)
+
+    link_and_sync()
+    assert "Unlinked" in run("unlink", "shopify").stdout
+    assert shopify_stand_in.LASTING_TOKEN.encode() not in home_bytes(shopify.home)
+    assert not load_settings(shopify.home).sources.are_named
+    assert not list(shopify.home.glob("sync/*.sqlite"))
+    assert "No Shopify shop is linked" in run("unlink", "shopify").stderr
+    api.scopes.remove("read_all_orders")
+    link_and_sync()
+    assert books.totals()["orders"] == 2

@@ -12,6 +12,12 @@ from tests.owner.console.driving import Console
 def open_console(tmp_path):
     """Runs the real command, and returns the address that it prints."""
     with ExitStack() as stack:
+        # No round starts by the clock unless a test asks for that.
+        own = {
+            "HOME": str(tmp_path / "user"),
+            "XDG_CONFIG_HOME": "",
+            "COUNTERHAND_SYNC__CONSOLE_MINUTES": "0",
+        }
 
         def opened(*flags, **variables):
             process = stack.enter_context(
@@ -20,7 +26,7 @@ def open_console(tmp_path):
                     stdout=subprocess.PIPE,
                     stderr=stack.enter_context((tmp_path / "stderr.txt").open("a")),
                     text=True,
-                    env=os.environ | {"HOME": str(tmp_path / "user"), "XDG_CONFIG_HOME": ""} | variables,
+                    env=os.environ | own | variables,
                 )
             )
             stack.callback(process.kill)

@@ -29,6 +29,30 @@ class Console:
         with self.page.expect_navigation():
             found.get_by_role("link", name=name).or_(found.get_by_role("button", name=name)).first.click()
 
+    def menu(self, screen):
+        self.click(screen, self.page.get_by_role("navigation", name="Screens"))
+
+    def form(self, name, /, **fields):
+        """Fills in the form with that name, and returns it."""
+        form = self.page.get_by_role("form", name=name)
+        for field, value in fields.items():
+            form.locator(f"[name={field}]").fill(str(value))
+        return form
+
+    def confirm(self, button):
+        """Presses a button that first says what it will do."""
+        self.page.get_by_label(button, exact=True).click()
+        self.click("Yes, ", self.page.locator(".menu-button[open]"))
+        return self.finish()
+
+    def sort_by(self, column, within=None):
+        with self.page.expect_navigation():
+            (within or self.page).locator("thead").get_by_role("link", name=column, exact=True).click()
+
+    def column(self, name, title=None):
+        cells = (self.section(title) if title else self.page).locator(f'td[data-label="{name}"]')
+        return cells.all_text_contents()
+
     def drop(self, *files):
         self.go("/setup")
         with self.page.expect_navigation():
@@ -57,8 +81,11 @@ class Console:
         return named.locator("strong").inner_text(), " ".join(named.locator("small").inner_text().split())
 
     def download(self, title):
+        return self.download_by(self.page.get_by_role("link", name=f"Download CSV: {title}"))
+
+    def download_by(self, button):
         with self.page.expect_download() as started:
-            self.page.get_by_role("link", name=f"Download CSV: {title}").click()
+            button.click()
         with started.value.path().open(encoding="utf-8-sig", newline="") as file:
             return list(csv.DictReader(file))
 

@@ -37,7 +37,7 @@ def test_from_dropped_exports_to_sales_problems_stock_and_storefront(
     settings = load_settings(shop.home)
     assert (settings.shop.url, settings.shop.timezone) == ("https://paws.example", "America/New_York")
     tools = connect(orders_server.create_server(shop.home, settings))
-    assert f"Published {tools.call('summary_stats')['orders_count']:,} orders" in result
+    assert f"You now have {tools.call('summary_stats')['orders_count']:,} orders" in result
     assert f"Published {shop.search(None)['matched_count']} products" in result
     assert not re.search(r"--[a-z]|counterhand [a-z]", result)
     assert b"canary" not in home_bytes(shop.home).lower()
@@ -53,10 +53,10 @@ def test_from_dropped_exports_to_sales_problems_stock_and_storefront(
     (totals,) = tools.call("sales_report", **span, compare="previous_period")["totals"]
     assert totals["orders"] > 0
     assert owner.stat("Orders")[0] == f"{totals['orders']:,}"
-    for label, name in (("Net sales", "net_sales"), ("Average order", "average_order_value")):
+    for label, name in (("Net sales", "net_sales"), ("Average order value", "average_order_value")):
         shown, change = owner.stat(label)
         assert shown == dollars(totals[name])
-        assert change.endswith(
+        assert change.removesuffix(" Why?").endswith(
             f"{abs(totals['change_percent'][name]):,}% from {dollars(totals['previous'][name])}"
         )
     for title, grouping in {

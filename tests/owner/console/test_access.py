@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 import httpx2
 import pytest
 
-from counterhand.owner.console.app import ROUTES
+from counterhand.owner.console.routes import ROUTES
 from tests.driving import run
 
 EVERY_ROUTE = [re.sub(r"\{\w+\}", "x", route).split() for routes in ROUTES.values() for route in routes]

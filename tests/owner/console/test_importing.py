@@ -10,8 +10,6 @@ from counterhand.snapshots.catalog.storage import CATALOG
 from tests.driving import home_bytes
 from tests.exports import product, shopify
 from tests.ingest.history.driving import mugs
-from tests.ingest.live import woocommerce_stand_in
-from tests.ingest.live.made_up_shop import PRODUCTS, made_orders
 from tests.ingest.sources.shopify.order_exports import export, order
 from tests.shoppers.driving import catalog
 
@@ -34,7 +32,7 @@ def test_a_sheet_with_markup_unclear_dates_and_a_second_month(console, shop):
     owner.page.fill("[name=name]", MARKUP)
     assert "Choose the order of dates" in owner.run_import(**columns)
     owner.click("Change a choice and try again")
-    assert "Published 2 orders" in owner.run_import(dates="day-first")
+    assert "You now have 2 orders" in owner.run_import(dates="day-first")
     assert owner.go("/setup/confirm").url.endswith("/setup")
     assert b"canary" not in home_bytes(shop.home)
     for path in ("/order?id=1", "/sales/product", "/sales"):
@@ -48,18 +46,20 @@ def test_a_sheet_with_markup_unclear_dates_and_a_second_month(console, shop):
         owner.drop(
             shop.file(header + "".join(f"3,2026-08-01,Hat {n},9,\n" for n in range(100)), "august.csv")
         )
-        owner.click("Sales that I made")
+        assert "as you chose last time" in owner.text
         owner.page.get_by_label(choice).check()
-        return owner.run_import(**columns)
+        return owner.run_import()
 
-    assert "Published 3 orders" in with_august("Add to them")
+    assert "You now have 3 orders" in with_august("Add to them")
     owner.go("/sales/product?period=all_time")
     owner.click("Next page")
     assert [row[0] for row in owner.rows()] == ["Cap", MARKUP]
-    assert 'choose "Undo"' in with_august("Replace them")
+    assert "This would remove 2 of your 3 orders" in with_august("Replace them")
+    owner.click("Remove them and import")
+    assert 'choose "Undo"' in owner.finish()
     owner.go("/setup")
     owner.click("Undo")
-    assert "Serving 3 orders again" in owner.finish()
+    assert "You have 3 orders again" in owner.finish()
 
 
 def test_a_bad_or_cancelled_import_leaves_the_last_data_and_a_reload_finds_one_going(
@@ -67,6 +67,7 @@ def test_a_bad_or_cancelled_import_leaves_the_last_data_and_a_reload_finds_one_g
 ):
     shop.publish(catalog(title="Tom &amp; <3 Jerry"))
     owner = console()
+    owner.menu("Storefront")
     expect(owner.page.frame_locator("iframe").get_by_role("heading", name="Tom & <3 Jerry")).to_be_visible()
     for content, message in (
         (b"", "is empty"),
@@ -80,6 +81,8 @@ def test_a_bad_or_cancelled_import_leaves_the_last_data_and_a_reload_finds_one_g
 
     owner.drop(shop.file(catalog(title="Canary coat")))
     with import_lock(shop.home, CATALOG):
+        owner.page.fill("[name=name]", "Renamed")
+        owner.page.select_option("[name=currency]", "EUR")
         owner.click("Import", owner.page.locator("form.steps"))
         expect(owner.page.locator("#stage")).to_contain_text("Reading the products", timeout=60_000)
         owner.page.reload()
@@ -91,26 +94,10 @@ def test_a_bad_or_cancelled_import_leaves_the_last_data_and_a_reload_finds_one_g
     assert owner.go("/setup/confirm").url.endswith("/setup")
     assert shop.found("jerry") == ["Tom & <3 Jerry"]
     assert b"Canary" not in home_bytes(shop.home)
-
-
-def test_a_live_shop_is_connected_and_its_secrets_are_never_shown(console, web):
-    woocommerce_stand_in.WooCommerceStandIn(web, PRODUCTS, made_orders(12))
-    owner = console()
-
-    def connected_with(secret):
-        owner.go("/setup")
-        owner.page.locator("summary", has_text="WooCommerce").click()
-        form = owner.page.get_by_role("form", name="Connect WooCommerce")
-        for name, value in {"address": web.url, "key": woocommerce_stand_in.KEY, "secret": secret}.items():
-            form.locator(f"[name={name}]").fill(value)
-        owner.click("Connect WooCommerce")
-        return owner.finish()
-
-    assert "That did not work" in connected_with("cs_wrong")
-    assert "Published 12 orders" in connected_with(woocommerce_stand_in.SECRET)
-    for path in ("/job", "/setup", "/health"):
-        assert woocommerce_stand_in.SECRET not in owner.go(path).text()
-    assert [row[:2] for row in owner.rows("Your data")] == [["Products", "Fresh"], ["Orders", "Fresh"]]
+    assert load_settings(shop.home).shop.model_dump(include={"name", "currency"}) == {
+        "name": "",
+        "currency": "",
+    }
 
 
 def test_later_drops_update_stock_add_a_currency_and_change_nothing_if_they_fail(console, shop):
@@ -140,7 +127,9 @@ def test_later_drops_update_stock_add_a_currency_and_change_nothing_if_they_fail
     owner.drop(shop.file("Item,Each,Active\nMug,5,yes\nCup,4,no\n"))
     owner.click("Products that I sell")
     owner.page.get_by_label("Publish every row").check()
-    assert "Published 2 products" in owner.run_import(column_name="Item", column_price="Each")
+    owner.run_import(column_name="Item", column_price="Each")
+    owner.click("Remove them and import")
+    assert "Published 2 products" in owner.finish()
 
 
 def test_a_second_shop_is_named_and_a_lost_snapshot_is_rebuilt(console, shop):
@@ -154,7 +143,18 @@ def test_a_second_shop_is_named_and_a_lost_snapshot_is_rebuilt(console, shop):
     owner.click("Change a choice and try again")
     owner.page.get_by_label("Add to them").check()
     owner.page.fill("[name=outlet]", "second")
-    assert "Published 2 orders" in owner.run_import()
+    assert "You now have 2 orders" in owner.run_import()
     shutil.rmtree(shop.home / "snapshots")
     owner.go("/sales?period=all_time")
     assert owner.stat("Net sales")[0] == "$107.00"
+
+
+def test_a_page_says_that_its_import_has_stopped_with_the_console(console, open_console, shop):
+    owner = console()
+    owner.drop(shop.file(catalog()))
+    with import_lock(shop.home, CATALOG):
+        owner.page.select_option("[name=currency]", "USD")
+        owner.click("Import", owner.page.locator("form.steps"))
+        open_console.process.terminate()
+        expect(owner.page.locator("main")).to_contain_text("The console has stopped", timeout=30_000)
+    assert "goes on" not in owner.text

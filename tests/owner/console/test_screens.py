@@ -33,21 +33,31 @@ def test_problems_stock_and_an_answer(console, demo, connect):
         owner.click("Problems")
         for cause, words in CAUSES.items():
             listed = tools.call("list_orders", signal=cause, limit=50)["orders"]
-            at_stake = dollars(str(sum(Decimal(order["total"]) for order in listed)))
-            assert owner.stat(words.title) == (str(len(listed)), f"{at_stake} at stake")
+            count, beside = owner.stat(words.title)
+            owed = sum(Decimal(order.get("to_refund", 0)) for order in listed)
+            assert count == str(len(listed))
+            assert beside == f"{dollars(str(owed))} to refund" if owed else "$" not in beside
             assert [row[0] for row in owner.rows(words.title)] == [order["id"] for order in listed[:5]]
         owner.check_looks()
         order = tools.call("get_order", order_id=owner.rows("Charged twice")[0][0])
         owner.click(order["id"], owner.section("Charged twice"))
         for words in (
-            order["signals"][0]["evidence"],
+            f"paid {order['signals'][0]['to_refund']} USD too much",
             f"Total {dollars(order['total'])}",
             order["events"][-1]["message"],
         ):
             assert words in owner.text
+        assert not re.search(r"\d\dT\d\d:", owner.text)
         owner.check_looks()
-        assert owner.go("/order?id=nothing").status == 404
-        assert owner.go("/sales?since=2026-02-30").status == 400
+        owner.go("/order?id=nothing")
+        assert "No order fits" in owner.text
+
+        owner.menu("Home")
+        first = tools.call("stock_report", limit=1)["items"][0]
+        for link in owner.section("To do today").get_by_role("link").all():
+            assert owner.page.request.get(owner.url + link.get_attribute("href")).ok
+        owner.click(f"{first['name']}: 0 left, order {first['suggested_quantity']}")
+        assert owner.column("SKU")[0] == first["sku"]
 
         owner.go("/stock?lead_days=30")
         items = tools.call("stock_report", lead_days=30, limit=10)["items"]
@@ -101,6 +111,7 @@ def test_health_and_what_shoppers_wait_for(console, alerts, books, tmp_path):
     owner = console(**alerts.variables(), **source)
     owner.click("Stock")
     assert [[*row.values()][-1] for row in owner.download("Sold out") if row["SKU"] == "J-M"] == ["2"]
+    assert "Waiting shoppers are told when you do" in owner.text
     assert owner.download("Searches that found nothing")[0]["Search"] == "umbrella"
 
     owner.click("Storefront")
@@ -132,6 +143,15 @@ def test_health_and_what_shoppers_wait_for(console, alerts, books, tmp_path):
     owner.check_looks()
     owner.click("What assistants did")
     assert owner.rows("Searches that found nothing")[0][0] == "umbrella"
+    assert not re.search("p95|(?i:caller)", owner.text)
+    owner.check_looks()
+
+
+def test_the_demo_has_pictures(console, tmp_path):
+    owner = console("--demo", "--home", tmp_path / "demo")
+    owner.menu("Storefront")
+    picture = owner.page.frame_locator("iframe").locator("article img").first
+    expect(picture).not_to_have_js_property("naturalWidth", 0)
 
 
 def test_a_download_keeps_text_as_text_and_figures_as_figures():

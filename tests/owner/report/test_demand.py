@@ -110,3 +110,23 @@ def test_only_an_earlier_report_is_overwritten(alerts, tmp_path):
     (mine := tmp_path / "index.html").write_text("<title>My shop</title>")
     assert "is not a report" in run("report", "--html", mine).stderr
     assert mine.read_text() == "<title>My shop</title>"
+
+
+def test_a_sold_out_top_hit_is_wanted_and_a_missing_size_is_one(alerts, shop):
+    shop.publish(
+        shopify(
+            product("Linen Overshirt Natural", name1="Size", value1="S", sku="LO-S", quantity=0),
+            product("Wool Overshirt", body="Warmer than linen.", name1="Size", value1="S", sku="WO-S"),
+        )
+    )
+    host = alerts.shopper("cy")
+    assert host.call("search_products", query="linen overshirt")["results"][0]["status"] == "out_of_stock"
+    host.call("search_products", query="wool overshirt", size="XXL")
+    host.call("search_products", query="wool overshirt", size="S", max_price=1)
+    told = summary()
+    assert [(each["sku"], each["searches"]) for each in told["sold_out"]] == [("LO-S", 1)]
+    assert [(each["name"], each["size"]) for each in told["sizes_not_offered"]] == [("Wool Overshirt", "XXL")]
+    assert [(each["filters"], each["searches"]) for each in told["filtered_searches"]] == [
+        ("size=S, max_price=1", 1)
+    ]
+    assert "No mail is set up, so waiting shoppers cannot be told." in " ".join(report().stdout.split())

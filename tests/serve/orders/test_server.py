@@ -265,3 +265,35 @@ def test_both_names_for_a_range_work_and_another_argument_is_named(books):
         "summary_stats", since="2026-06-01", date_from="2026-06-02"
     )
     assert books.summary(country="FR")["warnings"][0].startswith('Ignored: "country".')
+
+
+def test_orders_are_searched_by_id_code_and_item(books):
+    books.order(id=4500)
+    books.order(id=4501, promo_code="Spring45")
+    books.order(id=7, items=(), payments=())
+    books.publish()
+    for text, expected in {
+        "#450": {"4500", "4501"},
+        "sPRING": {"4501"},
+        "mug": {"4500", "4501"},
+        "%": set(),
+    }.items():
+        found = books.server.call("list_orders", search=text)
+        assert {order["id"] for order in found["orders"]} == expected
+        assert bool(found["warnings"]) != bool(expected)
+
+
+def test_what_is_to_refund_is_what_was_overpaid_and_not_the_total(books):
+    books.order(id=1, payments=(100, 100, 100))
+    books.order("cancelled", id=2, payments=(40,))
+    books.order(
+        "cancelled", id=3, payments=(100, (100, "refunded")), events=[("auto_cancel", "Out of stock")]
+    )
+    books.publish()
+    for cause, expected in {"double_charge": "200.00", "refund_not_arrived": "40.00"}.items():
+        found = books.server.call("list_orders", signal=cause)
+        assert [order["to_refund"] for order in found["orders"]] == [expected]
+        assert found["matched_to_refund"] == [{"currency": "USD", "total": expected}]
+    refunded = books.server.call("list_orders", signal="out_of_stock_cancel")
+    assert (refunded["matched_count"], "matched_to_refund" in refunded) == (1, False)
+    assert books.get(1)["signals"][0]["to_refund"] == "200.00"

@@ -87,7 +87,7 @@ def _source_gaps(coverage: Coverage) -> list[Notice]:
         _gap("no_payments"): not coverage.records_payments,
         Notice("some_payments", count=uncovered): coverage.records_payments and uncovered > 0,
         _gap("no_refunds"): not coverage.records_refunds,
-        _gap("no_tracking", "connect_for_tracking"): not has("shipments", "updated_at"),
+        _gap("no_tracking"): not has("shipments", "updated_at"),
         _gap("no_codes"): not has("orders", "promo_code"),
         _gap("no_discounts"): has("orders", "promo_code") and not has("orders", "discount"),
         _gap("no_stock_counts"): not has("products", "stock"),

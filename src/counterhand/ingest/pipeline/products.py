@@ -217,10 +217,7 @@ def _explaining(home: Path) -> Iterator[None]:
 def _cart_advice(known: Format, cart: Cart | None) -> str:
     if cart:
         return "" if cart.shop_url else Notice("no_cart_address", "set_address")
-    return known.cart_advice or (
-        "They need the platform's IDs, which this source lacks. Shopify's /products.json has them, and so "
-        "have WooCommerce's export, Store API and database."
-    )
+    return known.cart_advice or (Notice("no_platform_ids"))
 
 
 def _refuse_if_empty(file_name: str, selection: Selection, notes: Notes) -> None:

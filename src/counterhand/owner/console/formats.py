@@ -23,6 +23,12 @@ class PageWording(Wording):
     def money(self, amount: Number | None, currency: str, *, is_signed: bool = False) -> str:
         return money(amount, currency, is_signed=is_signed)
 
+    def day(self, value: date | str | None) -> str:
+        return day(self.local(value).date() if isinstance(value, str) else value) if value else ""
+
+    def time(self, moment: str | None) -> str:
+        return time(moment, self._zone)
+
 
 def money(amount: Number | None, currency: str, *, is_signed: bool = False) -> str:
     if amount is None:

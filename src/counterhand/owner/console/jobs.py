@@ -38,6 +38,8 @@ class Outcome:
     warnings: list[str] = field(default_factory=list)
     # Set where a kind of data, such as "products", was not imported until the owner accepts a loss.
     awaits_consent: str = ""
+    # The names of some of what would be lost.
+    lost: list[str] = field(default_factory=list)
 
 
 class Stage(NamedTuple):

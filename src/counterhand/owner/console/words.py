@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from datetime import date
 from typing import NamedTuple
 
-from counterhand.core.notices import Notice, worded
+from counterhand.core.notices import Notice, NoticeFormatter, worded
 from counterhand.locales import FALLBACK, language_file
+from counterhand.owner.console.formats import day
 from counterhand.owner.pages.tables import Cell
 
 # Each screen's name, in the menu's order.
@@ -67,7 +69,9 @@ STOCK_STATUSES = {
 
 
 def plainly(message: str) -> str:
-    return worded(message, "console")
+    return worded(
+        message, "console", formatter=NoticeFormatter(day=lambda text: day(date.fromisoformat(text)))
+    )
 
 
 def without_heading_marks(markdown: str) -> str:

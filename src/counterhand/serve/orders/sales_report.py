@@ -216,10 +216,11 @@ class SalesReporter:
         is_of_goods = self._is_by_goods or any(each.grain == "line" for each in self._filters)
         stored = self._reader.metadata.sales_gaps
         yield from (gap for gap in stored if is_of_goods or code_of(gap) != "shared_refund")
+        for_fees = "add_fees" if any(each.name == "shopify" for each in self._reader.metadata.outlets) else ""
         for name, figure in SALES_FIGURES.items():
             is_unknown = any(each.orders and getattr(each, name) is None for each in totals)
             if is_unknown and figure.needs not in ("", *map(code_of, stored)):
-                yield Notice(figure.needs, "add_products" if figure.grain == "line" else "add_fees")
+                yield Notice(figure.needs, "add_products" if figure.grain == "line" else for_fees)
         if with_fees := [n for each in totals if (n := each.orders_with_fees_percent) not in (None, 0, 100)]:
             yield Notice("some_fees", count=with_fees[0])
         if numbered := [

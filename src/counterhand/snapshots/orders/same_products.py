@@ -1,5 +1,6 @@
 """Guessing which products of two outlets are one, for the owner to confirm."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 from rapidfuzz import fuzz, process, utils
@@ -27,4 +28,6 @@ def likely_same(outlets_by_name: Mapping[str, set[str]]) -> list[tuple[str, str]
         ]
         if shorter:
             pairs.append((name, max(shorter)[-1]))
-    return pairs
+    # One word that many names hold, such as "sticker", is a kind of product.
+    uses = Counter(shorter for _, shorter in pairs)
+    return [(longer, shorter) for longer, shorter in pairs if uses[shorter] == 1 or len(shorter.split()) > 1]

@@ -126,8 +126,7 @@ def test_a_real_shop(shop, real_exports):
         assert [hit["exact"] for hit in hits] == [True] * 20
         for hit in hits:
             details = shop.details(hit["sku"])
-            said = f"{details['name']} {details['description']} "
-            f"{[each['title'] for each in details['variants']]}"
+            said = f"{details['name']} {details['description']}"
             assert query.split()[-1] not in said.lower()
 
 

@@ -16,6 +16,8 @@ from counterhand.owner.pages.tables import Cell, Table
 
 _MOST_COHORTS, _MOST_PRODUCTS, _PRODUCTS_SHOWN = 36, 100, 15
 _SHADES = 5
+# The download has the later ones too.
+_MONTHS_SHOWN = 12
 _MEASURES = {"came_back": "Who came back", "spent": "What each has spent"}
 
 
@@ -38,7 +40,7 @@ async def overview(view: View) -> Response:
         chosen=chosen,
         report=summary,
         summary=summary.get("summary"),
-        cohorts=by_month,
+        cohorts=by_month.without(*by_month.columns[2 + _MONTHS_SHOWN :]),
         products=with_sorting(view, by_product._replace(rows=by_product.rows[:_PRODUCTS_SHOWN])),
         measures=_MEASURES,
         measure=measure,

@@ -34,7 +34,9 @@ async def overview(view: View) -> Response:
     shop, now = view.shop, utc_now()
     if not has_news(shop.home):
         return see("/setup")
-    zone, week = shop.settings.shop.zone, await _latest_week(view, now)
+    zone = shop.settings.shop.zone
+    last_week = named_range("last_week", now, zone, shop.settings.shop.first_weekday)
+    week = await _latest_week(view, last_week)
     digest = await DigestWriter(shop.home, shop.settings, week, now, PageWording(zone), shop.orders).digest()
     days = Days.of(week, zone)
     dates = {"since": str(days.first), "until": str(days.last)}
@@ -46,7 +48,7 @@ async def overview(view: View) -> Response:
         report=await shop.orders("sales_report", **dates, compare="previous_period") if sales else None,
         to_do=[each for each in digest.sections if each.name in _SECTION_PATHS],
         sync_problems=sync_problems(view),
-        is_last_week=week == _week_before(view, now),
+        is_last_week=week == last_week,
         dates=dates,
         main_figures=[SALES_FIGURES[name] for name in ("net_sales", "orders", "average_order_value")],
         url_of=partial(_url_of, dates),
@@ -54,17 +56,16 @@ async def overview(view: View) -> Response:
     )
 
 
-async def _latest_week(view: View, now: datetime) -> TimeRange:
-    """Return last week, or if the orders end sooner, the last whole week that they cover."""
+async def _latest_week(view: View, last_week: TimeRange) -> TimeRange:
+    """Return last week, or if the orders end sooner, the last seven days that they cover."""
     if not (served := served_manifest(view.shop.home, ORDERS)):
-        return _week_before(view, now)
+        return last_week
     day_after = await ranges.last_day(view, served.data_as_of) + timedelta(days=1)
-    return _week_before(view, min(now, datetime.combine(day_after, time(), view.shop.settings.shop.zone)))
-
-
-def _week_before(view: View, moment: datetime) -> TimeRange:
-    shop = view.shop.settings.shop
-    return named_range("last_week", moment, shop.zone, shop.first_weekday)
+    start, end = (
+        datetime.combine(day, time(), view.shop.settings.shop.zone)
+        for day in (day_after - timedelta(7), day_after)
+    )
+    return TimeRange(start, end) if last_week.end and end < last_week.end else last_week
 
 
 def _url_of(dates: dict[str, str], section: str, item: Item) -> str:

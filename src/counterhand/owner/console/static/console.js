@@ -15,11 +15,19 @@ for (const form of all("form[data-range]")) {
 // A filter's values are offered as the owner types.
 for (const form of all("form[data-filter]")) {
   const offer = async () => {
-    const values = await (await fetch(`/sales/values?of=${form.elements.filter.value}`)).json();
-    form.querySelector("datalist").replaceChildren(...values.map((value) => new Option(value)));
+    const name = form.elements.filter.value;
+    const values = await (await fetch(`/sales/values?of=${name}`)).json();
+    if (name !== form.elements.filter.value) return;
+    form.querySelector("datalist").replaceChildren(...values.map((value) => new Option(value, value)));
   };
   form.elements.filter.addEventListener("change", offer);
   form.parentElement.addEventListener("toggle", ({ target }) => target.open && offer());
+}
+
+// A picture that cannot be fetched leaves its empty frame.
+for (const image of all(".pictured img")) {
+  if (image.complete && !image.naturalWidth) image.remove();
+  image.addEventListener("error", () => image.remove());
 }
 
 // A button's panel closes on Escape, or on a click outside it.

@@ -63,8 +63,9 @@ def _imported(kind: Imported, source: Source, settings: Settings, home: Path, pr
     except LossError as loss:
         title = f"This would remove {loss.count:,} of your {loss.had:,} {kind}"
         facts = [f"These files replace all your {kind}, and lack those. Your {kind} have not been changed."]
-        facts += [f"To be removed: {comma_list(loss.names, _NAMES_OF_A_LOSS)}."] if loss.names else []
-        return Outcome(title, "warn", facts, awaits_consent=kind)
+        lost = list(loss.names[:_NAMES_OF_A_LOSS])
+        lost += [f"And {loss.count - len(lost):,} more"] if 0 < len(lost) < loss.count else []
+        return Outcome(title, "warn", facts, awaits_consent=kind, lost=lost)
     except CounterhandError as error:
         facts = [explain(error), f"Any earlier {kind} are still here."]
         return Outcome(f"The {kind} were not imported", "bad", facts)

@@ -21,7 +21,9 @@ _FIGURES = [
     *("orders", "gross_sales", "discounts", "returns", "net_sales", "shipping", "tax", "tips", "adjustments"),
     *("total_sales", "tax_before_refunds", "gift_cards_sold", "fees"),
 ]
-_ON_SCREEN = ["orders", "net_sales", "shipping", "tax", "total_sales", "fees"]
+_ON_SCREEN = ["orders", "net_sales", "shipping", "tax", "tips", "adjustments", "total_sales", "fees"]
+# These have a column on the screen only where there are some.
+_RARE = ("tips", "adjustments")
 _BREAKDOWNS = ("month", "outlet", "country", "region", "payment_method")
 
 
@@ -85,9 +87,12 @@ def _headers(figures: list[str]) -> list[str]:
 
 
 def _breakdown(name: str, groups: list[Result]) -> Table:
-    rows = [[group_name(name, row), *_cells(row, _ON_SCREEN)] for row in groups]
+    figures = [
+        each for each in _ON_SCREEN if each not in _RARE or any(float(row.get(each) or 0) for row in groups)
+    ]
+    rows = [[group_name(name, row), *_cells(row, figures)] for row in groups]
     return Table(
-        label("by", name).capitalize(), "", [dimension_name(name), *_headers(_ON_SCREEN)], rows, len(rows)
+        label("by", name).capitalize(), "", [dimension_name(name), *_headers(figures)], rows, len(rows)
     )
 
 

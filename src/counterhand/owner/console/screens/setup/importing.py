@@ -180,6 +180,8 @@ async def begin(view: View) -> Response:
         sources, shop_details = await run_in_threadpool(_sources, view, pending), sent_details(view)
     except CounterhandError as error:
         return await confirm(view, explain(error))
+    if not sources:
+        return await discard(view)
     sheet = _sheet(pending, view.sent("tab"))
     key = await run_in_threadpool(sheet_key, sheet) if sheet else ""
 
@@ -198,6 +200,7 @@ async def begin(view: View) -> Response:
 
 
 def _sources(view: View, pending: PendingUpload) -> dict[Imported, Source]:
+    """Once the owner has been asked about a loss, the form comes again with their answer."""
     kind = _KINDS.get(view.sent("kind"), "products")
     columns = {
         name.removeprefix("column_"): header
@@ -220,4 +223,5 @@ def _sources(view: View, pending: PendingUpload) -> dict[Imported, Source]:
     return {
         name: replace(source, refuses_loss=not view.sent(f"may_lose_{name}"))
         for name, source in upload_sources(pending.files, options, kind, columns).items()
+        if not view.sent(f"keep_{name}")
     }

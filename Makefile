@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALL ?= $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test soak lint format reference constraints bench bundle
+.PHONY: demo test soak lint format reference pictures constraints bench bundle
 
 demo: $(VENV)/runtime.installed
 	$(BIN)/counterhand demo
@@ -37,6 +37,10 @@ bundle: $(VENV)/dev.installed
 # Rewrites docs/tools.md, docs/figures.md and tests/schemas/ from the live servers.
 reference: $(VENV)/dev.installed
 	$(BIN)/python scripts/tool_reference.py
+
+# Takes the guide's pictures anew. It needs chromium-headless-shell.
+pictures: $(VENV)/dev.installed
+	$(BIN)/python scripts/guide_pictures.py
 
 # Pins the newest versions that pyproject.toml allows. Run it with the oldest supported Python, 3.11.0.
 constraints:

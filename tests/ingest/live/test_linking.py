@@ -13,7 +13,8 @@ from counterhand.owner.sync.rounds import run_round
 from counterhand.settings.loading import Settings, load_settings
 from tests.driving import home_bytes, run
 from tests.ingest.live import shopify_stand_in, woocommerce_stand_in
-from tests.ingest.live.made_up_shop import MUG, Order, days_ago, made_orders
+from tests.ingest.live.made_up_shop import MUG, Order, made_orders
+from tests.ingest.live.test_shopify import days_ago
 
 TYPED = f"{shopify_stand_in.CLIENT_ID}\n{shopify_stand_in.SECRET}\n"
 WOOCOMMERCE_SECRETS = {"key": woocommerce_stand_in.KEY, "secret": woocommerce_stand_in.SECRET}

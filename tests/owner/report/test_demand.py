@@ -112,7 +112,7 @@ def test_only_an_earlier_report_is_overwritten(alerts, tmp_path):
     assert mine.read_text() == "<title>My shop</title>"
 
 
-def test_a_sold_out_top_hit_is_wanted_and_a_missing_size_is_one(alerts, shop):
+def test_a_sold_out_top_hit_is_wanted_and_a_missing_size_is_one(alerts, shop, tmp_path):
     shop.publish(
         shopify(
             product("Linen Overshirt Natural", name1="Size", value1="S", sku="LO-S", quantity=0),
@@ -129,4 +129,5 @@ def test_a_sold_out_top_hit_is_wanted_and_a_missing_size_is_one(alerts, shop):
     assert [(each["filters"], each["searches"]) for each in told["filtered_searches"]] == [
         ("size=S, max_price=1", 1)
     ]
-    assert "No mail is set up, so waiting shoppers cannot be told." in " ".join(report().stdout.split())
+    report("--html", page := tmp_path / "report.html")
+    assert "No mail is set up, so waiting shoppers cannot be told." in page.read_text()

@@ -23,7 +23,8 @@ _COLUMNS = {
 _WIDTH = 15
 _ROWS_TO_JUDGE = 20
 _DURATION = re.compile(r"\d+ ?[^\W\d]+\.?(?: \d+ ?[^\W\d]+\.?)?")
-_FROM = re.compile(rf"(?i) - ({FROM_WORDS})$")
+_DASH = re.compile(" [-–—] ")
+_FROM = re.compile(rf"(?i){_DASH.pattern}({FROM_WORDS})$")
 
 
 def columns_of(table: Table) -> dict[str, int] | None:
@@ -39,7 +40,7 @@ def columns_of(table: Table) -> dict[str, int] | None:
     fits = all(
         is_amount(row.cell(at["price"]))
         and _DURATION.fullmatch(row.cell(at["duration"]))
-        and re.fullmatch(r"\d*", row.cell(at["id"]))
+        and re.fullmatch(r"\d*(\.0)?", row.cell(at["id"]))
         for row in rows
     )
     return at if fits and any(row.cell(at["id"]) for row in rows) else None
@@ -51,4 +52,4 @@ def adapt(cells: Cells) -> None:
     if is_from := _FROM.search(name):
         name, cells["price"] = name[: is_from.start()], f"{lookup_key(is_from[1])} {cells['price']}"
     cells["name"] = name
-    cells["id"] = cells["id"] and f"{cells['id']} {name.partition(' - ')[2]}".strip()
+    cells["id"] = cells["id"] and " ".join([cells["id"].removesuffix(".0"), *_DASH.split(name, 1)[1:]])

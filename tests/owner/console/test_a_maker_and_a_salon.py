@@ -60,7 +60,10 @@ def test_a_maker_keeps_two_outlets_names_things_and_removes_an_import(console, r
     on_names(lambda: owner.click("Part them"))
     assert report("product") == before
 
-    owner.menu("Set up")
+    owner.drop(etsy / "sold-orders.csv")
+    owner.page.get_by_label("Replace them").check()
+    assert "This would remove 333 of your 405 orders" in owner.run_import()
+    owner.click("Keep my orders")
     assert "Import 2: square, 296 orders of 23 Jun 2026 to 27 Jun 2026 From item-sales.csv" in owner.text
     owner.check_looks()
     assert "You now have 109 orders" in owner.confirm("Remove import 2")
@@ -94,7 +97,7 @@ def test_a_salon_drops_its_price_list_and_pages_and_tries_them(
     assert "The columns Paid to stylist" in owner.run_import()
     assert b"canary" not in home_bytes(shop.home)
     owner.click("Try your storefront")
-    assert owner.rows() == [["Balayage", "from 180"]]
+    assert owner.rows() == [["Balayage", "from 180 (USD)"]]
 
     owner.drop(
         real_exports / "services" / "fresha.csv", shop.file("# Terms\n\nCancel a day before.", "terms.md")
@@ -123,7 +126,7 @@ def test_a_salon_drops_its_price_list_and_pages_and_tries_them(
     listed = tools.call("search_services")["matches"]
     owner.menu("Storefront")
     assert [(row[0], row[2]) for row in owner.rows()] == [
-        (each["name"], each["price"]["text"]) for each in listed
+        (each["name"], f"{each['price']['text']} (USD)") for each in listed
     ]
     owner.check_looks()
     owner.click(listed[0]["name"])

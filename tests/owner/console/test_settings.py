@@ -22,7 +22,7 @@ def test_from_nothing_to_a_mailed_digest(console, shop, mail):
 
     def sent_a_test(port):
         owner.menu("Settings")
-        form = owner.form("Sending mail", sender="shop@paws.example", host="127.0.0.1", port=port)
+        form = owner.form("Sending mail", sender="shop@paws.example", host=f"127.0.0.1:{port}")
         form.locator("[name=security]").select_option("none")
         owner.click("Save and send a test", form)
         return owner.finish()

@@ -73,9 +73,11 @@ def test_a_source_that_loses_most_is_held_back_until_forced(syncing, shop, books
     assert sum(path.is_dir() for path in (shop.home / "snapshots" / "catalog").iterdir()) == 1
 
 
-def test_an_unchanged_file_does_not_undo_the_owners_own_import(syncing, shop):
+def test_an_unchanged_file_does_not_undo_the_owners_own_import(syncing, shop, monkeypatch):
     syncing.step(products=shop.file(mugs(2), "old.csv"))
     shop.publish(mugs(3))
+    assert syncing.step().state == "skipped"
+    monkeypatch.setenv("COUNTERHAND_CATALOG__SYNONYMS", "mug = cup")
     assert syncing.step().state == "skipped"
     assert shop.search("mug")["matched_count"] == 3
     assert syncing.step(force=True).state == "published"

@@ -118,3 +118,12 @@ def test_real_shops(books, real_exports):
         11,
         19,
     ]
+
+
+def test_sales_for_each_customer_are_shared_among_those_who_paid_in_that_currency(books):
+    for buyer, currency, days in ((1, "USD", 5), (2, "EUR", 5), (3, "EUR", 90), (1, "USD", 4), (1, "USD", 3)):
+        books.order(customer_id=buyer, currency=currency, created_at=ago(days))
+    books.publish()
+    assert books.server.call("customer_report")["summary"]["net_sales_per_customer"] == "300.00"
+    cohorts = books.server.call("customer_report", view="cohorts")["cohorts"]
+    assert [each["net_sales_per_customer"] for each in cohorts] == [[], ["300.00"]]

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from counterhand.settings.shop import OrdersSettings
 from tests.driving import home_bytes, snapshot_bytes
 from tests.ingest.history.driving import ETSY_ITEMS, ETSY_ORDERS, WITH_IDS, Owner, mugs, sheet
 from tests.ingest.sources.shopify.order_exports import export, line, publish
@@ -175,3 +176,20 @@ def test_real_shops(books, real_exports):
     assert books.by("payment_method", "orders")["PayPal Express Checkout"] == [963]
     assert books.by("product", "orders", bought_with="Magic Pee Pads")["PeePad_XL"] == [67]
     assert "Shop app" in books.by("channel")
+
+
+def test_two_listed_products_are_joined_and_each_keeps_its_cost(books):
+    listed = "Handle,Title,Option1 Name,Option1 Value,Variant SKU,Variant Price,Cost per item\n"
+    listed += "ball,Ball,Title,Default Title,B,10,4\nballs,Balls,Pack,3,B3,20,9\nballs,,,6,B6,30,15\n"
+    rows = [
+        mugs(1, "10", Lineitem_name="Ball", Lineitem_sku="B"),
+        mugs(2, "20", Lineitem_name="Balls - 3", Lineitem_sku="B3"),
+    ]
+    books.settings = books.settings.model_copy(
+        update={"orders": OrdersSettings(same_products={"Ball": "Balls"})}
+    )
+    publish(books, export(*rows), products=listed)
+    groups = books.sales(group_by="product")["groups"]
+    assert [(each["name"], each["net_sales"], each["gross_profit"]) for each in groups] == [
+        ("Balls", "30.00", "17.00")
+    ]

@@ -3,6 +3,8 @@ from datetime import timedelta
 
 import pytest
 
+from counterhand.serve.orders.server import create_server
+from counterhand.settings.loading import Settings
 from tests.driving import audit_records
 from tests.orders_shop import MUG, ago
 
@@ -269,12 +271,12 @@ def test_both_names_for_a_range_work_and_another_argument_is_named(books):
 
 def test_orders_are_searched_by_id_code_and_item(books):
     books.order(id=4500)
-    books.order(id=4501, promo_code="Spring45")
+    books.order(id=4501, promo_code="Été45")
     books.order(id=7, items=(), payments=())
     books.publish()
     for text, expected in {
         "#450": {"4500", "4501"},
-        "sPRING": {"4501"},
+        "éTÉ": {"4501"},
         "mug": {"4500", "4501"},
         "%": set(),
     }.items():
@@ -297,3 +299,12 @@ def test_what_is_to_refund_is_what_was_overpaid_and_not_the_total(books):
     refunded = books.server.call("list_orders", signal="out_of_stock_cancel")
     assert (refunded["matched_count"], "matched_to_refund" in refunded) == (1, False)
     assert books.get(1)["signals"][0]["to_refund"] == "200.00"
+
+
+def test_only_the_owners_own_server_gives_long_pages(books, connect):
+    for _ in range(60):
+        books.order()
+    books.publish()
+    assert "from 1 to 50" in books.server.error("list_orders", limit=60)
+    own = connect(create_server(books.home, Settings(), most_rows=1000))
+    assert len(own.call("list_orders", limit=60)["orders"]) == 60

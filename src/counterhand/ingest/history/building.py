@@ -119,7 +119,9 @@ def _describe(
         for number, record, *sold_at in writer.goods_in_use()
         for sold in [SOLD.decode(record)]
     ]
-    writer.add_products(products.listed, goods, currency, currencies or [currency])
+    writer.add_products(
+        products.listed, goods, currency, currencies or [currency], settings.orders.same_products
+    )
 
     orders: Counter[Sources] = Counter()
     uncovered: Counter[Sources] = Counter()

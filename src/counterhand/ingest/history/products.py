@@ -189,8 +189,14 @@ class Products:
         return next(filter(None, map(self._same_products.get, keys)), "")
 
     def _as_listed(self, sold: Sold) -> Sold:
-        name = self.same_as(sold)
-        return structs.replace(sold, product=OrderedProduct(name, name)) if name else sold
+        """Goods that are joined to a product, and to no one listed variant, keep their own cost and stock."""
+        if not (name := self.same_as(sold)):
+            return sold
+        meant, own = OrderedProduct(name, name), sold.product
+        is_own_better = not self._finder.find("", meant) and self._finder.find(
+            f"{sold.outlet}:{own.listed_id}", own
+        )
+        return sold if is_own_better else structs.replace(sold, product=meant)
 
     @cached_property
     def _has_gift_cards(self) -> bool:

@@ -142,12 +142,34 @@ class History:
         return int(self.database.execute(query, [_as_json(self.parts_of())]).fetchone()[0])
 
     def count_lacking(self, imports: Iterable[int]) -> int:
-        """Return how many orders these imports have that those in use lack, whatever their outlets."""
+        """Return how many orders these imports have that those in use lack.
+
+        Another outlet's order with the same ID is the same order only if it has the same time.
+        """
         theirs, own = (
-            held_copies([n for n, (_, part) in self.parts_of(each).items() if not part.is_addendum], "key")
-            for each in (imports, None)
+            {
+                number: each.outlet
+                for number, (each, part) in self.parts_of(of).items()
+                if not part.is_addendum
+            }
+            for of in (imports, None)
         )
-        return int(self.database.execute(f"SELECT count(*) FROM ({theirs} EXCEPT {own})").fetchone()[0])
+        outlets = list({*theirs.values(), *own.values()})
+        if len(outlets) < 2:
+            lacking = f"{held_copies(theirs, 'key')} EXCEPT {held_copies(own, 'key')}"
+        else:
+            cases = " ".join(
+                f"WHEN {part} THEN {outlets.index(name)}" for part, name in (theirs | own).items()
+            )
+            columns = f"CASE h.part {cases} END AS outlet, key, time, day"
+            lacking = f"""
+                WITH theirs AS MATERIALIZED ({held_copies(theirs, columns)}),
+                    own AS MATERIALIZED ({held_copies(own, columns)})
+                SELECT outlet, key FROM theirs EXCEPT
+                SELECT t.outlet, key FROM theirs t JOIN own o USING (key)
+                WHERE t.outlet = o.outlet OR (t.time IS o.time AND t.day IS o.day)
+            """
+        return int(self.database.execute(f"SELECT count(*) FROM ({lacking})").fetchone()[0])
 
     def store(self, orders: Sequence[StoredOrder]) -> list[int]:
         """Return the ID of each order's copy. A copy that is stored already is not stored again."""

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
 
@@ -15,7 +15,8 @@ NOT_ITEMISED = OrderedProduct("", "(no items listed)")
 class Variants:
     """The listed products, and after them whatever else was sold."""
 
-    def __init__(self, listed: Iterable[OrderedProduct]) -> None:
+    def __init__(self, listed: Iterable[OrderedProduct], same_products: Mapping[str, str]) -> None:
+        self._same_products = same_products
         self._all = sorted(listed, key=lambda product: (product.sku, product.name, product.listed_id))
         self._by_id = {product.listed_id: number for number, product in enumerate(self._all)}
         self._by_sku: dict[str, list[int]] = defaultdict(list)
@@ -76,9 +77,14 @@ class Variants:
     def _described(self) -> Iterator[tuple[str, str, str, OrderedProduct]]:
         """Yield each with its key, and its product's key and name. A key is a SKU if that is unique."""
         names = [each.group_name or each.name or each.sku or "(no name)" for each in self._all]
-        # Without a group's name, two things of one name are two products.
+        meant = self._joined(names)
+        names, joined = (
+            [meant.get(lookup_key(name), name) for name in names],
+            set(map(lookup_key, meant.values())),
+        )
+        # Without a group's name, two things of one name are two products, unless the owner has joined them.
         groups = [
-            lookup_key(name) if each.group_name or not each.listed_id else at
+            lookup_key(name) if each.group_name or not each.listed_id or lookup_key(name) in joined else at
             for at, (name, each) in enumerate(zip(names, self._all, strict=True))
         ]
         sizes, spelled = Counter(groups), dict(zip(groups, names, strict=True))
@@ -101,6 +107,18 @@ class Variants:
                     brand=each.brand or brands.get(group, ""),
                 ),
             )
+
+    def _joined(self, names: list[str]) -> dict[str, str]:
+        """Return, by the key of a product's name, the name of the product that the owner says it is."""
+        if not self._same_products:
+            return {}
+        by_sku = {lookup_key(each.sku): name for each, name in zip(self._all, names, strict=True) if each.sku}
+        present = set(map(lookup_key, names))
+        return {
+            lookup_key(name): by_sku.get(lookup_key(meant), meant)
+            for name, meant in self._same_products.items()
+            if lookup_key(name) in present
+        }
 
 
 class _UniqueKeys:

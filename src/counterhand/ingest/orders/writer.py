@@ -9,7 +9,7 @@ import marshal
 import shutil
 import sqlite3
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import tzinfo
@@ -272,12 +272,11 @@ class OrdersWriter:
         goods: Sequence[SoldGoods],
         currency: str,
         currencies: Iterable[str],
+        same_products: Mapping[str, str],
     ) -> None:
         """`currency` is that of the listed products' prices."""
-        scale, variants = (
-            10 ** currency_digits(currency),
-            Variants(each for each in listed if not each.is_gift_card),
-        )
+        scale = 10 ** currency_digits(currency)
+        variants = Variants((each for each in listed if not each.is_gift_card), same_products)
         rows = []
         renamed = latest_names(
             Sales(each.product, each.outlet, each.first_sold_at, each.last_sold_at)

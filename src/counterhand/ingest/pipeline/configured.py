@@ -93,9 +93,10 @@ class ConfiguredSources:
         )
 
 
-def input_hash(source: Source, settings: Settings) -> str | None:
+def input_hash(source: Source, settings: Settings, *, source_only: bool = False) -> str | None:
     """Hash of the import's inputs; unchanged means the import can be skipped.
 
+    With `source_only`, it is of the files and of their chosen columns and tabs, and of no other setting.
     None for a database or for pages on the web, whose changes can be detected only by reading them.
     """
     is_remote = any(isinstance(each, str) for each in (source.location, *source.more))
@@ -107,9 +108,8 @@ def input_hash(source: Source, settings: Settings) -> str | None:
     used_settings = settings.model_dump(include={"shop", "catalog", "orders", "sources"})
     if settings.shoppers.order_status:
         used_settings["shoppers"] = settings.shoppers.model_dump()
-    return hashlib.sha256(
-        ascii((__version__, used_settings, parts, paths, file_stats(paths))).encode()
-    ).hexdigest()
+    how = (source.columns, source.tabs) if source_only else (__version__, used_settings)
+    return hashlib.sha256(ascii((how, parts, paths, file_stats(paths))).encode()).hexdigest()
 
 
 def input_files(source: Source) -> list[Path]:

@@ -18,7 +18,7 @@ from counterhand.ingest.formats.notes import Notes
 from counterhand.ingest.pipeline.downloads import is_web_address, parsed_address, web_client
 from counterhand.ingest.pipeline.source import Source
 from counterhand.ingest.publish import new_snapshot, withdraw
-from counterhand.ingest.sources.pages.folder import MAX_PAGES, open_page_files, page_of, read_pages
+from counterhand.ingest.sources.pages.folder import MAX_PAGES, open_page_files, read_pages
 from counterhand.ingest.sources.pages.web import from_shop, page_at
 from counterhand.settings.loading import Settings, load_settings
 from counterhand.settings.writing import set_settings
@@ -63,25 +63,31 @@ def import_pages(
             _refuse_if_too_many(pages)
     if not pages:
         raise CounterhandError("No published page with any text was found, so nothing is published.")
-    dropped = [page for page in served_pages(home) if page.is_dropped] if source.is_live else []
-    pages = _with_distinct_names([*dropped, *pages])
+    pages = _with_distinct_names(pages)
+    if source.adds:
+        pages = _merged(pages, map(_outlasting_sync, served_pages(home)))
+    elif source.is_live:
+        pages = _merged([page for page in served_pages(home) if page.outlasts_sync], pages)
     revision = publish_pages(home, Pages(pages=pages), max(times))
     return PagesReport(revision, [page.name for page in pages], drafts, notes)
 
 
 def add_pages(home: Path, files: Sequence[SourceFile]) -> PagesReport:
     """Publish dropped files beside the served pages. Each takes the place of a page with its name."""
-    notes, added = Notes(), {}
-    for file in files:
-        if page := page_of(file):
-            added[page.name] = page.model_copy(update={"is_dropped": True})
-            file.note_encoding(notes)
-    if not added:
-        raise CounterhandError("Every page is marked as a draft, so nothing is published.")
-    pages = _with_distinct_names([*added.values(), *(p for p in served_pages(home) if p.name not in added)])
+    added = read_pages(Path("what you dropped"), list(files), notes := Notes())
+    pages = _merged(list(map(_outlasting_sync, added)), served_pages(home))
     _refuse_if_too_many(pages)
     revision = publish_pages(home, Pages(pages=pages), utc_now().replace(microsecond=0))
-    return PagesReport(revision, list(added), len(files) - len(added), notes)
+    return PagesReport(revision, [page.name for page in added], len(files) - len(added), notes)
+
+
+def _outlasting_sync(page: StorePage) -> StorePage:
+    return page.model_copy(update={"outlasts_sync": True})
+
+
+def _merged(preferred: list[StorePage], others: Iterable[StorePage]) -> list[StorePage]:
+    """Of two pages with one name only the preferred one stays, or a shop would have two returns policies."""
+    return sorted({page.name: page for page in (*others, *preferred)}.values(), key=lambda page: page.name)
 
 
 def keep_pages(home: Path, is_kept: Callable[[StorePage], bool]) -> None:

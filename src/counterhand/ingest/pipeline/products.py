@@ -217,7 +217,7 @@ def _explaining(home: Path) -> Iterator[None]:
 def _cart_advice(known: Format, cart: Cart | None) -> str:
     if cart:
         return "" if cart.shop_url else Notice("no_cart_address", "set_address")
-    return known.cart_advice or (Notice("no_platform_ids"))
+    return known.cart_advice or Notice("no_platform_ids")
 
 
 def _refuse_if_empty(file_name: str, selection: Selection, notes: Notes) -> None:

@@ -2,7 +2,6 @@
 
 import logging
 from datetime import UTC, datetime, timedelta
-from functools import partial
 
 import anyio
 
@@ -26,7 +25,7 @@ async def sync_by_the_clock(shop: Shop) -> None:
         try:
             if _is_due(shop, last_try):
                 last_try = utc_now()
-                shop.rounds.start(Job("Syncing", "health"), partial(upkeep.sync, False))
+                shop.rounds.start(Job("Syncing", "health"), upkeep.sync_unless_running)
         except (CounterhandError, OSError) as error:
             # Each screen says so too, if the settings cannot be read.
             logger.debug("%s", explain(error))

@@ -8,12 +8,14 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from counterhand.core.errors import CounterhandError, explain
+from counterhand.core.periods import utc_now
 from counterhand.core.processes import stop_with_parent
 from counterhand.core.progress import Progress
 from counterhand.owner.console.served import served_folders
@@ -60,6 +62,10 @@ class Job:
     screen: str
     stage: Stage = field(default_factory=lambda: Stage("Starting"))
     outcomes: list[Outcome] = field(default_factory=list)
+    # To the second, as the records of `sync` are.
+    started_at: datetime = field(default_factory=lambda: utc_now().replace(microsecond=0))
+    # Whether it imports the dropped files, which can then be tried again.
+    is_of_upload: bool = False
     is_running: bool = True
     is_cancelled: bool = False
     # The kinds of data that it replaced, which is known once it has ended.
@@ -99,9 +105,10 @@ class Jobs:
             job.replaced = [name for name, now in served_folders(self._home).items() if now != before[name]]
             on_end(job)
 
-        self.latest, (ours, theirs) = job, _PROCESSES.Pipe()
+        ours, theirs = _PROCESSES.Pipe()
         self._process = _PROCESSES.Process(target=_work, args=(self._home, theirs))
         self._process.start()
+        self.latest = job
         theirs.close()
         threading.Thread(target=_follow, args=(job, self._process, ours, task, end), daemon=True).start()
 
@@ -128,8 +135,10 @@ def _follow(
     if process.exitcode and not job.is_cancelled:
         facts = ["Your earlier data is still here. The computer may be short of memory."]
         job.outcomes.append(Outcome("It stopped before it was done", "bad", facts))
-    on_end(job)
-    job.is_running = False
+    try:
+        on_end(job)
+    finally:
+        job.is_running = False
 
 
 def _work(home: Path, pipe: Connection) -> None:

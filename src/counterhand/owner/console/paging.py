@@ -8,6 +8,7 @@ from starlette.responses import Response
 
 from counterhand.core.text import slug
 from counterhand.owner.console.downloads import csv_download
+from counterhand.owner.console.shop import MOST_ROWS
 from counterhand.owner.console.view import View, notices
 from counterhand.owner.own_calls import Result
 from counterhand.owner.pages.tables import Link, Sorting, Table
@@ -32,7 +33,7 @@ async def rows_of(view: View, tool: str, most: int | None, arguments: Result, cu
         rows += [row for row in result[_ROW_NAMES[tool]] if not currency or row["currency"] == currency]
         if not result["next_cursor"] or (most and len(rows) >= most):
             return Rows(rows[:most], result)
-        arguments["cursor"] = result["next_cursor"]
+        arguments |= {"cursor": result["next_cursor"], "limit": MOST_ROWS}
 
 
 def list_links(view: View, path: str, has_more: bool, **query: object) -> list[Link]:

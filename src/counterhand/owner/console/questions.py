@@ -17,7 +17,7 @@ from counterhand.owner.ask.trace import Trace
 from counterhand.owner.console.words import plainly
 from counterhand.settings.loading import Settings
 
-ModelState = Literal["ready", "not_installed", "stopped", "not_downloaded", "elsewhere"]
+ModelState = Literal["ready", "not_installed", "stopped", "not_downloaded", "elsewhere", "unconfirmed"]
 
 _ANSWERS_KEPT = 50
 _PROBE_SECONDS = 3
@@ -71,7 +71,7 @@ class Questions:
         try:
             if not model.endpoint.is_own:
                 return "elsewhere"
-            model.check()
+            has_it = model.check()
         except NotDownloadedError:
             self._has_seen_a_model = True
             return "not_downloaded"
@@ -81,7 +81,7 @@ class Questions:
         except CounterhandError:
             return "stopped"
         self._has_seen_a_model = True
-        return "ready"
+        return "ready" if has_it else "unconfirmed"
 
     def close(self) -> None:
         self._current = None

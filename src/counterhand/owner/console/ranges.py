@@ -1,5 +1,6 @@
 """The range that a screen shows, from its address."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import Self
@@ -26,6 +27,7 @@ PERIODS = {
     "all_time": "All time",
 }
 _DAY = timedelta(days=1)
+_YEARS = range(1971, 2200)
 _USUAL_DAYS = 30
 # With no order for longer than this, the data is taken for an old export.
 _QUIET_DAYS = 7
@@ -64,10 +66,10 @@ class ChosenRange:
 
 
 def _checked_day(text: str) -> str:
-    try:
-        return text and str(date.fromisoformat(text))
-    except ValueError:
-        raise CounterhandError(f"{quoted(text)} is not a day. Choose one from the calendar.") from None
+    with suppress(ValueError):
+        if not text or date.fromisoformat(text).year in _YEARS:
+            return text and str(date.fromisoformat(text))
+    raise CounterhandError(f"{quoted(text)} is not a day. Choose one from the calendar.")
 
 
 async def last_day(view: View, data_as_of: datetime) -> date:

@@ -30,6 +30,8 @@ from counterhand.snapshots.orders.naming import has_other_names
 from counterhand.snapshots.orders.storage import ORDERS
 from counterhand.snapshots.watcher import Watcher
 
+# Each page of a list repeats its query, so a download reads few and long ones.
+MOST_ROWS = 20_000
 _SECONDS_BETWEEN_LOOKS = 0.05
 
 logger = logging.getLogger(__name__)
@@ -81,12 +83,15 @@ class Shop:
         return served[1] if served else None
 
     async def start(self, job: Job, task: Task, on_end: Callable[[Job], None] = lambda _: None) -> None:
-        """The owner's own job goes before a round of the clock, which loses nothing by being stopped."""
+        await self.make_way()
+        self.jobs.start(job, task, on_end)
+
+    async def make_way(self) -> None:
+        """The owner's own change goes before a round of the clock, which loses nothing by being stopped."""
         self.jobs.refuse_if_running()
         self.rounds.cancel()
         while self.rounds.running:
             await anyio.sleep(_SECONDS_BETWEEN_LOOKS)
-        self.jobs.start(job, task, on_end)
 
     async def services(self, tool: str, **arguments: object) -> Result:
         """That server has the store pages too."""
@@ -107,7 +112,9 @@ class Shop:
         stats = self._stats()
         self.settings: Settings = load_settings(self.home)
         access = owners_access()
-        self._orders: GatedServer = orders.create_server(self.home, self.settings, access=access)
+        self._orders: GatedServer = orders.create_server(
+            self.home, self.settings, access=access, most_rows=MOST_ROWS
+        )
         self._storefront: GatedServer = storefront.create_server(self.home, self.settings, access=access)
         self._services: GatedServer = services.create_server(self.home, self.settings, access=access)
         self._catalogs = Watcher(self.home, CATALOG, partial(CatalogReader, settings=self.settings.catalog))

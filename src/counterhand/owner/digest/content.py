@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from counterhand.core.errors import CounterhandError
-from counterhand.core.notices import code_of
+from counterhand.core.notices import Notice, code_of
 from counterhand.core.periods import Days, Period, TimeRange, named_range
 from counterhand.core.text import shorten
 from counterhand.core.wording import Wording
@@ -25,7 +25,9 @@ from counterhand.snapshots.orders.storage import ORDERS
 from counterhand.snapshots.services.model import SERVICES
 
 _MOST_LINES = 5
-_SAID_OTHERWISE = ("old_data", "compare_outside")
+_SAID_OTHERWISE = ("old_data", "compare_outside", "compare_needs_start")
+# With one of these warnings, sales of 0 would not be true.
+_NO_ORDERS_KNOWN = {"outside", "no_times"}
 # These wait for the owner to act. A failed payment or a cancellation is over.
 _OPEN_PROBLEMS = ("double_charge", "stuck_in_delivery", "refund_not_arrived")
 # A mail program would turn this into a link, and anybody can type it into a search.
@@ -64,6 +66,13 @@ async def make_digest(home: Path, settings: Settings, period: Period, now: datet
     return await DigestWriter(home, settings, span, now, Wording(shop.language, shop.zone), orders).digest()
 
 
+def _with_cure(warning: str) -> str:
+    """Last week lies outside the data when the owner's export is an old one."""
+    if isinstance(warning, Notice) and warning.code == "outside":
+        return warning.with_remedy("import_newer")
+    return warning
+
+
 class DigestWriter:
     def __init__(
         self,
@@ -94,10 +103,10 @@ class DigestWriter:
         days = {"since": str(self._days.first), "until": str(self._days.last)}
         explained = await self._call("explain_change", **days)
         warnings = [each for each in explained["warnings"] if code_of(each) not in _SAID_OTHERWISE]
-        self._cautions += map(self._words.notice, warnings)
+        self._cautions += (self._words.notice(_with_cure(each)) for each in warnings)
         for change in explained["changes"]:
             yield self._section("sales", *change_in_words(change, self._words))
-        if not explained["changes"] and "outside" not in map(code_of, warnings):
+        if not explained["changes"] and _NO_ORDERS_KNOWN.isdisjoint(map(code_of, warnings)):
             totals = (await self._call("sales_report", **days))["totals"]
             yield self._section("sales", [sales_in_words(each, self._words) for each in totals])
         yield await self._problems()

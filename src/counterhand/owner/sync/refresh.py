@@ -54,22 +54,22 @@ def _refresh(
     name, kind = synced.name, synced.kind
     inputs = input_hash(source, settings)
     served, last = served_manifest(home, kind), state.published.get(name)
-    if (
-        served
-        and last
-        and last.fingerprint == inputs
-        and not damaged_files(kind.root(home) / served.folder, served.files, read_all=True)
-    ):
-        if last.folder == served.folder:
+    source_inputs = input_hash(source, settings, source_only=True) or ""
+    # Reading the orders again applies the new settings, and keeps those that the owner added.
+    is_same_source = (
+        kind is not ORDERS and last and source_inputs and last.source_fingerprint == source_inputs
+    )
+    if served and last and (last.fingerprint == inputs or is_same_source):
+        is_intact = not damaged_files(kind.root(home) / served.folder, served.files, read_all=True)
+        if is_intact and last.folder == served.folder and last.fingerprint == inputs:
             if (data_as_of := _downloaded_as_of(source)) and data_as_of != served.data_as_of:
                 renew(home, kind, served, data_as_of)
                 if kind is ORDERS and (for_shoppers := served_manifest(home, ORDER_STATUS)):
                     renew(home, ORDER_STATUS, for_shoppers, data_as_of)
             return _unchanged(name, served)
-        # An unchanged source file must not overwrite a later manual import.
-        if not source.fetched and not force:
-            message = Notice("own_import_stays", "sync_now")
-            return SyncStep(name, "skipped", message, served.revision)
+        # An unchanged source file must not overwrite a later manual import, even if a setting has changed.
+        if is_intact and last.folder != served.folder and not source.fetched and not force:
+            return SyncStep(name, "skipped", Notice("own_import_stays", "sync_now"), served.revision)
     previous_count = _served_count(home, synced)
     peak = _peak(None if force else state.peaks.get(name), served, 0 if force else previous_count)
     at_least = math.ceil(peak.count * (100 - settings.sync.max_loss_percent) / 100)
@@ -87,7 +87,9 @@ def _refresh(
     reached_at = time.time() if count >= peak.count else peak.reached_at
     state.peaks[name] = Peak(count=max(count, peak.count), reached_at=reached_at, folder=fresh.folder)
     if inputs:
-        state.published[name] = LastImport(fingerprint=inputs, folder=fresh.folder)
+        state.published[name] = LastImport(
+            fingerprint=inputs, folder=fresh.folder, source_fingerprint=source_inputs
+        )
     elif served and served.revision == fresh.revision:
         return _unchanged(name, fresh)
     fewer = f", {previous_count - count:,} fewer than before" if count < previous_count else ""

@@ -23,6 +23,10 @@ from counterhand.owner.sync.warnings import round_warnings
 from counterhand.settings.loading import FILE_NAME, Settings
 
 
+class SyncIsRunningError(CounterhandError):
+    pass
+
+
 @dataclass(frozen=True)
 class Round:
     steps: list[SyncStep]
@@ -80,7 +84,7 @@ def run_round(
                 state.save(home)
             follow_order_status_setting(home, settings)
     except Timeout:
-        raise CounterhandError(f"Another sync is running in {home}, so this one did nothing.") from None
+        raise SyncIsRunningError(f"Another sync is running in {home}, so this one did nothing.") from None
     warnings = [worded(each, surface) for each in (*warnings, *round_warnings(home, settings))]
     return Round([step.worded(surface) for step in steps], warnings)
 

@@ -16,6 +16,8 @@ def sync_folder(home: Path) -> Path:
 class LastImport(BaseModel):
     fingerprint: str
     folder: str
+    # Of the source without the settings.
+    source_fingerprint: str = ""
 
 
 class Peak(BaseModel):

@@ -1,7 +1,7 @@
 """Argument types that the orders server's tools share."""
 
 from collections.abc import Iterable
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, GetPydanticSchema
 from pydantic_core import core_schema
@@ -28,6 +28,10 @@ def one_of(names: Iterable[str]) -> GetPydanticSchema:
     return GetPydanticSchema(lambda *_: core_schema.literal_schema(choices))
 
 
+def up_to(rows: int) -> Any:
+    return Field(ge=1, le=rows, description="Rows to return.")
+
+
 CHOICE = BeforeValidator(_as_choice)
 
 OrderId = Annotated[str, Field(max_length=120, description="Such as 1042.")]
@@ -45,7 +49,7 @@ Grouping = Annotated[
 ]
 Since = Annotated[str | None, Field(description="First day, YYYY-MM-DD, or a UTC time.")]
 Until = Annotated[str | None, Field(description="Last day, or a UTC time (exclusive).")]
-Limit = Annotated[int, Field(ge=1, le=50, description="Rows to return.")]
+Limit = Annotated[int, up_to(50)]
 Cursor = Annotated[str | None, Field(description="The last `next_cursor`.")]
 PromoCode = Annotated[str | None, Field(max_length=200, description="Only this discount code.")]
 Outlet = Annotated[str | None, Field(max_length=255, description="Such as etsy.")]

@@ -42,7 +42,9 @@ class Cohort(BaseModel):
     month: str = Field(description="Of their first order.")
     customers: int
     active: list[int] = Field(description="How many bought 0, 1, 2 and more months later.")
-    net_sales_per_customer: list[str] = Field(description="Added up to the end of each of those months.")
+    net_sales_per_customer: list[str] = Field(
+        description="Added up to the end of each of those months. Empty if none first paid in `currency`."
+    )
 
 
 class FirstProduct(BaseModel):
@@ -115,7 +117,7 @@ def _summary(reader: OrdersReader, row: Row) -> CustomerSummary:
         },
         returning_customers=count - row["new_customers"],
         repeat_rate_percent=round(100 * row["repeat_customers"] / count, 1) if count else None,
-        net_sales_per_customer=_each(reader, row["net"], count) if count else None,
+        net_sales_per_customer=_each(reader, row["net"], own) if (own := row["own_customers"]) else None,
         median_days_to_second_order=None if seconds is None else round(seconds / 86_400, 1),
     )
 
@@ -128,12 +130,13 @@ def _cohorts(reader: OrdersReader, rows: list[Row], last_day: date) -> list[Coho
     for first, months in sorted(by_cohort.items()):
         followed = [months.get(month) for month in _months(date.fromisoformat(f"{first}-01"), last_day)]
         count, sums = months[first]["active"], accumulate(row["net"] if row else 0 for row in followed)
+        own = months[first]["own_customers"]
         cohorts.append(
             Cohort(
                 month=first,
                 customers=count,
                 active=[row["active"] if row else 0 for row in followed],
-                net_sales_per_customer=[_each(reader, net, count) for net in sums],
+                net_sales_per_customer=[_each(reader, net, own) for net in sums] if own else [],
             )
         )
     return cohorts

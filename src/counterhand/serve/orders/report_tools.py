@@ -16,6 +16,7 @@ from counterhand.serve.orders.arguments import (
     Since,
     Until,
     one_of,
+    up_to,
     with_default_aliases,
 )
 from counterhand.serve.orders.change_report import ChangeReport
@@ -31,7 +32,6 @@ from counterhand.snapshots.orders.sales.stock import StockView
 
 # For a tool whose range has a default of its own.
 OwnPeriod = Annotated[Literal["all_time", Period] | None, with_default_aliases("all_time", "all")]
-Rows = Annotated[int, Field(ge=1, le=100, description="Rows to return.")]
 
 
 def _with_filters(tool: Callable[..., Any]) -> Callable[..., Any]:
@@ -46,8 +46,10 @@ def _with_filters(tool: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def add_report_tools(
-    server: GatedServer, current_reader: Callable[[], OrdersReader], times: ShopTimes
+    server: GatedServer, current_reader: Callable[[], OrdersReader], times: ShopTimes, most_rows: int
 ) -> None:
+    rows = up_to(most_rows or 100)
+
     @server.read_tool("Report on sales")
     @_with_filters
     async def sales_report(
@@ -81,7 +83,7 @@ def add_report_tools(
             Field(description="Default: by date, or else net_sales."),
         ] = None,
         ascending: Annotated[bool, Field(description="true for the worst first.")] = False,
-        limit: Rows = 20,
+        limit: Annotated[int, rows] = 20,
         cursor: Cursor = None,
         **filters: str | None,
     ) -> SalesReport:
@@ -130,7 +132,7 @@ def add_report_tools(
         since: Since = None,
         until: Until = None,
         outlet: Outlet = None,
-        limit: Rows = 36,
+        limit: Annotated[int, rows] = 36,
     ) -> CustomerReport:
         """Use it for how many customers there are, who comes back and how soon, who has lapsed, what one is
         worth, and which first purchase brings them back. It only counts, and cannot name a customer."""
@@ -150,7 +152,7 @@ def add_report_tools(
         since: Since = None,
         until: Until = None,
         lead_days: Annotated[int, Field(ge=0, le=365, description="How long a delivery takes.")] = 14,
-        limit: Rows = 20,
+        limit: Annotated[int, rows] = 20,
         cursor: Cursor = None,
     ) -> StockReport:
         """Use it for what to reorder and how many, what does not sell, what is sold out, and all stock.

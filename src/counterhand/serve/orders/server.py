@@ -29,6 +29,7 @@ from counterhand.serve.orders.arguments import (
     Until,
     YesOrNo,
     one_of,
+    up_to,
 )
 from counterhand.serve.orders.report_tools import add_report_tools
 from counterhand.serve.orders.results import (
@@ -102,8 +103,12 @@ def create_server(
     demo_only: bool = False,
     allow_sql: bool = False,
     access: TransportConfig | None = None,
+    most_rows: int = 0,
 ) -> GatedServer:
-    """`snapshot` is a file to serve in place of the home's."""
+    """`snapshot` is a file to serve in place of the home's.
+
+    `most_rows` raises the limit on a page of a list, for the owner's own downloads, which no model reads.
+    """
     zone = settings.shop.zone
     served = OrdersWatcher(
         home,
@@ -164,7 +169,7 @@ def create_server(
         count_by: Annotated[
             str | None, one_of(ORDER_DIMENSIONS), CHOICE, Field(description="Also count them by this.")
         ] = None,
-        limit: Limit = 20,
+        limit: Annotated[int, up_to(most_rows or 50)] = 20,
         cursor: Cursor = None,
     ) -> OrderList:
         """Use it to find orders by status, date, problem, code, SKU, size or debt; not to add up money.
@@ -230,7 +235,7 @@ def create_server(
         grouping = None if group_by == "none" else group_by
         return times.warned(OrdersSummary.of(reader, span, grouping), warnings)
 
-    add_report_tools(server, lambda: current_snapshot(served)[1].reader, times)
+    add_report_tools(server, lambda: current_snapshot(served)[1].reader, times, most_rows)
 
     @server.read_tool("Search events")
     async def search_events(

@@ -30,9 +30,10 @@ _TOTAL = "total / (SELECT scale FROM currencies WHERE code = currency)"
 _HOLDS_GOODS = """EXISTS (
     SELECT 1 FROM item_rows WHERE number = o.number AND goods IN (SELECT value FROM json_each(?))
 )"""
-_HOLDS_TEXT = (
-    f"(instr(o.key, ?) OR outlet || ':' || o.key = ? OR instr(lower(promo_code), ?) OR {_HOLDS_GOODS})"
-)
+_HOLDS_TEXT = f"""(
+    instr(o.key, ?) OR outlet || ':' || o.key = ?
+    OR promo_code IN (SELECT value FROM json_each(?)) OR {_HOLDS_GOODS}
+)"""
 
 _PARTS: dict[OrderPart, str] = {
     "items": "SELECT * FROM item_rows JOIN goods ON goods.id = goods WHERE number = ? ORDER BY line",
@@ -69,18 +70,25 @@ class OrderFilter:
 
 
 class OrderSearch(NamedTuple):
-    """Text to find in an order's ID or discount code, and the goods whose name or SKU holds it."""
+    """Text to find in an order's ID, with the discount codes and the goods that hold it."""
 
     key: str
+    promo_codes: Sequence[str]
     goods: Sequence[int]
 
     @classmethod
     def of(cls, reader: OrdersReader, text: str) -> "OrderSearch":
-        key = lookup_key(order_id(text)) or text
-        rows = reader.database.execute(
-            "SELECT id, coalesce(name, '') || '\n' || coalesce(sku, '') FROM goods"
-        )
-        return cls(key, [number for number, names in rows if key in lookup_key(names)])
+        """SQLite ignores the case of ASCII letters only, so codes and names are compared here."""
+        key, rows = lookup_key(order_id(text)) or text, reader.database.execute
+        codes = [
+            code for (code,) in rows("SELECT DISTINCT promo_code FROM order_rows WHERE promo_code NOT NULL")
+        ]
+        goods = [
+            number
+            for number, *names in rows("SELECT id, name, sku FROM goods")
+            if any(key in lookup_key(name) for name in names if name)
+        ]
+        return cls(key, [code for code in codes if key in lookup_key(code)], goods)
 
 
 def find_order(reader: OrdersReader, written: str) -> Row:
@@ -135,9 +143,9 @@ def _matching(wanted: OrderFilter) -> tuple[str, list[object]]:
     )
     clauses = [in_range("o.created_at", wanted.span), *given]
     values: list[object] = list(given.values())
-    if wanted.search:
+    if search := wanted.search:
         clauses.append(_HOLDS_TEXT)
-        values += [*[wanted.search.key] * 3, _as_json(wanted.search.goods)]
+        values += [search.key, search.key, _as_json(search.promo_codes), _as_json(search.goods)]
     return f"FROM {tables} WHERE {' AND '.join(clauses)}", values
 
 

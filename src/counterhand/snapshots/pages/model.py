@@ -16,8 +16,8 @@ class StorePage(BaseModel):
     name: str
     title: str
     markdown: str
-    # Set for a file that was dropped on the console. No source holds it, so `sync` leaves it in place.
-    is_dropped: bool = False
+    # Set for a page that none of `sync`'s sources holds, such as a file that was dropped on the console.
+    outlasts_sync: bool = False
 
 
 class Pages(BaseModel):

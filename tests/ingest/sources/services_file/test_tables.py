@@ -128,7 +128,7 @@ def test_freshas_export(publish, shop, real_exports, is_translated):
         75,
     )
     assert b"canary" not in snapshot_bytes(shop.home).lower()
-    retyped = [[row[0].replace(" - ", " – "), *row[1:13], f"{row[13]}.0", *row[14:]] for row in rows]
+    retyped = [[row[0].replace(" - ", " – "), *row[1:13], f"{row[13]}.0", *row[14:]] for row in rows[:-1]]
     prices = {name: each["price"] for name, each in listed.items()}
     assert {name: each["price"] for name, each in publish([header, *retyped], {}).items()} == prices
     rows[0][9] = "Disabled"

@@ -54,7 +54,9 @@ class PriceReader:
         ]
         values = [each.value for each in amounts if each]
         currency = next((each.currency for each in amounts if each and each.currency), self._context.currency)
-        if not parts or len(values) < len(written) or values != sorted(values):
+        # Many currencies are written with $, but these are not, so it cannot mean the shop's.
+        is_foreign = "$" in text and currency in ("EUR", "GBP", "CHF", "INR", "JPY", "RUB")
+        if not parts or len(values) < len(written) or values != sorted(values) or is_foreign:
             if any(map(str.isdigit, text)):
                 self._context.notes.about_row(
                     place, "its price is published as words only", quoted_cell(text)

@@ -63,9 +63,9 @@ _HEADERS: dict[Kind, dict[str, str]] = {
         "order_id": "orderid ordernumber orderno order invoiceno invoicenumber invoice receipt transactionid "
         "pedido",
         "created_at": "createdat orderdate invoicedate saledate date datetime fecha data datum дата",
-        "name": f"{_NAME} description",
+        "name": f"{_NAME} description what",
         "sku": _SKU,
-        "quantity": f"{_QUANTITY} lineitemquantity quantityordered unitssold units",
+        "quantity": f"{_QUANTITY} lineitemquantity quantityordered unitssold units howmany",
         "unit_price": _PRICE,
         "country": "country shipcountry shippingcountry customercountry país pays land страна",
         "status": "orderstatus financialstatus status",
@@ -83,7 +83,7 @@ _HEADERS: dict[Kind, dict[str, str]] = {
         "region": "shippingprovince shippingstate shipstate province",
         "channel": "channel saleschannel",
         "promo_code": "discountcode promocode couponcode coupon",
-        "payment_method": "paymentmethod",
+        "payment_method": "paymentmethod paidby paidwith",
         "brand": _BRAND,
     },
     "services": {

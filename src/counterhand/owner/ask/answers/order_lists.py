@@ -19,7 +19,9 @@ def order_list(inquiry: Inquiry) -> Answer:
     query, words, scope = inquiry.query, inquiry.words, inquiry.scope(inquiry.query.days)
     found = found_orders(inquiry, inquiry.row_count(MOST_NAMED))
     orders, count, status = found["orders"], found["matched_count"], query.filters.get("status")
-    if not orders:
+    if not orders and any(getattr(each, "remedy", "") == "may_be_hidden" for each in inquiry.notices):
+        sentences = [words.say("cannot_tell")]
+    elif not orders:
         sentences = [words.say("no_orders", scope=scope)]
     elif query.rank:
         picked = [f"{o['id']} ({words.money(o['total'], o['currency'])})" for o in orders[: query.limit or 1]]

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from counterhand.core.notices import code_of
 from counterhand.core.periods import Days
 from counterhand.owner.ask.answers.inquiry import (
     MOST_NAMED,
@@ -12,11 +13,14 @@ from counterhand.owner.ask.answers.inquiry import (
     Number,
     Result,
 )
+from counterhand.owner.ask.answers.notices import matters
 from counterhand.owner.ask.answers.stories import the_order
 from counterhand.owner.ask.answers.totals import days_of
 from counterhand.owner.ask.planning.query import UnclearError
 
 _MOST_IN_A_LINE = 8
+# With one of these notices, an empty list does not show that all is well.
+_UNKNOWN = ("no_stock", "no_rate", "nothing_listed")
 
 
 def products(inquiry: Inquiry) -> Answer:
@@ -138,6 +142,8 @@ def stock_list(inquiry: Inquiry) -> Answer:
         lead_days=lead_days,
         value=words.money(report["total_value"], currency),
     )
+    if not listed and any(code_of(each) in _UNKNOWN and matters(each, query) for each in inquiry.notices):
+        sentence = words.say("cannot_tell")
     table = inquiry.table(["product", "sku", "stock", "sold", "cover", "to_order", "value"], rows)
     notes = [*inquiry.cut_note(len(rows), count), *[words.say("sold_in", days=days)] * bool(rows)]
     return Answer([sentence], table, notes, product=product or (listed[0]["name"] if count == 1 else None))

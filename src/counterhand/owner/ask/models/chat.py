@@ -66,8 +66,11 @@ class ChatModel(Protocol):
     def remote_host(self) -> str | None:
         """Where the server would pass this model's requests on to, as far as it tells."""
 
-    def check(self) -> None:
-        """Raises `NoModelError` unless the server answers and, as far as it tells, has the model."""
+    def check(self) -> bool:
+        """Return whether the server says that it has the model.
+
+        Raises `NoModelError` if the server does not answer, or says that it lacks the model.
+        """
 
     def reply(
         self, messages: Sequence[ChatMessage], tools: Sequence[ToolSpec], *, is_private: bool

@@ -72,10 +72,11 @@ class Ollama:
     def remote_host(self) -> str | None:
         return remote_host(self.endpoint, self.endpoint.url, self.settings.name, is_pinned=True)
 
-    def check(self) -> None:
+    def check(self) -> bool:
         tags = self.endpoint.get(f"{self.endpoint.url}/api/tags").read_as(_Tags)
         if tags and not _named(tags.models, self.settings.name):
             raise NotDownloadedError(f"{self.endpoint.url} has no model {self.settings.name}.")
+        return bool(tags)
 
     def reply(self, messages: Sequence[ChatMessage], tools: Sequence[ToolSpec], *, is_private: bool) -> Reply:
         offer = {"tools": [tool.as_function() for tool in tools]}

@@ -72,8 +72,9 @@ class OpenAI:
         root = self.endpoint.url.removesuffix("/v1")
         return ollama.remote_host(self.endpoint, root, self.settings.name, is_pinned=False)
 
-    def check(self) -> None:
+    def check(self) -> bool:
         self.remote_host()
+        return False
 
     def reply(self, messages: Sequence[ChatMessage], tools: Sequence[ToolSpec], *, is_private: bool) -> Reply:
         return self._reply(messages, {"tools": [tool.as_function() for tool in tools]})

@@ -11,8 +11,8 @@ WORD = re.compile(r"(?=[\w-]{0,40}\d)\w+(?:[-.,/]\w+)*|\w+|[\x00-\x01%+<>=&]")
 
 
 def folded(text: str) -> str:
-    """Return the text in lower case, with no accents and one kind of dash."""
-    plain = re.sub("[‐-―−]", "-", without_accents(text).casefold()).replace("’", "'")
+    """Return the text in lower case, with no accents or trademark signs, and one kind of dash."""
+    plain = re.sub("[‐-―−]", "-", without_accents(re.sub("[™®℠]", "", text)).casefold()).replace("’", "'")
     return " ".join(plain.replace("n't", " not").split())
 
 

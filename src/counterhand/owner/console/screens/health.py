@@ -43,7 +43,7 @@ async def overview(view: View) -> Response:
     return view.page(
         "health.html",
         sources=_sources(view, state),
-        round_problems=_round_problems(view),
+        round_problems=_round_problems(view, state),
         can_sync=settings.sources.are_named,
         is_held_back=any(step.state == "held_back" for step in state.last_steps.values()),
         can_send=settings.can_send,
@@ -60,19 +60,19 @@ def _sources(view: View, state: SyncState) -> Table:
         manifest, is_synced = served_manifest(view.shop.home, kind), bool(getattr(settings.sources, name))
         if not (manifest or is_synced):
             continue
-        last, how = state.last_steps.get(name), "Not synced yet."
-        if not is_synced:
-            last, how = None, "Imported by hand. To refresh it, import a new export."
-        elif last and manifest and manifest.snapshot_at > last.time:
-            changed = formats.time(manifest.snapshot_at, settings.shop.zone)
-            last, how = None, f"Changed by hand on {changed}, and not synced since."
+        last = state.last_steps.get(name) if is_synced else None
         if last and last.state in ("failed", "held_back"):
             condition = Cell("Failed" if last.state == "failed" else "Held back", tone="bad")
         elif not manifest or is_stale(manifest.data_as_of, now, stale_after_hours(kind, settings)):
             condition = Cell("Old" if manifest else "Not read yet", tone="warn")
         else:
             condition = Cell("Fresh", tone="good")
+        how = "Not synced yet." if is_synced else "Imported by hand. To refresh it, import a new export."
         said = f"{formats.time(last.time, settings.shop.zone)}: {last.message}" if last else how
+        if last and manifest and manifest.snapshot_at > last.time:
+            changed = f"Changed by hand on {formats.time(manifest.snapshot_at, settings.shop.zone)}."
+            # A source that failed is still to be mended. Any other result is of data that is gone.
+            said = f"{changed} Before that, {said}" if condition.tone == "bad" else changed
         rows.append(
             (name.capitalize(), condition, format_age(now - manifest.data_as_of) if manifest else "", said)
         )
@@ -83,16 +83,16 @@ def sync_problems(view: View) -> list[str]:
     """Return what went wrong in the last round, and is still to be mended."""
     state = SyncState.load(view.shop.home)
     sources = [row for row in _sources(view, state).cells() if row[1].tone == "bad"]
-    return [f"Your {row[0].text.lower()} were not synced." for row in sources] + _round_problems(view)
+    return [f"Your {row[0].text.lower()} were not synced." for row in sources] + _round_problems(view, state)
 
 
-def _round_problems(view: View) -> list[str]:
+def _round_problems(view: View, state: SyncState) -> list[str]:
     """Return what failed in the last round, besides reading a source."""
-    steps, latest = SyncState.load(view.shop.home).last_steps, view.shop.rounds.latest
+    steps, latest = state.last_steps, view.shop.rounds.latest
     problems = [step.message for name, step in steps.items() if name not in KINDS and step.state == "failed"]
-    # A round that could not begin has one outcome, and has left no record.
-    if latest and not latest.is_cancelled and [each.tone for each in latest.outcomes] == ["bad"]:
-        problems += latest.outcomes[0].facts
+    # A round of the clock that could not begin has left no record, so any record is of an earlier round.
+    if latest and latest.has_failed and all(step.time < latest.started_at for step in steps.values()):
+        problems += [fact for each in latest.outcomes for fact in each.facts]
     return problems if has_work(view.shop.settings) else []
 
 

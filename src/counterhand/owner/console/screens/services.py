@@ -69,12 +69,17 @@ def _word_for_word(result: Result) -> str:
     return json.dumps(result, ensure_ascii=False, indent=2)
 
 
+def _price(price: Result) -> str:
+    """The owner's own wording, with the currency that an assistant is told beside it."""
+    return f"{price['text']} ({price['currency']})" if price["currency"] else str(price["text"])
+
+
 def _table(title: str, about: str, offers: list[Result], count: int) -> Table:
     rows = [
         (
             Cell(each["name"], link=address("/storefront/service", id=each["id"])),
             each.get("category"),
-            each["price"]["text"] if "price" in each else None,
+            _price(each["price"]) if "price" in each else None,
             each.get("duration_minutes"),
         )
         for each in offers

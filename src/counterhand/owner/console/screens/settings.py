@@ -1,5 +1,6 @@
 """Settings: the weekly mail, the account that sends mail, search, and the model."""
 
+import re
 from functools import partial
 
 from starlette.concurrency import run_in_threadpool
@@ -72,6 +73,9 @@ def _values(view: View, part: str) -> Values:
         raise CounterhandError("That form is not one of this page's.")
     earlier, port = view.shop.settings.mail, view.sent("port")
     mail: dict[str, object] = {name: view.sent(name) for name in _MAIL_FIELDS}
+    # Providers often write the two together, as smtp.example.com:587.
+    if together := re.fullmatch(r"([^:]+):(\d+)", view.sent("host")):
+        mail["host"], port = together.groups()
     mail["port"] = int(port) if port.isdecimal() else port
     # A stored password is never sent to another server, or for another user.
     is_same_account = (mail["host"], mail["username"]) == (earlier.host, earlier.username)

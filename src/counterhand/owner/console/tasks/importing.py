@@ -1,6 +1,7 @@
 """The jobs that change the shop's data."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from counterhand.core.errors import CounterhandError, LossError, explain
@@ -63,6 +64,7 @@ def _imported(kind: Imported, source: Source, settings: Settings, home: Path, pr
     except LossError as loss:
         title = f"This would remove {loss.count:,} of your {loss.had:,} {kind}"
         facts = [f"These files replace all your {kind}, and lack those. Your {kind} have not been changed."]
+        facts += ['To have both, drop these again and choose "Add to them".'] if kind == "orders" else []
         lost = list(loss.names[:_NAMES_OF_A_LOSS])
         lost += [f"And {loss.count - len(lost):,} more"] if 0 < len(lost) < loss.count else []
         return Outcome(title, "warn", facts, awaits_consent=kind, lost=lost)
@@ -149,8 +151,9 @@ def rename(values: Values, home: Path, progress: Progress) -> Iterator[Outcome]:
 
 
 def keep_tags_private(tags: list[str], home: Path, progress: Progress) -> Iterator[Outcome]:
-    change_settings(home, {"catalog": {"private_tags": tags}})
+    """The setting is written last, so that a cancelled job leaves no tag listed that can still be found."""
     changed = drop_private_tags(home, tuple(tags), progress) if is_published(home, CATALOG) else 0
+    change_settings(home, {"catalog": {"private_tags": tags}})
     facts = [
         f"Such tags were taken off {counted(changed, 'product')}, and later imports leave them out.",
         "A tag that you make public again comes back when you next import your products.",
@@ -162,13 +165,17 @@ def follow_addresses(sources: list[str], home: Path, progress: Progress) -> Iter
     """`sources` are all that `sync` is to read pages from. They are saved only if each can be read."""
     progress("Reading your pages", 0, 0)
     values = {"sources": {"pages": sources}}
-    settings = with_values(load_settings(home), values)
+    earlier = load_settings(home)
+    settings = with_values(earlier, values)
     if sources:
+        # Until now no page was synced, so those that are served came from elsewhere, and stay.
+        source = replace(ConfiguredSources(home, settings).pages(), adds=not earlier.sources.pages)
         with LiveShops(home, settings) as live:
-            source = ConfiguredSources(home, settings).pages()
             outcome = _pages_outcome(import_pages(home, source, live.pages, lambda: web_client(settings)))
+    elif earlier.sources.pages:
+        keep_pages(home, lambda page: page.outlasts_sync)
+        outcome = Outcome("The pages from your website are removed")
     else:
-        keep_pages(home, lambda page: page.is_dropped)
-        outcome = Outcome("No page is read from your website now")
+        raise CounterhandError("Give the address of at least one page.")
     change_settings(home, values)
     yield outcome

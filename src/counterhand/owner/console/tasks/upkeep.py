@@ -1,6 +1,7 @@
 """The jobs that keep a shop going: connecting and syncing, mail, checks and backups."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 import anyio
@@ -15,7 +16,7 @@ from counterhand.owner.backup.saving import back_up
 from counterhand.owner.console.jobs import Outcome
 from counterhand.owner.digest.content import make_digest
 from counterhand.owner.digest.sending import send_now
-from counterhand.owner.sync.rounds import run_round
+from counterhand.owner.sync.rounds import SyncIsRunningError, run_round
 from counterhand.owner.verify.evidence import evidence_path, save_evidence
 from counterhand.owner.verify.mail_check import check_mail
 from counterhand.owner.verify.runner import verify_home
@@ -55,6 +56,11 @@ def sync(force: bool, home: Path, progress: Progress) -> Iterator[Outcome]:
         )
     if done.warnings:
         yield Outcome("Worth a look", "warn", warnings=done.warnings)
+
+
+def sync_unless_running(home: Path, progress: Progress) -> Iterator[Outcome]:
+    with suppress(SyncIsRunningError):
+        yield from sync(False, home, progress)
 
 
 def send_test(to: str, home: Path, progress: Progress) -> Iterator[Outcome]:

@@ -14,7 +14,10 @@ LAPSED_AFTER = timedelta(days=90)
 
 
 class Customers:
-    """The buyers of these outlets, or of all if that is None. Net sales are those in the shop's currency."""
+    """The buyers of these outlets, or of all if that is None.
+
+    Net sales are those in the shop's currency, and `own_customers` are the buyers who paid in it.
+    """
 
     def __init__(self, reader: OrdersReader, span: TimeRange, outlets: Sequence[object] | None) -> None:
         self._reader, self._span = reader, span
@@ -41,7 +44,8 @@ class Customers:
                     count(*) FILTER (WHERE is_order) AS ever,
                     max(time) FILTER (WHERE is_order AND time < {end.timestamp()}) AS last,
                     count(*) FILTER (WHERE is_order AND {is_in}) AS orders,
-                    total(own_net) FILTER (WHERE {is_in}) AS net
+                    total(own_net) FILTER (WHERE {is_in}) AS net,
+                    max(is_order AND currency = :currency AND {is_in}) AS paid_in_own
                 FROM entries GROUP BY buyer
             ), seconds AS (
                 SELECT first, (
@@ -54,7 +58,8 @@ class Customers:
                 count(*) FILTER (WHERE orders AND {in_range("first", self._span)}) AS new_customers,
                 count(*) FILTER (WHERE orders > 1) AS repeat_customers,
                 count(*) FILTER (WHERE last < {lapsed_before}) AS lapsed_customers,
-                total(net) FILTER (WHERE orders) AS net,
+                total(net) FILTER (WHERE paid_in_own) AS net,
+                count(*) FILTER (WHERE paid_in_own) AS own_customers,
                 (
                     SELECT median_of(group_concat(second - first)) FROM seconds
                     WHERE {in_range("second", self._span)}
@@ -66,7 +71,10 @@ class Customers:
         """Return the buyers and sales of each month, by the month of their first order in the range."""
         return self._rows(f"""
             SELECT month_of(first / 900) AS cohort, month_of(time / 900) AS month,
-                count(DISTINCT buyer) FILTER (WHERE is_order) AS active, sum(own_net) AS net
+                count(DISTINCT buyer) FILTER (WHERE is_order) AS active, sum(own_net) AS net,
+                count(*) FILTER (
+                    WHERE is_order AND entries.number = firsts.number AND currency = :currency
+                ) AS own_customers
             FROM firsts CROSS JOIN entries USING (buyer)
             WHERE time >= first AND {in_range("first", self._span)} GROUP BY 1, 2
         """)

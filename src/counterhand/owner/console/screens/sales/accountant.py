@@ -5,6 +5,7 @@ from datetime import date
 
 from starlette.responses import Response
 
+from counterhand.core.notices import code_of
 from counterhand.owner.console import ranges
 from counterhand.owner.console.downloads import csv_download
 from counterhand.owner.console.formats import figure_cell
@@ -54,6 +55,7 @@ async def overview(view: View) -> Response:
         tables=[on_screen(_breakdown(name, rows)) for name, rows in groups.items()],
         warnings=warnings,
         gaps=gaps,
+        about_tax=[each for each in gaps if code_of(each) == "etsy_inferred_tax"],
         ranges=ranges,
     )
 

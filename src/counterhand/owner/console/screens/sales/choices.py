@@ -13,7 +13,7 @@ from counterhand.snapshots.orders.metrics.definitions import SALES_FIGURES, SALE
 from counterhand.snapshots.orders.model import NONE
 
 COMPARISONS = {"previous_period": "Previous period", "previous_year": "Previous year"}
-# The labels of dimensions and figures in other places are for sentences, or for narrower columns.
+# These dimensions' column labels, such as "Day" and "Code", are too short to stand alone.
 _DIMENSION_NAMES = {
     "weekday": "Day of the week",
     "promo_code": "Discount code",
@@ -31,14 +31,11 @@ class Choices:
 
     @classmethod
     async def of(cls, view: View) -> Self:
-        chosen, compare = await ChosenRange.of(view), view.asked("compare")
+        chosen = await ChosenRange.of(view)
+        compare = view.asked("compare") if view.asked("compare") in COMPARISONS else "previous_period"
         return cls(
             chosen,
-            "none"
-            if not chosen.can_be_compared
-            else compare
-            if compare in COMPARISONS
-            else "previous_period",
+            compare if chosen.can_be_compared else "none",
             {name: text for name in SALES_FILTERS if (text := view.asked(name))},
             [name for name in SALES_FIGURES if name in view.all_asked("figures")],
         )

@@ -194,7 +194,9 @@ async def begin(view: View) -> Response:
             _forget(shop, pending.id)
 
     await shop.start(
-        Job("Importing", "setup"), partial(import_files, sources, shop_details, pending.notes), on_end
+        Job("Importing", "setup", is_of_upload=True),
+        partial(import_files, sources, shop_details, pending.notes),
+        on_end,
     )
     return see("/job")
 

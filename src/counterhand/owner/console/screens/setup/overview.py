@@ -113,12 +113,13 @@ async def remove_import(view: View) -> Response:
 async def remove_list(view: View) -> Response:
     if (name := view.sent("name")) not in _LISTS:
         raise HTTPException(404)
-    view.shop.jobs.refuse_if_running()
+    await view.shop.make_way()
     await run_in_threadpool(withdraw, view.shop.home, KINDS[name])
     return see("/setup")
 
 
 async def remove_page(view: View) -> Response:
+    await view.shop.make_way()
     await run_in_threadpool(keep_pages, view.shop.home, lambda page: page.name != view.sent("name"))
     return see("/setup")
 

@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from counterhand.settings.shop import OrdersSettings
 from tests.driving import home_bytes, snapshot_bytes
 from tests.ingest.history.driving import ETSY_ITEMS, ETSY_ORDERS, WITH_IDS, Owner, mugs, sheet
 from tests.ingest.sources.shopify.order_exports import export, line, publish
@@ -185,11 +184,16 @@ def test_two_listed_products_are_joined_and_each_keeps_its_cost(books):
         mugs(1, "10", Lineitem_name="Ball", Lineitem_sku="B"),
         mugs(2, "20", Lineitem_name="Balls - 3", Lineitem_sku="B3"),
     ]
-    books.settings = books.settings.model_copy(
-        update={"orders": OrdersSettings(same_products={"Ball": "Balls"})}
-    )
+    books.settings["orders"] = {"same_products": {"Ball": "Balls"}}
     publish(books, export(*rows), products=listed)
     groups = books.sales(group_by="product")["groups"]
     assert [(each["name"], each["net_sales"], each["gross_profit"]) for each in groups] == [
         ("Balls", "30.00", "17.00")
     ]
+
+
+def test_ask_does_not_open_with_what_the_data_cannot_tell(owner):
+    owner.imports(sheet("1,2026-06-10,PawRamp™,20"), columns=WITH_IDS)
+    for question in ("Was anyone charged twice?", "What should I reorder?"):
+        assert owner.does("ask", question).startswith("The data does not settle that.")
+    assert "20.00" in owner.does("ask", "how many PawRamp did I sell")

@@ -133,3 +133,11 @@ def test_freshas_export(publish, shop, real_exports, is_translated):
     assert {name: each["price"] for name, each in publish([header, *retyped], {}).items()} == prices
     rows[0][9] = "Disabled"
     assert set(listed) - set(publish([header, *reversed(rows)], {})) == {"17147871"}
+
+
+def test_dollars_in_a_shop_that_sells_in_pounds_are_no_amount(shop):
+    path = shop.file("Service,Price\nCut,$40\nWash,10\n", "list.csv")
+    report = import_services(
+        shop.home, Source(path, columns={"name": "Service", "price": "Price"}, currency="GBP")
+    )
+    assert "Row 2: its price is published as words only" in report.notes.render()[0]

@@ -1,26 +1,27 @@
 """The cards in Chromium, through the official host bridge, against the real server."""
 
-import csv
 import os
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
+from counterhand.owner.demo.pictures import serving_pictures
 from counterhand.owner.demo.products import write_export
-from tests.exports import product, shopify, to_csv, variant
+from tests.exports import product, shopify, variant
 from tests.web import Web
 
 
-def test_the_demo_shop_in_light_and_dark(show, hosting, web, page, tmp_path):
+@pytest.fixture
+def pictures():
+    with serving_pictures() as address:
+        yield address
+
+
+def test_the_demo_shop_in_light_and_dark(show, hosting, pictures, page, tmp_path):
     """With SCREENSHOTS set to a folder, it leaves there the pictures that the README shows."""
-    write_export(export := tmp_path / "demo.csv")
-    header, *rows = csv.reader(export.read_text().splitlines())
-    pictured = (
-        [*row, f"{web.url}/{row[-1].partition(',')[0]}.svg" if row[1] == "variable" else ""] for row in rows
-    )
-    hosting.shop.publish(
-        to_csv([[*header, "Images"], *pictured]), settings={"shop": hosting.settings["shop"]}
-    )
+    write_export(export := tmp_path / "demo.csv", pictures=pictures)
+    hosting.shop.publish(export, settings={"shop": hosting.settings["shop"]})
     folder, inks = Path(os.environ.get("SCREENSHOTS") or tmp_path), []
     for theme in ("light", "dark"):
         view = show("search_products", theme, query="running jacket", limit=3)
@@ -32,7 +33,7 @@ def test_the_demo_shop_in_light_and_dark(show, hosting, web, page, tmp_path):
         inks.append(aurora.evaluate("card => getComputedStyle(card).backgroundColor"))
         page.locator("iframe").screenshot(path=folder / f"cards-{theme}.png")
     assert inks == ["rgb(255, 255, 255)", "rgb(31, 32, 35)"]
-    assert show.meta["csp"] == {"resourceDomains": [web.url]}
+    assert show.meta["csp"] == {"resourceDomains": [pictures]}
     page.evaluate("bridge.setHostContext({theme: 'light'})")
     expect(aurora).to_have_css("background-color", "rgb(255, 255, 255)")
     expect(show("find_similar_products", sku="JACKET-AURORA", limit=2).locator("article")).to_have_count(2)

@@ -27,6 +27,12 @@ def write_private(path: Path, content: bytes, mode: int = 0o600) -> None:
             Path(name).unlink(missing_ok=True)
 
 
+def remove_parts(path: Path) -> None:
+    """Remove what a killed `write_private` left. The caller's lock must keep other writers out."""
+    for part in path.parent.glob(f".{path.name}.*.part"):
+        part.unlink()
+
+
 def move_private(source: Path, path: Path) -> None:
     """Like `write_private`, for a file that is written already. A kill leaves no part of it beside `path`."""
     target = _writable_target(path)

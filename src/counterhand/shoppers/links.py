@@ -12,7 +12,7 @@ import jwt
 from filelock import FileLock
 
 from counterhand.core.errors import CounterhandError
-from counterhand.core.private_files import write_private
+from counterhand.core.private_files import remove_parts, write_private
 from counterhand.settings.hosting import AlertsSettings
 from counterhand.shoppers.database import state_folder
 
@@ -48,6 +48,7 @@ def _home_secret(home: Path) -> str:
     try:
         with FileLock(state_folder(home) / "secret.lock", mode=0o600):
             if not (path.exists() and path.read_text("utf-8").strip()):
+                remove_parts(path)
                 write_private(path, secrets.token_hex(32).encode())
     except OSError as error:
         if error.errno not in (errno.EROFS, errno.EACCES):

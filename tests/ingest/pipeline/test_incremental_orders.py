@@ -42,7 +42,8 @@ class ChangingShop:
             {
                 "id": number,
                 "created_at": earlier["created_at"] if earlier else ago(days) if days > 1 else None,
-                "customer_id": chance.choice([None, *range(1, 40)]),
+                # A later copy that names no buyer keeps the earlier one.
+                "customer_id": chance.choice([None, *range(1, 40)]) or (earlier or {}).get("customer_id"),
                 "promo_code": chance.choice(["", "", "ten", "TEN", f"ONCE{number}"]),
                 "currency": chance.choice(["USD"] * 9 + ["EUR"]),
                 "items": (earlier["items"] if earlier else []) + items,

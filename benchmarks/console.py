@@ -16,7 +16,9 @@ _TURNS = 15
 _SCREENS = {
     "Sales, 30 days": "/sales",
     "Sales, a year, one country": "/sales?since=2025-06-11&until=2026-06-10&country=US",
+    "Orders": "/orders",
     "Problems": "/problems",
+    "Customers": "/customers",
     "Stock": "/stock",
     "One order": "/order?id=1500",
 }

@@ -22,7 +22,7 @@ def owners_access() -> TransportConfig:
 
 async def call(server: GatedServer, tool: str, **arguments: object) -> Result:
     """Blank arguments are left out. Raises `RequestError` with what the tool said."""
-    given = {name: value for name, value in arguments.items() if value not in (None, "")}
+    given = {name: value for name, value in arguments.items() if value not in (None, "", [])}
     result = await server.call_tool(tool, given)
     assert isinstance(result, CallToolResult), "Only a tool that writes asks a question."
     return fields_of(result)

@@ -28,7 +28,11 @@ async def over_time(
     days = (last - first).days + 1
     unit = "day" if days <= _MOST_DAYS else "week" if days <= _MOST_DAYS_IN_WEEKS else "month"
     unit = "hour" if asked_first and asked_first == asked_last else unit
-    by_unit = arguments | {"compare": "none", "group_by": unit, "figures": [figure.name]}
+    by_unit = arguments | {
+        "compare": "none",
+        "group_by": unit,
+        "figures": [] if figure.is_in_groups else [figure.name],
+    }
     groups = {row["key"]: row for row in (await rows_of(view, "sales_report", None, by_unit, currency)).rows}
     hours = as_of.hour + 1 if last == as_of.date() else 24
     known = (

@@ -17,10 +17,10 @@ def test_no_secret_is_in_the_snapshot_even_one_that_was_published_before(shop):
     shop.publish(shopify(product("Mug"), product("Zeppelin")))
     assert b"Zeppelin" in snapshot_bytes(shop.home)
     shop.publish(
-        shopify(product("Mug", cost="13.57", quantity=86421), product("Zeppelin", status="archived"))
+        shopify(product("Mug", cost="13.57", quantity=864219753), product("Zeppelin", status="archived"))
     )
     stored = snapshot_bytes(shop.home).lower()
-    assert [secret for secret in (b"13.57", b"86421", b"zeppelin") if secret in stored] == []
+    assert [secret for secret in (b"13.57", b"864219753", b"zeppelin") if secret in stored] == []
 
 
 def test_data_is_as_old_as_its_file(shop):

@@ -233,7 +233,7 @@ def test_costs_counts_and_drafts_leave_no_trace(shop, real_exports, name):
     for row in rows:
         row["Cost per item"] = "73519.37"
         if int(row.get("Variant Inventory Qty") or 0) > 3:
-            row["Variant Inventory Qty"] = "8642097"
+            row["Variant Inventory Qty"] = "864209753"
         if row["Handle"] in hidden and row["Title"]:
             row["Title"] = row["Body (HTML)"] = row["Variant SKU"] = "zzsecret"
     changed = shop.folder / "changed.csv"
@@ -243,4 +243,4 @@ def test_costs_counts_and_drafts_leave_no_trace(shop, real_exports, name):
         writer.writerows(rows)
     shop.publish(changed)
     assert database() == before
-    assert not re.search(rb"73519|8642097|zzsecret", snapshot_bytes(shop.home))
+    assert not re.search(rb"73519\.37|864209753|zzsecret", snapshot_bytes(shop.home))

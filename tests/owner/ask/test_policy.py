@@ -24,7 +24,7 @@ def private(books):
 def demo(books, demo_home):
     """A home that serves the demo's orders until `publish` is called."""
     shutil.copytree(demo_home / "snapshots" / "orders", books.home / "snapshots" / "orders")
-    books.order(id=4242, events=[("comment", "private words")])
+    books.order(id=424242424, events=[("comment", "private words")])
     return books
 
 
@@ -147,7 +147,7 @@ def test_a_demo_goes_anywhere(demo, proxy):
     assert proxy.chats[-1]["model"] == "big:cloud"
 
 
-@pytest.mark.parametrize("order_id", [4242, 1])
+@pytest.mark.parametrize("order_id", [424242424, 1])
 def test_a_private_import_stops_an_outside_model_in_mid_question(demo, proxy, order_id):
     """An unknown order's error would name the newest one."""
     proxy.script.append(lambda _: demo.publish() and call("get_order", order_id=order_id))
@@ -162,7 +162,7 @@ def test_an_outside_models_server_never_opens_private_orders(demo, proxy, monkey
     with about(demo, ModelSettings(base_url="http://models.test")) as conversation:
         conversation.ask("Why?")
     assert "--demo-only" in proxy.last_told()
-    assert "4242" not in json.dumps(proxy.chats)
+    assert "424242424" not in json.dumps(proxy.chats)
 
 
 def test_a_conversation_stays_private_after_a_demo_replaces_its_snapshot(private, model, demo_home):

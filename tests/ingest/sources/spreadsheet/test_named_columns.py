@@ -9,10 +9,10 @@ from tests.driving import home_bytes, run
 STOCK = """\
 Spring list,,,,,
 Item,Cost,Sale Price,Qty,Supplier's $ note,Show?
-Candle,3.17,8.00,12,Canary,yes
+Candle,31415.92,8.00,12,Canary,yes
 Mug,5.17,14.00,0,Canary,Y
 Teapot,9.17,40.00,5,Canary,
-Total,17.51,62.00,17,,
+Total,31430.26,62.00,17,,
 """
 NAMED = {"name": "item", "price": "sale price", "quantity": "Qty", "visible": "Show?"}
 SALES = """\
@@ -32,7 +32,7 @@ def test_only_named_columns_are_read(shop):
         ("14.00", "out_of_stock"),
     ]
     assert shop.warnings == "Row 6: left out, because it holds totals."
-    assert not [word for word in (b"canary", b"3.17", b"teapot") if word in home_bytes(shop.home).lower()]
+    assert not [word for word in (b"canary", b"31415.92", b"teapot") if word in home_bytes(shop.home).lower()]
 
 
 def test_a_column_that_may_hide_products_does_so_until_it_is_named_or_waved_off(shop):

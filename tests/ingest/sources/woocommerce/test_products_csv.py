@@ -193,14 +193,14 @@ def test_nothing_internal_is_kept(shop):
                 "name": "Mug",
                 "price": 9,
                 "cost": "3.21",
-                "stock": 48151,
+                "stock": 481516234,
                 "name1": "Bin",
                 "shown1": 0,
                 **secrets,
             }
         )
     )
-    assert not re.search(rb"secret|3\.21|48151", snapshot_bytes(shop.home))
+    assert not re.search(rb"secret|3\.21|481516234", snapshot_bytes(shop.home))
 
 
 def test_a_shifted_row_is_reported(shop):

@@ -7,7 +7,7 @@ FEED = """<?xml version="1.0" encoding="windows-1251"?><!DOCTYPE yml_catalog SYS
 <offer id="7" group_id="7"><name>Тёплая куртка</name><price>1</price><currencyId>RUR</currencyId>
   <categoryId>2</categoryId></offer>
 <offer id="71" group_id="7" available="true"><name>Тёплая куртка размер 48</name><price>8600</price>
-  <oldprice>9000</oldprice><purchase_price>4321</purchase_price><currencyId>RUR</currencyId><count>2</count>
+  <oldprice>9000</oldprice><purchase_price>4321.87</purchase_price><currencyId>RUR</currencyId><count>2</count>
   <param name="Размер" unit="RU">48</param><param name="Ткань">шерсть</param></offer>
 <offer id="72" group_id="7" available="false"><name>Тёплая куртка размер 50</name><price>8700</price>
   <currencyId>RUR</currencyId><param name="Размер">50</param><param name="Ткань">шерсть</param></offer>
@@ -26,4 +26,4 @@ def test_offers_of_one_group_are_variants(shop):
     assert jacket["variants"][0]["compare_at_price"] == "9000.00"
     assert (shop.details("K2")["name"], shop.variants("K2")[0][1]) == ("Чайник Келван К-2", "990.50")
     assert shop.found("шерсть") == ["Тёплая куртка"]
-    assert b"4321" not in snapshot_bytes(shop.home)
+    assert b"4321.87" not in snapshot_bytes(shop.home)

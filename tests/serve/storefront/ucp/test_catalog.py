@@ -13,7 +13,7 @@ TEE = [
         "Tee", type="Shirts", vendor="Kel", name1="Size", value1="S", name2="Color", value2="Red", sku="S-R"
     ),
     variant("tee", "M", value2="Red", sku="M-R", quantity=0),
-    variant("tee", "M", value2="Blue", sku="M-B", quantity=2, price="25.00", cost="7.77"),
+    variant("tee", "M", value2="Blue", sku="M-B", quantity=2, price="25.00", cost="7654321.98"),
     variant("tee", "L", value2="Blue", sku="L-B", quantity=0, policy="continue", price="30.00"),
 ]
 OTHERS = [
@@ -56,7 +56,7 @@ def test_search_gives_the_storefronts_products_in_the_protocols_terms(agent, sho
     assert [(m["code"], m["path"]) for m in answer["messages"]] == [
         ("delayed_fulfillment", "$.products[0].variants[2]")
     ]
-    assert "777" not in str(answer)
+    assert "765432198" not in str(answer).replace(".", "")
 
 
 @pytest.mark.parametrize(

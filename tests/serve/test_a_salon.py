@@ -40,7 +40,7 @@ def salon(shop, connect):
     sources["service_columns"] = [f"{field}={header}" for field, header in COLUMNS.items()]
     lines = (f"{key} = {json.dumps(value)}" for key, value in sources.items())
     (shop.home / "counterhand.toml").write_text('[shop]\ncurrency = "GBP"\n[sources]\n' + "\n".join(lines))
-    assert "Published 6 services" in run("sync").stdout
+    assert "Imported 6 services" in run("sync").stdout
     return connect(create_server(shop.home, Settings()))
 
 

@@ -101,7 +101,7 @@ def demo(context: typer.Context, home: Home = None) -> None:
     home = find_home(given) if given else demo_home()
     catalog, services, orders = build_demo(home)
     print(
-        f"NorthPeak is a made-up outdoor shop. Its imports published {counted(catalog.products, 'product')}, "
+        f"NorthPeak is a made-up outdoor shop. Its imports brought {counted(catalog.products, 'product')}, "
         f"{counted(services.published, 'service')} and {counted(orders.orders, 'order')}.\n"
         f"Shoppers get no costs or stock counts, and do not see {counted(catalog.hidden.total(), 'draft')} "
         f"or {counted(services.hidden, 'retired offer')}."

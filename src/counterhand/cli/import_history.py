@@ -87,7 +87,7 @@ def rebuild(context: typer.Context, home: Home = None) -> None:
     home = shop_home(context, home)
     with progress_bars() as progress:
         orders = rebuild_orders(home, load_settings(home), progress)
-    print(f"Published {counted(orders, 'order')} again, from their history.")
+    print(f"Imported {counted(orders, 'order')} again, from their history.")
 
 
 def repair_orders_too(home: Path) -> None:
@@ -101,7 +101,7 @@ def repair_orders_too(home: Path) -> None:
         try:
             if (orders := repair_orders(home, load_settings(home))) is not None:
                 logger.warning(
-                    "The orders snapshot was lost, damaged or out of date. Its %s are published again.",
+                    "The orders snapshot was lost, damaged or out of date. Its %s are imported again.",
                     counted(orders, "order"),
                 )
         except (CounterhandError, OSError) as error:

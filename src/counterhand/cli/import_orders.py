@@ -112,7 +112,7 @@ def orders(
             f"{with_article(done.format)}"
         )
     lines = [
-        f"Published {counted(done.orders, 'order')}, in {comma_list(done.currencies)}{origin}.",
+        f"Imported {counted(done.orders, 'order')}, in {comma_list(done.currencies)}{origin}.",
         *breakdown(statuses),
         *(["Orders with a problem:", *breakdown(signals)] if signals else ["No order shows a problem."]),
         *(worded(gap, "terminal") for gap in done.metadata.data_gaps),

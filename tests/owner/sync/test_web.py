@@ -18,7 +18,7 @@ DATE = "Mon, 01 Jun 2026 10:00:00 GMT"
 
 def test_shopify_is_read_page_by_page_and_then_only_asked_what_changed(syncing, shop, web, monkeypatch):
     web.answer = shopify_shop(products := [shopify_product(number) for number in range(1, 261)])
-    assert "Published 260 products" in syncing.step(products=f"{web.url}/products.json").message
+    assert "Imported 260 products" in syncing.step(products=f"{web.url}/products.json").message
     assert [asked.query for asked in web.asked] == [{"limit": ["250"], "page": [n]} for n in "123"]
     assert syncing.waits == [0, 0.5, 0.5]
     assert shop.details("S260")["url"] == f"{web.url}/products/mug-260"
@@ -36,7 +36,7 @@ def test_shopify_is_read_page_by_page_and_then_only_asked_what_changed(syncing, 
 def test_woocommerce_gives_products_with_their_variations(syncing, shop, web):
     others = [woo_product(number, f"Cap {number}") for number in range(10, 115)]
     web.answer, syncing.settings["shop"] = woo_shop([*HOODIE, *others], hidden=[10]), {}
-    assert "Published 106 products" in syncing.step(products=web.url + STORE_API).message
+    assert "Imported 106 products" in syncing.step(products=web.url + STORE_API).message
     assert (shop.details("HOOD")["name"], shop.details("HOOD")["currency"]) == ("Hoodie – Zip", "EUR")
     assert shop.variants("HOOD") == [
         ("Small", "42.00", "low_stock"),

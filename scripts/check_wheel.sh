@@ -27,7 +27,8 @@ read -r address <&"${console[0]}"
 env/bin/python - "$address" <<'PYTHON'
 import sys, httpx2
 browser = httpx2.Client(base_url=sys.argv[1].partition("/?")[0], follow_redirects=True, timeout=60, trust_env=False)
-assert "Best sellers" in browser.get(sys.argv[1]).text
+assert "How the week went" in browser.get(sys.argv[1]).text
+assert "Best sellers" in browser.get("sales").text
 for path in "storefront storefront/cards health/assistants static/style.css static/console.js".split():
     browser.get(path).raise_for_status()
 PYTHON

@@ -11,9 +11,10 @@ demo: $(VENV)/runtime.installed
 test: $(VENV)/dev.installed
 	$(BIN)/python -m pytest --numprocesses 3 --dist worksteal
 
-# The same tests, with the long kill and fuzz rounds.
+# The same tests with the long kill and fuzz rounds, and then as on a machine with nothing else installed.
 soak:
 	SOAK=true $(MAKE) test
+	scripts/check_bare_machine.sh
 
 lint: $(VENV)/dev.installed
 	$(BIN)/ruff check .

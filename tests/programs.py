@@ -16,7 +16,7 @@ def missing(reason):
 
 def program(name, *folders):
     found = shutil.which(name, path=os.pathsep.join([*map(str, folders), os.environ["PATH"]]))
-    # CI sets this to see what the tests do on a machine that has none of these programs.
+    # `make soak` sets this to see what the tests do on a machine that has none of these programs.
     is_hidden = os.environ.get("HIDE_PROGRAMS") == "true"
     return Path(found if found and not is_hidden else missing(f"{name} is not installed. {_INSTALL}"))
 
